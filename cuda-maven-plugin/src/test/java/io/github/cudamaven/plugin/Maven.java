@@ -24,8 +24,8 @@ import org.apache.maven.shared.invoker.MavenInvocationException;
 final class Maven {
   static final Path CHECKOUT = Path.of("..").toAbsolutePath().normalize();
   static final Path REPOSITORY = Path.of(System.getProperty("it.repository"));
-  static final String PLUGIN =
-      "io.github.cudamaven:cuda-maven-plugin:" + System.getProperty("it.version") + ":";
+  static final String VERSION = System.getProperty("it.version");
+  static final String PLUGIN = "io.github.cudamaven:cuda-maven-plugin:" + VERSION + ":";
 
   final Path folder;
   final Map<String, String> environment = new HashMap<>();
@@ -36,7 +36,10 @@ final class Maven {
   }
 
   static Maven inCopyOf(String example, Path folder) {
-    Path source = CHECKOUT.resolve("examples").resolve(example);
+    return inCopyOf(CHECKOUT.resolve("examples").resolve(example), folder);
+  }
+
+  static Maven inCopyOf(Path source, Path folder) {
     Disk.files(source, each -> !each.endsWith("target"))
         .forEach(file -> Disk.write(folder.resolve(source.relativize(file)), Disk.bytes(file)));
     return new Maven(folder);

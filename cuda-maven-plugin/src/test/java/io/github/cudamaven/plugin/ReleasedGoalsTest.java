@@ -1,0 +1,35 @@
+package io.github.cudamaven.plugin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.lang.reflect.Field;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A POM or a command that was written for an earlier release keeps its meaning. */
+class ReleasedGoalsTest {
+  @Test
+  void everyReleasedGoalParameterPropertyAndDefaultIsStillThere() throws Exception {
+    PluginDescriptor plugin = new PluginDescriptor();
+    List<String> now = new ArrayList<>();
+    plugin.phases.forEach((goal, phase) -> now.add((goal + " phase " + phase).strip()));
+    for (PluginDescriptor.Entry each : plugin.parameters) {
+      now.add(
+          String.join(
+              " ",
+              each.goal(),
+              each.name(),
+              each.type(),
+              "property=" + each.property(),
+              "default=" + each.byDefault()));
+    }
+    for (Field field : LibraryConfig.class.getDeclaredFields()) {
+      now.add("<library> " + field.getName() + " " + field.getType().getName());
+    }
+    assertThat(now)
+        .containsAll(Files.readAllLines(Path.of("src/test/resources/released/068e595/goals.txt")));
+  }
+}

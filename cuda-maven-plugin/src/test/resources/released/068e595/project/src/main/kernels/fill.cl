@@ -1,0 +1,1 @@
+__kernel void fill(__global int *p) { p[get_global_id(0)] = 1; }

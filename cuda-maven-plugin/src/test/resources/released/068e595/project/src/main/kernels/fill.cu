@@ -1,0 +1,1 @@
+extern "C" __global__ void fill(int *p) { p[threadIdx.x] = BASE; }
