@@ -54,7 +54,11 @@
                 </dependency>
               </oldVersion>
               <parameter>
-                <excludes><exclude>io.github.cudamaven.loader.internal</exclude></excludes>
+                <excludes>
+                  <exclude>io.github.cudamaven.loader.format</exclude>
+                  <exclude>io.github.cudamaven.loader.internal</exclude>
+                  <exclude>io.github.cudamaven.loader.nvidia</exclude>
+                </excludes>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>

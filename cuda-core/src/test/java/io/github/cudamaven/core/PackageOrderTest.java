@@ -20,14 +20,14 @@ class PackageOrderTest {
           "engine",
           "jni",
           "project",
-          "nvcc",
+          "direct",
           "cmake",
           "kernel",
           "bindings",
           "audit",
-          "bundle",
+          "jar",
           "release",
-          "build");
+          "goal");
 
   @Test
   void eachPackageUsesOnlyEarlierOnes() {

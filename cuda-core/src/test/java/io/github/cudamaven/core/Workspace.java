@@ -9,16 +9,16 @@ import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Log;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.binary.Binary;
-import io.github.cudamaven.core.build.BuildRequest;
-import io.github.cudamaven.core.build.ModuleBuild;
-import io.github.cudamaven.core.build.NativesResult;
-import io.github.cudamaven.core.bundle.NativesJar;
+import io.github.cudamaven.core.goal.BuildRequest;
+import io.github.cudamaven.core.goal.ModuleBuild;
+import io.github.cudamaven.core.goal.PackedJar;
+import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.LocalProcessRunner;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.core.process.Outcome;
+import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.process.ProcessRunner;
 import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.KernelFormat;
@@ -32,7 +32,7 @@ import io.github.cudamaven.core.release.Repository;
 import io.github.cudamaven.core.toolkit.ToolkitSearch;
 import io.github.cudamaven.core.toolkit.VersionRequest;
 import io.github.cudamaven.loader.CudaLoader;
-import io.github.cudamaven.loader.internal.Platform;
+import io.github.cudamaven.loader.format.Platform;
 import java.io.File;
 import java.net.URI;
 import java.nio.file.Files;
@@ -105,7 +105,7 @@ public final class Workspace {
   public Naming naming = new Naming(Naming.CLASSIFIER, Naming.FILE_NAME, null);
   public Repository repository = coordinates -> Optional.empty();
   public ProcessRunner runner = new LocalProcessRunner();
-  public List<NativesResult> results = List.of();
+  public List<PackedJar> results = List.of();
 
   /** The machine's own toolkits are hidden: a test sees those that it names. */
   public Workspace(Path root) {
@@ -233,8 +233,8 @@ public final class Workspace {
             sources(),
             search(),
             VersionRequest.parse(List.of(versions)),
-            Typed.words(List.of(platforms)),
-            Typed.words(List.of(architectures)),
+            UserInput.words(List.of(platforms)),
+            UserInput.words(List.of(architectures)),
             hostCompiler,
             matchRelease,
             false,
@@ -281,7 +281,7 @@ public final class Workspace {
 
   public String classPath() {
     return Stream.concat(
-            Stream.of(loaderPath(), project().classes()), results.stream().map(NativesResult::jar))
+            Stream.of(loaderPath(), project().classes()), results.stream().map(PackedJar::jar))
         .map(Path::toString)
         .collect(joining(File.pathSeparator));
   }
@@ -309,13 +309,13 @@ public final class Workspace {
     return runJava("Lib");
   }
 
-  public Outcome run(List<String> command) {
+  public ProcessResult run(List<String> command) {
     return new LocalProcessRunner().run(new Command(command, root, environment));
   }
 
   /** The output of a command that must succeed. */
   public String exec(Object... command) {
-    Outcome outcome = run(Arrays.stream(command).map(Object::toString).toList());
+    ProcessResult outcome = run(Arrays.stream(command).map(Object::toString).toList());
     assertThat(outcome.status()).as(outcome.output()).isZero();
     return outcome.output();
   }

@@ -2,16 +2,16 @@ package io.github.cudamaven.loader;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.cudamaven.loader.internal.Architecture;
-import io.github.cudamaven.loader.internal.Driver;
-import io.github.cudamaven.loader.internal.Fields;
-import io.github.cudamaven.loader.internal.Layout;
-import io.github.cudamaven.loader.internal.NativeFile;
-import io.github.cudamaven.loader.internal.NativesManifest;
+import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.Fields;
+import io.github.cudamaven.loader.format.Layout;
+import io.github.cudamaven.loader.format.NativeFile;
+import io.github.cudamaven.loader.format.NativesManifest;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Version;
 import io.github.cudamaven.loader.internal.Nullable;
-import io.github.cudamaven.loader.internal.Platform;
 import io.github.cudamaven.loader.internal.Streams;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.nvidia.Driver;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Path;
@@ -72,9 +72,9 @@ public final class CudaLoader {
       if (library != null) {
         return library;
       }
-      Choice choice = choose(module, NativeFile.Kind.LIBRARY, name);
+      VariantChoice choice = choose(module, NativeFile.Kind.LIBRARY, name);
       Path path =
-          new Linkage(lookup, choice.manifest)
+          new LibraryLoader(lookup, choice.manifest)
               .load(resources, choice.manifest.find(NativeFile.Kind.LIBRARY, name).get(0));
       library = new LoadedLibrary(name, choice.manifest, path, choice.reason);
       loaded.put(module.folder() + name, library);
@@ -151,11 +151,11 @@ public final class CudaLoader {
     return best;
   }
 
-  private static Choice choose(NativeModule module, NativeFile.Kind kind, String name)
+  private static VariantChoice choose(NativeModule module, NativeFile.Kind kind, String name)
       throws IOException {
     String forced = flavor(System.getProperty("cuda.variant", ""));
-    return Choice.make(
-        new Choice.Request(
+    return VariantChoice.make(
+        new VariantChoice.Request(
             module,
             kind,
             name,

@@ -1,7 +1,7 @@
 package io.github.cudamaven.loader;
 
-import io.github.cudamaven.loader.internal.NativeFile;
-import io.github.cudamaven.loader.internal.NativesManifest;
+import io.github.cudamaven.loader.format.NativeFile;
+import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.internal.Streams;
 import java.io.ByteArrayOutputStream;
 import java.io.File;

@@ -1,6 +1,6 @@
 package io.github.cudamaven.loader;
 
-import io.github.cudamaven.loader.internal.Fields;
+import io.github.cudamaven.loader.format.Fields;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;

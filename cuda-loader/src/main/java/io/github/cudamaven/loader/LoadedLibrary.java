@@ -1,6 +1,6 @@
 package io.github.cudamaven.loader;
 
-import io.github.cudamaven.loader.internal.NativesManifest;
+import io.github.cudamaven.loader.format.NativesManifest;
 import java.nio.file.Path;
 
 /** What {@link CudaLoader#load} chose, and why. */

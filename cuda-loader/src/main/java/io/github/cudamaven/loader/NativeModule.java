@@ -1,11 +1,11 @@
 package io.github.cudamaven.loader;
 
-import io.github.cudamaven.loader.internal.Fields;
-import io.github.cudamaven.loader.internal.Layout;
-import io.github.cudamaven.loader.internal.NativesManifest;
+import io.github.cudamaven.loader.format.Fields;
+import io.github.cudamaven.loader.format.Layout;
+import io.github.cudamaven.loader.format.NativesManifest;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Variant;
 import io.github.cudamaven.loader.internal.Nullable;
-import io.github.cudamaven.loader.internal.Platform;
-import io.github.cudamaven.loader.internal.Variant;
 import java.io.IOException;
 import java.net.URL;
 import java.util.ArrayList;

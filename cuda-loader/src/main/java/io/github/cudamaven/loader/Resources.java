@@ -1,6 +1,6 @@
 package io.github.cudamaven.loader;
 
-import io.github.cudamaven.loader.internal.Fields;
+import io.github.cudamaven.loader.format.Fields;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.JarURLConnection;

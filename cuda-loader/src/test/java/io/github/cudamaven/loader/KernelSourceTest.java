@@ -2,7 +2,7 @@ package io.github.cudamaven.loader;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.cudamaven.loader.internal.Fields;
+import io.github.cudamaven.loader.format.Fields;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;

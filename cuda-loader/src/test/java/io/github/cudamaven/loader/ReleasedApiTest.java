@@ -11,7 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** A program that was compiled against an earlier release keeps linking. */
+/** A program that was compiled against an earlier release keeps tables. */
 class ReleasedApiTest {
   @Test
   void everyReleasedClassAndMethodIsStillThere() throws IOException {

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.cudamaven.loader.internal.Architecture;
-import io.github.cudamaven.loader.internal.Fields;
-import io.github.cudamaven.loader.internal.NativeFile;
-import io.github.cudamaven.loader.internal.NativesManifest;
-import io.github.cudamaven.loader.internal.Platform;
-import io.github.cudamaven.loader.internal.Variant;
+import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.Fields;
+import io.github.cudamaven.loader.format.NativeFile;
+import io.github.cudamaven.loader.format.NativesManifest;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Variant;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;

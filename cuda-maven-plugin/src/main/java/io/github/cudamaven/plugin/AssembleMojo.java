@@ -1,8 +1,8 @@
 package io.github.cudamaven.plugin;
 
 import io.github.cudamaven.core.base.Host;
-import io.github.cudamaven.core.base.Typed;
-import io.github.cudamaven.core.bundle.NativeSources;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.release.Assembly;
 import io.github.cudamaven.core.release.ReleaseIndex;
@@ -58,10 +58,10 @@ public final class AssembleMojo extends SourcesMojo {
             NativeSources.read(module, mainSources(module)),
             naming(),
             policy(maxJarSize),
-            Typed.words(classifiers),
+            UserInput.words(classifiers),
             built,
             folder(module),
-            Typed.optional(carryFrom),
+            UserInput.optional(carryFrom),
             siblings,
             mainJar != null && mainJar.isFile() && mainJar.getName().endsWith(".jar")
                 ? mainJar.toPath()
@@ -82,7 +82,7 @@ public final class AssembleMojo extends SourcesMojo {
 
   /** A POM's path starts at the module, and one on the command line at the working folder. */
   private @Nullable Path folder(Project module) {
-    String typed = Typed.optional(nativesDirectory);
+    String typed = UserInput.optional(nativesDirectory);
     return typed == null
         ? null
         : Files.exists(module.resolve(typed)) ? module.resolve(typed) : Host.current().path(typed);

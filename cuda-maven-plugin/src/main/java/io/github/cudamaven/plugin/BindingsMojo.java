@@ -3,7 +3,7 @@ package io.github.cudamaven.plugin;
 import static java.util.Objects.requireNonNull;
 
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.bindings.Bindings;
 import io.github.cudamaven.core.bindings.BindingsRequest;
 import io.github.cudamaven.core.process.Machine;
@@ -74,19 +74,19 @@ public final class BindingsMojo extends ToolkitMojo {
         build
             .resolve("generated-sources/cuda")
             .resolve(execution.getExecutionId().replaceFirst("-cli$", ""));
-    String file = Typed.unquoted(header).replace('\\', '/');
+    String file = UserInput.unquoted(header).replace('\\', '/');
     List<Path> folders =
-        Stream.concat(Typed.paths(includeDirectories).stream(), Stream.of("src/main/cuda"))
+        Stream.concat(UserInput.paths(includeDirectories).stream(), Stream.of("src/main/cuda"))
             .map(folder -> basedir.resolve(folder).normalize())
             .toList();
     BindingsRequest request =
         new BindingsRequest(
             file,
             Objects.toString(
-                Typed.optional(packageName),
+                UserInput.optional(packageName),
                 BindingsRequest.defaultPackageName(project.getGroupId())),
-            Objects.toString(Typed.optional(className), BindingsRequest.defaultClassName(file)),
-            Typed.words(includes),
+            Objects.toString(UserInput.optional(className), BindingsRequest.defaultClassName(file)),
+            UserInput.words(includes),
             perThreadDefaultStream,
             basedir,
             folders,

@@ -2,7 +2,7 @@ package io.github.cudamaven.plugin;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Hashes;
-import io.github.cudamaven.core.build.NativesResult;
+import io.github.cudamaven.core.goal.PackedJar;
 import io.github.cudamaven.core.project.Project;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ public final class BuildMojo extends CompileMojo {
     Project module = module(false);
     List<Path> jars = new ArrayList<>(built(project));
     List<String> hashes = jars.stream().map(Hashes::of).toList();
-    List<NativesResult> results = compile(module, mainSources(module), List.copyOf(jars));
+    List<PackedJar> results = compile(module, mainSources(module), List.copyOf(jars));
     for (int i = 0; i < hashes.size(); i++) {
       if (!Hashes.of(jars.get(i)).equals(hashes.get(i))) {
         throw new CudaException(
@@ -50,7 +50,7 @@ public final class BuildMojo extends CompileMojo {
                 + " <libraries>.");
       }
     }
-    for (NativesResult result : results) {
+    for (PackedJar result : results) {
       if (!jars.contains(result.jar())) {
         // Attached now, not in the package phase, so that sibling modules get it in mvn test.
         attacher.attachArtifact(

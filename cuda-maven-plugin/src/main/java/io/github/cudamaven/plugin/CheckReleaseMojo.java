@@ -1,7 +1,7 @@
 package io.github.cudamaven.plugin;
 
 import io.github.cudamaven.core.audit.Findings;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.release.Inspection;
 import java.util.List;
 import javax.inject.Inject;
@@ -33,7 +33,7 @@ public final class CheckReleaseMojo extends ReportMojo {
   void run() {
     Inspection inspection = inspection(maxJarSize);
     Findings findings = new Findings(inspection.policy());
-    writeJson(json, inspection.checkRelease(artifact(), Typed.words(classifiers), findings));
+    writeJson(json, inspection.checkRelease(artifact(), UserInput.words(classifiers), findings));
     findings.enforce(log(), artifact() + " fails the release check:");
     getLog().info(artifact() + " passes the release check");
   }

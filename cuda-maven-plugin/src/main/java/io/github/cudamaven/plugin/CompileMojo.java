@@ -2,10 +2,10 @@ package io.github.cudamaven.plugin;
 
 import io.github.cudamaven.core.audit.Policy;
 import io.github.cudamaven.core.base.Host;
-import io.github.cudamaven.core.base.Typed;
-import io.github.cudamaven.core.build.BuildRequest;
-import io.github.cudamaven.core.build.ModuleBuild;
-import io.github.cudamaven.core.build.NativesResult;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.goal.BuildRequest;
+import io.github.cudamaven.core.goal.ModuleBuild;
+import io.github.cudamaven.core.goal.PackedJar;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Sources;
@@ -73,45 +73,48 @@ abstract class CompileMojo extends SourcesMojo {
     this.repositories = repositories;
   }
 
-  final List<NativesResult> compile(Project module, Sources sources, List<Path> attached) {
+  final List<PackedJar> compile(Project module, Sources sources, List<Path> attached) {
     Machine machine = machine();
     Policy policy = policy(null);
     Target.Options options =
         new Target.Options(
-            Typed.choice(
-                Target.BuildType.class, buildType, Typed.parameter("buildType", "buildType")),
-            Typed.choice(
-                Target.CudaRuntime.class, cudaRuntime, Typed.parameter("cudaRuntime", "runtime")),
+            UserInput.choice(
+                Target.BuildType.class, buildType, UserInput.parameter("buildType", "buildType")),
+            UserInput.choice(
+                Target.CudaRuntime.class,
+                cudaRuntime,
+                UserInput.parameter("cudaRuntime", "runtime")),
             policy.maxGlibc(),
             launcher(machine.host()),
             naming());
-    boolean gathers = Typed.optional(nativesDirectory) != null || Typed.optional(carryFrom) != null;
+    boolean gathers =
+        UserInput.optional(nativesDirectory) != null || UserInput.optional(carryFrom) != null;
     BuildRequest request =
         new BuildRequest(
             module,
             sources,
             search(),
             versions(),
-            Typed.words(platforms),
-            Typed.words(architectures),
+            UserInput.words(platforms),
+            UserInput.words(architectures),
             hostCompiler(),
-            Typed.optional(matchRelease),
+            UserInput.optional(matchRelease),
             gathers,
             options,
             policy,
-            Typed.paths(bundledLibraries),
+            UserInput.paths(bundledLibraries),
             jobs(),
-            Typed.size(cacheSize, Typed.parameter("cacheSize", "cacheSize")),
+            UserInput.size(cacheSize, UserInput.parameter("cacheSize", "cacheSize")),
             attached);
     return new ModuleBuild(machine, request)
         .run(new MavenRepository(repositories, session, project));
   }
 
   private int jobs() {
-    String count = Objects.toString(Typed.optional(jobs), "0");
+    String count = Objects.toString(UserInput.optional(jobs), "0");
     if (!count.matches("\\d{1,4}")) {
-      throw Typed.invalid(
-          Typed.parameter("jobs", "jobs"),
+      throw UserInput.invalid(
+          UserInput.parameter("jobs", "jobs"),
           count,
           "Give a number of threads, or 0 for the default.");
     }
@@ -119,15 +122,15 @@ abstract class CompileMojo extends SourcesMojo {
   }
 
   private List<String> launcher(Host host) {
-    String name = Typed.optional(launcher);
+    String name = UserInput.optional(launcher);
     return name == null
         ? List.of()
         : List.of(
             host.which(name)
                 .orElseThrow(
                     () ->
-                        Typed.invalid(
-                            Typed.parameter("launcher", "launcher"),
+                        UserInput.invalid(
+                            UserInput.parameter("launcher", "launcher"),
                             name,
                             "There is no such program. Install sccache or ccache, and put it on"
                                 + " PATH."))

@@ -5,7 +5,7 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Log;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
 import java.util.concurrent.CancellationException;
@@ -76,7 +76,7 @@ abstract class CudaMojo extends AbstractMojo {
 
   /** Writes a report to the file that {@code cuda.json} names, if it names one. */
   static void writeJson(@Nullable String file, Object report) {
-    String name = Typed.optional(file);
+    String name = UserInput.optional(file);
     if (name != null) {
       Disk.write(Host.current().path(name), Json.pretty(report));
     }

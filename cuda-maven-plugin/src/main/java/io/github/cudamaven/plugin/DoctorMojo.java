@@ -2,7 +2,7 @@ package io.github.cudamaven.plugin;
 
 import io.github.cudamaven.core.toolkit.Doctor;
 import io.github.cudamaven.core.toolkit.VersionRequest;
-import io.github.cudamaven.loader.internal.Driver;
+import io.github.cudamaven.loader.nvidia.Driver;
 import java.util.List;
 import org.apache.maven.plugins.annotations.Mojo;
 import org.apache.maven.plugins.annotations.Parameter;

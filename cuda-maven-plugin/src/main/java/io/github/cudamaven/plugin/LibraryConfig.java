@@ -1,7 +1,7 @@
 package io.github.cudamaven.plugin;
 
 import io.github.cudamaven.core.base.CudaException;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Settings;
@@ -34,13 +34,14 @@ public final class LibraryConfig {
    * module's settings.
    */
   Library toLibrary(Project module, Path parent, Library shared) {
-    String library = Typed.optional(name);
+    String library = UserInput.optional(name);
     if (library == null) {
       throw new CudaException("A <library> has no <name>. Give it one: x makes libx.so and x.dll.");
     }
     List<Path> paths =
         Stream.concat(
-                Stream.ofNullable(Typed.optional(sourceDirectory)), Typed.paths(sources).stream())
+                Stream.ofNullable(UserInput.optional(sourceDirectory)),
+                UserInput.paths(sources).stream())
             .map(module::resolve)
             .toList();
     Library result =
@@ -58,9 +59,9 @@ public final class LibraryConfig {
                         nvccOptions,
                         compilerOptions,
                         linkerOptions)),
-            Stream.concat(shared.exports().stream(), Typed.words(exports).stream()).toList(),
+            Stream.concat(shared.exports().stream(), UserInput.words(exports).stream()).toList(),
             shared.modes(),
-            Typed.optional(hostCompiler));
+            UserInput.optional(hostCompiler));
     if (!result.sources().stream().allMatch(Files::exists)
         || result.compiledFiles(true).isEmpty()) {
       throw new CudaException(
@@ -84,16 +85,16 @@ public final class LibraryConfig {
       @Nullable PlexusConfiguration compilerOptions,
       @Nullable PlexusConfiguration linkerOptions) {
     List<String> linked =
-        Typed.paths(links).stream()
+        UserInput.paths(links).stream()
             .flatMap(
                 link ->
                     link.matches(".*[/\\\\].*")
                         ? Stream.of(link)
-                        : Typed.words(List.of(link)).stream())
+                        : UserInput.words(List.of(link)).stream())
             .toList();
     return new Settings(
         values(defines, "1"),
-        Typed.paths(includeDirectories).stream().map(module::resolve).toList(),
+        UserInput.paths(includeDirectories).stream().map(module::resolve).toList(),
         linked,
         options(nvccOptions),
         options(compilerOptions),
@@ -114,7 +115,7 @@ public final class LibraryConfig {
   private static List<String> options(@Nullable PlexusConfiguration element) {
     return element == null
         ? List.of()
-        : Typed.options(
+        : UserInput.options(
             Stream.concat(Stream.of(element), Arrays.stream(element.getChildren()))
                 .map(each -> each.getValue(""))
                 .toList());

@@ -2,7 +2,7 @@ package io.github.cudamaven.plugin;
 
 import io.github.cudamaven.core.audit.Policy;
 import io.github.cudamaven.core.base.CudaException;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.release.Inspection;
 import java.util.List;
 import org.apache.maven.plugins.annotations.Parameter;
@@ -36,7 +36,7 @@ abstract class ReportMojo extends CudaMojo {
   }
 
   final String artifact() {
-    String typed = Typed.optional(artifact);
+    String typed = UserInput.optional(artifact);
     if (typed == null) {
       throw new CudaException(
           "Say what to read with -Dcuda.artifact, such as -Dcuda.artifact=group:artifact:version.");

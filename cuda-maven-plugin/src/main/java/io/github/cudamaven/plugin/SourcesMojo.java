@@ -3,7 +3,7 @@ package io.github.cudamaven.plugin;
 import io.github.cudamaven.core.audit.Policy;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.KernelFormat;
 import io.github.cudamaven.core.project.Library;
@@ -11,7 +11,7 @@ import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Settings;
 import io.github.cudamaven.core.project.Sources;
-import io.github.cudamaven.loader.internal.Layout;
+import io.github.cudamaven.loader.format.Layout;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -206,13 +206,13 @@ abstract class SourcesMojo extends ToolkitMojo {
                   : OffsetDateTime.parse(text).toInstant();
       return time.isBefore(EARLIEST_TIMESTAMP) ? EARLIEST_TIMESTAMP : time;
     } catch (DateTimeException | NumberFormatException e) {
-      throw Typed.invalid(
+      throw UserInput.invalid(
           "project.build.outputTimestamp", text, "Give a time such as 2026-01-01T00:00:00Z.");
     }
   }
 
   final Sources mainSources(Project module) {
-    String folder = Typed.optional(sourceDirectory);
+    String folder = UserInput.optional(sourceDirectory);
     Sources sources =
         sources(
             module,
@@ -237,7 +237,7 @@ abstract class SourcesMojo extends ToolkitMojo {
         module.resolve("src/test/cuda"),
         testLibraries,
         List.of(
-            module.resolve(Objects.toString(Typed.optional(sourceDirectory), "src/main/cuda")),
+            module.resolve(Objects.toString(UserInput.optional(sourceDirectory), "src/main/cuda")),
             module.resolve("src/main/kernels"),
             module(false).jniHeaders()));
   }
@@ -272,7 +272,7 @@ abstract class SourcesMojo extends ToolkitMojo {
                 modes.add(mode);
               }
             });
-    String name = Typed.optional(libraryName);
+    String name = UserInput.optional(libraryName);
     if (name != null
         && module.test()
         && Files.exists(module(false).classes().resolve(Layout.pointer(Layout.LIBRARY, name)))) {
@@ -283,7 +283,7 @@ abstract class SourcesMojo extends ToolkitMojo {
             name != null ? name : module.artifactId() + (module.test() ? "-test" : ""),
             List.of(folder),
             settings,
-            Typed.words(exports),
+            UserInput.words(exports),
             modes,
             null);
     CmakeProject cmake = null;
@@ -294,8 +294,8 @@ abstract class SourcesMojo extends ToolkitMojo {
       cmake =
           new CmakeProject(
               folder,
-              module.test() ? List.of() : Typed.words(cmakeTargets),
-              module.test() ? null : Typed.optional(cmakePreset),
+              module.test() ? List.of() : UserInput.words(cmakeTargets),
+              module.test() ? null : UserInput.optional(cmakePreset),
               LibraryConfig.values(cmakeVariables, ""),
               name);
     } else if (!single.compiledFiles(true).isEmpty()) {
@@ -305,14 +305,14 @@ abstract class SourcesMojo extends ToolkitMojo {
         all,
         cmake,
         module.resolve(module.test() ? "src/test/kernels" : "src/main/kernels"),
-        Typed.choice(
-            KernelFormat.class, kernelFormat, Typed.parameter("kernelFormat", "kernelFormat")),
+        UserInput.choice(
+            KernelFormat.class, kernelFormat, UserInput.parameter("kernelFormat", "kernelFormat")),
         settings);
   }
 
   final Naming naming() {
     return new Naming(
-        classifierTemplate.strip(), fileNameTemplate.strip(), Typed.optional(pathTemplate));
+        classifierTemplate.strip(), fileNameTemplate.strip(), UserInput.optional(pathTemplate));
   }
 
   final Policy policy(@Nullable String maxJarSize) {

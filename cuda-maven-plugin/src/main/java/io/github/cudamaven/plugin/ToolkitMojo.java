@@ -1,7 +1,7 @@
 package io.github.cudamaven.plugin;
 
 import io.github.cudamaven.core.base.Host;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.process.LocalProcessRunner;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.toolkit.ToolkitSearch;
@@ -57,7 +57,7 @@ abstract class ToolkitMojo extends CudaMojo {
 
   final Machine machine() {
     Host host = Host.current();
-    String cache = Typed.optional(cacheDirectory);
+    String cache = UserInput.optional(cacheDirectory);
     return new Machine(
         host,
         new LocalProcessRunner(),
@@ -71,7 +71,7 @@ abstract class ToolkitMojo extends CudaMojo {
   }
 
   final @Nullable String hostCompiler() {
-    return Typed.optional(hostCompiler);
+    return UserInput.optional(hostCompiler);
   }
 
   final ToolkitSearch search() {
@@ -86,6 +86,7 @@ abstract class ToolkitMojo extends CudaMojo {
             .forEach(homes::add);
       }
     }
-    return new ToolkitSearch(Typed.optional(cudaHome), Typed.paths(toolkits), homes, provision);
+    return new ToolkitSearch(
+        UserInput.optional(cudaHome), UserInput.paths(toolkits), homes, provision);
   }
 }

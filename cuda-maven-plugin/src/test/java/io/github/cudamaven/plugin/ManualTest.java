@@ -43,7 +43,7 @@ class ManualTest {
   }
 
   @Test
-  void everyRuleHasItsMend() {
+  void everyRuleHasItsFix() {
     assertThat(Rule.values()).allMatch(rule -> page("rules.md").contains("| `" + rule + "` |"));
   }
 }

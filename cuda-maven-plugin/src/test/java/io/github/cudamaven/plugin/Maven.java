@@ -7,7 +7,7 @@ import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.LocalProcessRunner;
-import io.github.cudamaven.core.process.Outcome;
+import io.github.cudamaven.core.process.ProcessResult;
 import java.io.File;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -103,7 +103,7 @@ final class Maven {
   String exec(Object... command) {
     Map<String, String> all = new HashMap<>(System.getenv());
     all.putAll(environment);
-    Outcome outcome =
+    ProcessResult outcome =
         new LocalProcessRunner()
             .run(new Command(Arrays.stream(command).map(Object::toString).toList(), folder, all));
     assertThat(outcome.status()).as(outcome.output()).isZero();

@@ -142,7 +142,7 @@ class ReleaseIT {
   }
 
   @Test
-  void r5AShadedJarAndASpringBootJarLoadIt() {
+  void aShadedJarAndASpringBootJarLoadIt() {
     Maven consumer = consumerOfACpuRelease();
     Path java = consumer.javaHome.resolve("bin/java");
     consumer.edit(
@@ -177,7 +177,7 @@ class ReleaseIT {
 
   @Test
   @Tag("slow")
-  void r5GradleLoadsItWithOneDependency() {
+  void gradleLoadsItWithOneDependency() {
     Path gradle = Installed.slowTool("gradle/bin/gradle");
     Maven consumer = consumerOfACpuRelease();
     Disk.write(consumer.folder.resolve("settings.gradle"), "");

@@ -30,7 +30,7 @@ class ReportsIT {
 
   @ParameterizedTest
   @CsvSource({"12.6.0,linux-x86_64,12.0", "12.6.0,windows-x86_64,12.6", "10.1.0,apple-x86_64,10.1"})
-  void inspectReadsTheVersionOffTheBytes(String version, String platform, String cuda) {
+  void inspectReadsTheVersionFromTheBinary(String version, String platform, String cuda) {
     new Maven(folder)
         .succeeds(
             Maven.PLUGIN + "inspect",

@@ -4,13 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
+import io.github.cudamaven.core.binary.DynamicTables;
 import io.github.cudamaven.core.binary.Evidence;
-import io.github.cudamaven.core.binary.Linking;
 import io.github.cudamaven.core.jni.NativeMethod;
-import io.github.cudamaven.loader.internal.Architecture;
-import io.github.cudamaven.loader.internal.CudaLibraries;
-import io.github.cudamaven.loader.internal.Variant;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.Variant;
+import io.github.cudamaven.loader.format.Version;
+import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -30,15 +30,15 @@ import org.jspecify.annotations.Nullable;
 public record BinaryRules(String where, List<Binary> binaries, Findings findings) {
   public void checkLabel(Label label) {
     for (Binary binary : binaries) {
-      Linking linking = binary.linking();
+      DynamicTables tables = binary.tables();
       if (label.platform() != null
-          && linking.format() != Linking.Format.DEVICE_CODE
-          && !label.platform().equals(linking.platform())) {
+          && tables.format() != DynamicTables.Format.DEVICE_CODE
+          && !label.platform().equals(tables.platform())) {
         report(
             Rule.PLATFORM,
             binary,
             "is for "
-                + Objects.toString(linking.platform(), "an unknown machine type")
+                + Objects.toString(tables.platform(), "an unknown machine type")
                 + ", but "
                 + label.text()
                 + " says "
@@ -72,7 +72,7 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
     binaries.forEach(
         binary ->
             present.addAll(
-                List.of(binary.fileName(), Objects.toString(binary.linking().soname(), ""))));
+                List.of(binary.fileName(), Objects.toString(binary.tables().soname(), ""))));
     for (Binary binary : binaries) {
       checkVersion(binary, toolkit);
       checkNeeds(binary, present);
@@ -140,7 +140,7 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
   }
 
   private void checkNeeds(Binary binary, Set<String> present) {
-    for (String need : binary.linking().needs()) {
+    for (String need : binary.tables().needs()) {
       String name = need.startsWith("@") ? need.substring(need.lastIndexOf('/') + 1) : need;
       boolean nvidia =
           CudaLibraries.isDriver(name)
@@ -162,7 +162,7 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
   }
 
   private void checkSearchPaths(Binary binary) {
-    for (String path : binary.linking().searchPaths()) {
+    for (String path : binary.tables().searchPaths()) {
       if (path.startsWith("/") || path.matches("(.*/)?stubs/*")) {
         report(
             Rule.BUILD_PATH,
@@ -183,7 +183,7 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
     (glibc == null ? Map.<String, Version>of() : SystemLibraries.limits(glibc))
         .forEach(
             (library, limit) -> {
-              Version needed = binary.linking().newest(library);
+              Version needed = binary.tables().newest(library);
               if (needed != null && needed.isAfter(limit)) {
                 report(
                     Rule.GLIBC,
@@ -226,10 +226,10 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
   public void checkJni(List<NativeMethod> methods) {
     Set<String> exports =
         binaries.stream()
-            .flatMap(binary -> binary.linking().exports().stream())
+            .flatMap(binary -> binary.tables().exports().stream())
             .collect(Collectors.toSet());
     if (binaries.stream()
-        .allMatch(binary -> binary.linking().format() == Linking.Format.DEVICE_CODE)) {
+        .allMatch(binary -> binary.tables().format() == DynamicTables.Format.DEVICE_CODE)) {
       return;
     }
     for (NativeMethod method : methods) {

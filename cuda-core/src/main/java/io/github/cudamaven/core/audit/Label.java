@@ -1,6 +1,6 @@
 package io.github.cudamaven.core.audit;
 
-import io.github.cudamaven.loader.internal.Variant;
+import io.github.cudamaven.loader.format.Variant;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,7 +1,7 @@
 package io.github.cudamaven.core.audit;
 
-import io.github.cudamaven.core.base.Typed;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.loader.format.Version;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -23,25 +23,25 @@ public record Policy(
       @Nullable String maxGlibc,
       @Nullable List<String> provided,
       @Nullable String maxJarSize) {
-    String glibc = Typed.optional(maxGlibc);
+    String glibc = UserInput.optional(maxGlibc);
     Matcher number =
         Pattern.compile("(?i)(?:glibc|manylinux)?[ _-]?(2)[._](\\d{1,3})(?:\\.\\d+)?")
             .matcher(Objects.toString(glibc, ""));
     if (glibc != null && !number.matches()) {
-      throw Typed.invalid(
-          Typed.parameter("maxGlibc", "maxGlibc"),
+      throw UserInput.invalid(
+          UserInput.parameter("maxGlibc", "maxGlibc"),
           glibc,
           "Give a glibc version such as 2.17 or 2.28.");
     }
-    String size = Typed.optional(maxJarSize);
+    String size = UserInput.optional(maxJarSize);
     return new Policy(
-        Typed.words(allow).stream()
-            .map(rule -> Typed.choice(Rule.class, rule, Typed.parameter("allow", "allow")))
+        UserInput.words(allow).stream()
+            .map(rule -> UserInput.choice(Rule.class, rule, UserInput.parameter("allow", "allow")))
             .collect(Collectors.toCollection(TreeSet::new)),
         glibc == null ? null : Version.parse(number.group(1) + "." + number.group(2)),
-        Typed.words(provided),
+        UserInput.words(provided),
         size == null
             ? Long.MAX_VALUE
-            : Typed.size(size, Typed.parameter("maxJarSize", "maxJarSize")));
+            : UserInput.size(size, UserInput.parameter("maxJarSize", "maxJarSize")));
   }
 }

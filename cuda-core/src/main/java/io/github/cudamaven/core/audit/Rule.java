@@ -1,8 +1,8 @@
 package io.github.cudamaven.core.audit;
 
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 
-/** The rules. docs/rules.md gives each one's mend. */
+/** The rules. docs/rules.md gives each one's fix. */
 public enum Rule {
   CUDA_VERSION,
   PLATFORM,
@@ -20,6 +20,6 @@ public enum Rule {
 
   @Override
   public String toString() {
-    return Typed.label(this);
+    return UserInput.label(this);
   }
 }

@@ -27,10 +27,10 @@ public final class SymbolRule {
   /** {@code locate} finds a needed library on this machine. */
   public static void check(
       Binary binary, Function<String, Optional<Path>> locate, Findings findings) {
-    Set<String> open = new TreeSet<>(binary.linking().undefined());
+    Set<String> open = new TreeSet<>(binary.tables().undefined());
     // The JVM has these.
     open.removeIf(symbol -> symbol.startsWith("JNI_") || symbol.startsWith("JAWT_"));
-    Deque<String> needs = new ArrayDeque<>(binary.linking().needs());
+    Deque<String> needs = new ArrayDeque<>(binary.tables().needs());
     Set<String> seen = new HashSet<>();
     List<String> unread = new ArrayList<>();
     while (!needs.isEmpty() && !open.isEmpty()) {
@@ -38,11 +38,11 @@ public final class SymbolRule {
       if (seen.add(need)) {
         locate
             .apply(need)
-            .flatMap(file -> BinaryReader.linking(file, open::contains))
+            .flatMap(file -> BinaryReader.tables(file, open::contains))
             .ifPresentOrElse(
-                linking -> {
-                  open.removeAll(linking.exports());
-                  needs.addAll(linking.needs());
+                tables -> {
+                  open.removeAll(tables.exports());
+                  needs.addAll(tables.needs());
                 },
                 () -> unread.add(need));
       }
@@ -59,7 +59,7 @@ public final class SymbolRule {
             + (open.stream().anyMatch(symbol -> symbol.matches("cu[A-Z].*"))
                 ? " (the driver API is cuda)."
                 : ".");
-    unread.retainAll(binary.linking().needs());
+    unread.retainAll(binary.tables().needs());
     if (unread.isEmpty()) {
       findings.error(Rule.UNRESOLVED_SYMBOL, message);
     } else {

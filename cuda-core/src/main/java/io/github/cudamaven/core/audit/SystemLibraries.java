@@ -1,6 +1,6 @@
 package io.github.cudamaven.core.audit;
 
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.format.Version;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;

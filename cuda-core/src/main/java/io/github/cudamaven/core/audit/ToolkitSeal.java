@@ -2,7 +2,7 @@ package io.github.cudamaven.core.audit;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.toolkit.Toolkit;
-import io.github.cudamaven.loader.internal.CudaLibraries;
+import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;

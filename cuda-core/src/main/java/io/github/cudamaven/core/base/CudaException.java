@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.Collection;
 
 /**
- * A failure that the user can mend. Its message names the cause and the mend, and needs no stack
+ * A failure that the user can fix. Its message names the cause and the fix, and needs no stack
  * trace.
  */
 public final class CudaException extends RuntimeException {
@@ -19,13 +19,13 @@ public final class CudaException extends RuntimeException {
     super(message, cause);
   }
 
-  public CudaException(String heading, Collection<?> details, String mend) {
+  public CudaException(String heading, Collection<?> details, String fix) {
     this(
         heading
             + details.stream()
                 .map(detail -> "\n  " + detail.toString().replace("\n", "\n  "))
                 .collect(joining())
-            + (mend.isEmpty() ? "" : "\n" + mend));
+            + (fix.isEmpty() ? "" : "\n" + fix));
   }
 
   @Override

@@ -2,7 +2,7 @@ package io.github.cudamaven.core.base;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.cudamaven.loader.internal.Platform;
+import io.github.cudamaven.loader.format.Platform;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -57,13 +57,13 @@ public record Host(
 
   public Optional<String> variable(String variable) {
     return Optional.ofNullable(environment.get(variable))
-        .map(Typed::unquoted)
+        .map(UserInput::unquoted)
         .filter(value -> !value.isEmpty());
   }
 
   /** A path as people type it: quoted, or from {@code ~}. */
   public Path path(String typed) {
-    String text = Typed.unquoted(typed);
+    String text = UserInput.unquoted(typed);
     return (text.startsWith("~/")
             ? home.resolve(text.substring(2))
             : root.getFileSystem().getPath(text))

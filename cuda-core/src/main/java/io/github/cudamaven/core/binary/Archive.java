@@ -125,8 +125,8 @@ public final class Archive implements AutoCloseable {
       if (NATIVE_NAME.matcher(name).matches() || BinaryReader.isNative(start(name))) {
         Member member = Disk.unchecked(() -> member(name));
         members.add(member);
-        kept += member.binary().linking().weight();
-        if (kept > Names.MAX_KEPT_BYTES) {
+        kept += member.binary().tables().weight();
+        if (kept > NameCollector.MAX_KEPT_BYTES) {
           throw refusal("the symbol names of its libraries take more than the limit of 32 MiB");
         }
       }

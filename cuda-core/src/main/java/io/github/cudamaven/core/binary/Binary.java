@@ -1,19 +1,19 @@
 package io.github.cudamaven.core.binary;
 
-import io.github.cudamaven.loader.internal.Architecture;
-import io.github.cudamaven.loader.internal.DriverTable;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.Version;
+import io.github.cudamaven.loader.nvidia.DriverTable;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What the bytes of one library or kernel show. {@code linking} keeps only the JNI exports. */
+/** What the bytes of one library or kernel show. {@code tables} keeps only the JNI exports. */
 public record Binary(
     String name,
     long size,
-    Linking linking,
+    DynamicTables tables,
     List<Architecture> architectures,
     List<Evidence> evidence) {
   private static final Pattern SHARED_RUNTIME =
@@ -36,7 +36,7 @@ public record Binary(
 
   /** The major in the name of the shared runtime that it needs. */
   public OptionalInt sharedRuntimeMajor() {
-    return linking.needs().stream()
+    return tables.needs().stream()
         .map(SHARED_RUNTIME::matcher)
         .filter(Matcher::matches)
         .mapToInt(
@@ -53,11 +53,11 @@ public record Binary(
   }
 
   public @Nullable Version glibc() {
-    return linking.newest("GLIBC");
+    return tables.newest("GLIBC");
   }
 
   public long jniExports() {
-    return linking.exports().stream().filter(symbol -> symbol.startsWith("Java_")).count();
+    return tables.exports().stream().filter(symbol -> symbol.startsWith("Java_")).count();
   }
 
   public String fileName() {

@@ -1,7 +1,7 @@
 package io.github.cudamaven.core.binary;
 
 import io.github.cudamaven.core.base.CudaException;
-import io.github.cudamaven.loader.internal.Architecture;
+import io.github.cudamaven.loader.format.Architecture;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -45,8 +45,9 @@ public final class BinaryReader {
         file,
         name,
         bytes -> {
-          Names names =
-              new Names(symbol -> symbol.startsWith("Java_") || symbol.startsWith("JNI_On"));
+          NameCollector names =
+              new NameCollector(
+                  symbol -> symbol.startsWith("Java_") || symbol.startsWith("JNI_On"));
           long magic = bytes.u32(0);
           if (magic == ElfReader.MAGIC && bytes.u16(18) != ElfReader.MACHINE_CUDA) {
             ElfReader elf = new ElfReader(bytes);
@@ -60,7 +61,7 @@ public final class BinaryReader {
             return binary(
                 name, bytes, MachOReader.read(bytes, names), CudaScan.of(bytes, List.of()));
           }
-          return binary(name, bytes, Linking.deviceCode(), kernel(bytes));
+          return binary(name, bytes, DynamicTables.deviceCode(), kernel(bytes));
         });
   }
 
@@ -68,16 +69,16 @@ public final class BinaryReader {
    * The linking tables alone of a library that another needs. Empty for anything else, such as a
    * linker script.
    */
-  public static Optional<Linking> linking(Path file, Predicate<String> wantedExports) {
+  public static Optional<DynamicTables> tables(Path file, Predicate<String> wantedExports) {
     return open(
         file,
         file.toString(),
         bytes -> {
           if (bytes.size() >= 64 && bytes.u32(0) == ElfReader.MAGIC) {
-            return Optional.of(new ElfReader(bytes).read(new Names(wantedExports)));
+            return Optional.of(new ElfReader(bytes).read(new NameCollector(wantedExports)));
           }
           return bytes.size() >= 64 && bytes.u16(0) == PeReader.MAGIC
-              ? Optional.of(new PeReader(bytes).read(new Names(wantedExports)))
+              ? Optional.of(new PeReader(bytes).read(new NameCollector(wantedExports)))
               : Optional.empty();
         });
   }
@@ -127,11 +128,11 @@ public final class BinaryReader {
     return code;
   }
 
-  private static Binary binary(String name, Bytes bytes, Linking linking, DeviceCode code) {
+  private static Binary binary(String name, Bytes bytes, DynamicTables tables, DeviceCode code) {
     return new Binary(
         name,
         bytes.size(),
-        linking,
+        tables,
         List.copyOf(code.architectures),
         List.copyOf(code.evidence.values()));
   }

@@ -1,6 +1,6 @@
 package io.github.cudamaven.core.binary;
 
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.format.Version;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

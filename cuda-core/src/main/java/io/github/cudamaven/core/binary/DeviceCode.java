@@ -1,7 +1,7 @@
 package io.github.cudamaven.core.binary;
 
-import io.github.cudamaven.loader.internal.Architecture;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.Version;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

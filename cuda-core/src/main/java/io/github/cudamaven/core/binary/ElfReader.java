@@ -81,11 +81,11 @@ final class ElfReader {
         .toList();
   }
 
-  Linking read(Names names) {
+  DynamicTables read(NameCollector names) {
     first(DYNAMIC).ifPresent(section -> readDynamic(section, names));
     first(DYNAMIC_SYMBOLS).ifPresent(section -> readSymbols(section, names));
     first(VERSIONS_NEEDED).ifPresent(section -> readVersions(section, names));
-    return names.linking(Linking.Format.ELF, PLATFORMS.get(bytes.u16(18)));
+    return names.tables(DynamicTables.Format.ELF, PLATFORMS.get(bytes.u16(18)));
   }
 
   private Optional<Section> first(long type) {
@@ -99,7 +99,7 @@ final class ElfReader {
     return bytes.name(sections.get((int) user.link()).offset() + index);
   }
 
-  private void readDynamic(Section section, Names names) {
+  private void readDynamic(Section section, NameCollector names) {
     int count = Bytes.count(section.size() / (2L * word), "dynamic entries");
     for (int i = 0; i < count; i++) {
       long at = section.offset() + 2L * word * i;
@@ -116,7 +116,7 @@ final class ElfReader {
     }
   }
 
-  private void readSymbols(Section section, Names names) {
+  private void readSymbols(Section section, NameCollector names) {
     int entrySize = word == 8 ? 24 : 16;
     int count = Bytes.count(section.size() / entrySize, "symbols");
     for (int i = 1; i < count; i++) {
@@ -132,7 +132,7 @@ final class ElfReader {
     }
   }
 
-  private void readVersions(Section section, Names names) {
+  private void readVersions(Section section, NameCollector names) {
     long file = section.offset();
     for (int i = Bytes.count(section.info(), "version records"); i > 0; i--) {
       long version = file + bytes.u32(file + 8);

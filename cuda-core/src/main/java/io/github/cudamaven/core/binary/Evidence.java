@@ -2,7 +2,7 @@ package io.github.cudamaven.core.binary;
 
 import static java.util.stream.Collectors.joining;
 
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.format.Version;
 import java.util.List;
 
 /** One sign of the CUDA release that made a binary. A PTX version can leave two releases open. */

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.airlift.compress.Decompressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.zstd.ZstdDecompressor;
-import io.github.cudamaven.loader.internal.Architecture;
+import io.github.cudamaven.loader.format.Architecture;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 

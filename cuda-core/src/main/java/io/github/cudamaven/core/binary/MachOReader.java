@@ -12,7 +12,7 @@ final class MachOReader {
 
   private MachOReader() {}
 
-  static Linking read(Bytes bytes, Names names) {
+  static DynamicTables read(Bytes bytes, NameCollector names) {
     long at = 32;
     long symbols = 0;
     for (int i = Bytes.count(bytes.u32(16), "load commands"); i > 0; i--) {
@@ -32,6 +32,6 @@ final class MachOReader {
         names.export(bytes.name(bytes.u32(symbols + 16) + bytes.u32(symbol) + 1));
       }
     }
-    return names.linking(Linking.Format.MACH_O, PLATFORMS.get(bytes.u32(4)));
+    return names.tables(DynamicTables.Format.MACH_O, PLATFORMS.get(bytes.u32(4)));
   }
 }

@@ -43,7 +43,7 @@ final class PeReader {
         .toList();
   }
 
-  Linking read(Names names) {
+  DynamicTables read(NameCollector names) {
     long directories = header + 24 + (bytes.u16(header + 24) == 0x20b ? 112 : 96);
     if (bytes.u32(directories) != 0) {
       long exports = offset(bytes.u32(directories));
@@ -58,7 +58,7 @@ final class PeReader {
         names.add(names.needs, bytes.name(offset(bytes.u32(at + 12))));
       }
     }
-    return names.linking(Linking.Format.PE, PLATFORMS.get(bytes.u16(header + 4)));
+    return names.tables(DynamicTables.Format.PE, PLATFORMS.get(bytes.u16(header + 4)));
   }
 
   private long offset(long address) {

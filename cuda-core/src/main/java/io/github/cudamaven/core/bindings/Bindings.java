@@ -6,12 +6,12 @@ import static java.util.stream.Collectors.joining;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Json;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.engine.FileHashes;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.toolkit.Provisioner;
 import io.github.cudamaven.core.toolkit.Toolkit;
-import io.github.cudamaven.loader.internal.CudaLibraries;
+import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -57,8 +57,8 @@ public final class Bindings {
         own.or(() -> requireNonNull(toolkit).header(request.header()))
             .orElseThrow(
                 () ->
-                    Typed.invalid(
-                        Typed.parameter("header", "header"),
+                    UserInput.invalid(
+                        UserInput.parameter("header", "header"),
                         request.header(),
                         "There is no such file in the project, in <includeDirectories> or in "
                             + toolkit

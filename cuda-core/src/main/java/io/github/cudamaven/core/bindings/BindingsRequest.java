@@ -2,7 +2,7 @@ package io.github.cudamaven.core.bindings;
 
 import static java.util.stream.Collectors.joining;
 
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -32,14 +32,14 @@ public record BindingsRequest(
     Path workFolder) {
   public BindingsRequest {
     if (!SourceVersion.isName(packageName)) {
-      throw Typed.invalid(
-          Typed.parameter("packageName", "packageName"),
+      throw UserInput.invalid(
+          UserInput.parameter("packageName", "packageName"),
           packageName,
           "Give a Java package name such as com.example.cuda.");
     }
     if (!SourceVersion.isName(className) || className.contains(".")) {
-      throw Typed.invalid(
-          Typed.parameter("className", "className"),
+      throw UserInput.invalid(
+          UserInput.parameter("className", "className"),
           className,
           "Give a Java class name such as Cuda.");
     }

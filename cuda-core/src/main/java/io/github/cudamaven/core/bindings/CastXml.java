@@ -9,7 +9,7 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.engine.Diagnostics;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.core.process.Outcome;
+import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.toolkit.SealedEnvironment;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -123,7 +123,7 @@ final class CastXml {
                               + " sizeof(%2$s), %1$sk%2$s = __builtin_classify_type(%2$s) };\n",
                           PROBE, macro.name()))
               .collect(joining());
-      Outcome outcome = run(probes, "--castxml-output=1", "-ferror-limit=0");
+      ProcessResult outcome = run(probes, "--castxml-output=1", "-ferror-limit=0");
       if (outcome.succeeded()) {
         return new Declarations(folder.resolve("output"), folder);
       }
@@ -143,14 +143,14 @@ final class CastXml {
   }
 
   private String require(String source, String... action) {
-    Outcome outcome = run(source, action);
+    ProcessResult outcome = run(source, action);
     if (!outcome.succeeded()) {
       throw failure(outcome);
     }
     return Disk.read(folder.resolve("output"));
   }
 
-  private Outcome run(String source, String... action) {
+  private ProcessResult run(String source, String... action) {
     Disk.write(folder.resolve("probe.h"), source);
     List<String> arguments = new ArrayList<>(command);
     arguments.addAll(List.of(action));
@@ -160,7 +160,7 @@ final class CastXml {
         .run(new Command(arguments, folder, SealedEnvironment.of(machine.host())));
   }
 
-  private CudaException failure(Outcome outcome) {
+  private CudaException failure(ProcessResult outcome) {
     return new CudaException(
         "CastXML cannot read " + header + ":",
         new Diagnostics(folder).fresh(outcome.output()).stream().limit(30).toList(),

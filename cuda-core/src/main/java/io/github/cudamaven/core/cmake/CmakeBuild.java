@@ -10,16 +10,16 @@ import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.SourceTree;
 import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.core.direct.BuildTools;
+import io.github.cudamaven.core.direct.ShellGuard;
 import io.github.cudamaven.core.engine.CoreBudget;
 import io.github.cudamaven.core.engine.Diagnostics;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.FileHashes;
-import io.github.cudamaven.core.nvcc.ShellGuard;
-import io.github.cudamaven.core.nvcc.Tools;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.core.process.Outcome;
-import io.github.cudamaven.core.project.Built;
+import io.github.cudamaven.core.process.ProcessResult;
+import io.github.cudamaven.core.project.BuildOutput;
 import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.Settings;
 import io.github.cudamaven.core.project.Target;
@@ -60,7 +60,7 @@ public final class CmakeBuild {
     libraries = new CmakeLibraries(target, project, build, api);
   }
 
-  public Built build(Settings settings, Engine engine, int jobs) {
+  public BuildOutput build(Settings settings, Engine engine, int jobs) {
     Path cmake =
         machine
             .host()
@@ -82,7 +82,7 @@ public final class CmakeBuild {
     }
     CmakeSettings given =
         new CmakeSettings(
-            new Tools(machine, target, target.compiler()),
+            new BuildTools(machine, target, target.compiler()),
             settings,
             engine,
             target.toolkit() != null && !target.platform().isWindows());
@@ -91,7 +91,8 @@ public final class CmakeBuild {
         jobs, () -> build(cmake.toString(), given, settings.includeFolders(), jobs));
   }
 
-  private Built build(String cmake, CmakeSettings given, List<Path> includeFolders, int jobs) {
+  private BuildOutput build(
+      String cmake, CmakeSettings given, List<Path> includeFolders, int jobs) {
     List<String> names =
         Stream.concat(Stream.of(project.sourceFolder()), includeFolders.stream())
             .flatMap(folder -> SourceTree.sources(folder).stream())
@@ -218,7 +219,7 @@ public final class CmakeBuild {
       command.add("--preset=" + project.preset());
     }
     given.variables.forEach((name, value) -> command.add("-D" + name + "=" + value));
-    Outcome outcome = run(command, given, "configure");
+    ProcessResult outcome = run(command, given, "configure");
     if (!outcome.succeeded()) {
       List<String> errors =
           outcome
@@ -283,7 +284,7 @@ public final class CmakeBuild {
         .filter(artifact -> artifact != null && !artifact.startsWith(build))
         .forEach(artifact -> Disk.delete(requireNonNull(artifact)));
     machine.log().info("Building with " + generator());
-    Outcome outcome = run(command, given, "build");
+    ProcessResult outcome = run(command, given, "build");
     Diagnostics diagnostics = new Diagnostics(build);
     // Ninja repeats a failed command, which is very long, after FAILED.
     String messages =
@@ -313,9 +314,9 @@ public final class CmakeBuild {
     }
   }
 
-  private Outcome run(List<String> command, CmakeSettings given, String name) {
+  private ProcessResult run(List<String> command, CmakeSettings given, String name) {
     machine.log().debug(Text.join(command));
-    Outcome outcome =
+    ProcessResult outcome =
         machine.runner().run(new Command(command, project.sourceFolder(), given.environment));
     Disk.write(log(name), outcome.output());
     return outcome;

@@ -7,12 +7,12 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.binary.BinaryReader;
 import io.github.cudamaven.core.engine.Depfile;
-import io.github.cudamaven.core.project.Built;
+import io.github.cudamaven.core.project.BuildOutput;
 import io.github.cudamaven.core.project.BuiltFile;
 import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Target;
-import io.github.cudamaven.loader.internal.NativeFile;
+import io.github.cudamaven.loader.format.NativeFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -71,7 +71,7 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
     return shipped;
   }
 
-  Built collect() {
+  BuildOutput collect() {
     // A library that is excluded from "all" has no file.
     List<FileApi.CmakeTarget> shipped =
         shipped().stream()
@@ -91,7 +91,7 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
               .replaceFirst("\\.(dll|so(\\.\\d+)*)$", "");
       String name =
           shipped.size() == 1 && project.libraryName() != null ? project.libraryName() : ownName;
-      String fileName = Objects.toString(binary.linking().soname(), Disk.name(artifact));
+      String fileName = Objects.toString(binary.tables().soname(), Disk.name(artifact));
       Naming naming = target.options().naming();
       String inJar =
           naming.fileNameTemplate().equals(Naming.FILE_NAME) && name.equals(ownName)
@@ -117,7 +117,7 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
             .map(path -> Files.isDirectory(path) ? path : Disk.parent(path))
             .distinct()
             .toList();
-    return new Built(files, filesRead(shipped), folders);
+    return new BuildOutput(files, filesRead(shipped), folders);
   }
 
   /** The headers in the depfiles, and the link inputs. FindCUDA keeps its list in a CMake file. */

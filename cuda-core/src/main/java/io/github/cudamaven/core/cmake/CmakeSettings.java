@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.direct.BuildTools;
+import io.github.cudamaven.core.direct.DriverStub;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.jni.JniHeaders;
-import io.github.cudamaven.core.nvcc.DriverStub;
-import io.github.cudamaven.core.nvcc.Tools;
 import io.github.cudamaven.core.project.Settings;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.HostCompiler;
@@ -39,11 +39,11 @@ final class CmakeSettings {
   final Map<String, String> variables = new LinkedHashMap<>();
   final Map<String, String> environment;
 
-  private final Tools tools;
+  private final BuildTools tools;
   private final Target target;
   private final Host host;
 
-  CmakeSettings(Tools tools, Settings settings, Engine engine, boolean makesDriverStub) {
+  CmakeSettings(BuildTools tools, Settings settings, Engine engine, boolean makesDriverStub) {
     this.tools = tools;
     this.target = tools.target();
     this.host = tools.machine().host();
@@ -129,7 +129,7 @@ final class CmakeSettings {
         .findFirst()
         .ifPresent(
             option -> {
-              throw Typed.invalid(
+              throw UserInput.invalid(
                   "With CMake, an item of <" + element + ">",
                   option,
                   "Set it in CMakeLists.txt instead.");
@@ -178,7 +178,7 @@ final class CmakeSettings {
         .findFirst()
         .ifPresent(
             define -> {
-              throw Typed.invalid(
+              throw UserInput.invalid(
                   "With CMake, an item of <defines>",
                   define,
                   "Pass it in <cmakeVariables>, and write it to a header with configure_file.");
@@ -241,7 +241,7 @@ final class CmakeSettings {
     variables.put(
         "CUDA_NVCC_FLAGS",
         Stream.of(
-                Tools.gencode(target.architectures()),
+                BuildTools.gencode(target.architectures()),
                 nvccFlags,
                 target.platform().isWindows() ? List.<String>of() : List.of("-Xcompiler=-fPIC"))
             .flatMap(List::stream)

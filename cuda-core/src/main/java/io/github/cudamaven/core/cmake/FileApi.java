@@ -5,7 +5,7 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,7 +67,7 @@ final class FileApi {
             ? objects(target.getAsJsonObject("link"), "commandFragments")
             : List.<JsonObject>of()) {
       String word =
-          Typed.unquoted(text(fragment, "fragment").replaceFirst("^(-L|[-/]LIBPATH:)", ""));
+          UserInput.unquoted(text(fragment, "fragment").replaceFirst("^(-L|[-/]LIBPATH:)", ""));
       if (!text(fragment, "role").equals("flags") && new File(word).isAbsolute()) {
         linked.add(Path.of(word));
       }

@@ -6,10 +6,10 @@ import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.core.process.Outcome;
+import io.github.cudamaven.core.process.ProcessResult;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -205,7 +205,7 @@ public final class Engine implements AutoCloseable {
     }
     machine.log().debug(Text.join(step.commandLine(threads)));
     long start = System.currentTimeMillis();
-    Outcome outcome =
+    ProcessResult outcome =
         machine
             .runner()
             .run(new Command(step.commandLine(threads), folder, step.tool().environment()));
@@ -218,7 +218,7 @@ public final class Engine implements AutoCloseable {
           new Diagnostics(folder).fresh(outcome.output()),
           killed
               ? "The compiler was killed, most likely for lack of memory. Lower "
-                  + Typed.parameter("jobs", "jobs")
+                  + UserInput.parameter("jobs", "jobs")
                   + "."
               : "");
     }

@@ -6,7 +6,7 @@ import com.google.gson.JsonParseException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Log;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -121,7 +121,7 @@ public final class ObjectCache {
           "Not cached: "
               + e.getMessage()
               + ". Free some space, or set "
-              + Typed.parameter("cacheDirectory", "cacheDirectory")
+              + UserInput.parameter("cacheDirectory", "cacheDirectory")
               + ".");
     }
   }

@@ -1,6 +1,6 @@
 package io.github.cudamaven.core.engine;
 
-import io.github.cudamaven.core.process.Outcome;
+import io.github.cudamaven.core.process.ProcessResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ public record Step(
     List<String> outputs,
     List<String> searchFolders,
     Map<String, String> settings,
-    Function<Outcome, List<String>> discovery) {
+    Function<ProcessResult, List<String>> discovery) {
   /**
    * A program, and how to call it.
    *

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
-import io.github.cudamaven.loader.internal.Platform;
+import io.github.cudamaven.loader.format.Platform;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.nio.file.Files;

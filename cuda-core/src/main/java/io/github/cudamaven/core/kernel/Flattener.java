@@ -3,7 +3,7 @@ package io.github.cudamaven.core.kernel;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Log;
-import io.github.cudamaven.loader.internal.Fields;
+import io.github.cudamaven.loader.format.Fields;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;

@@ -2,19 +2,19 @@ package io.github.cudamaven.core.kernel;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.direct.BuildTools;
+import io.github.cudamaven.core.direct.CompileSteps;
 import io.github.cudamaven.core.engine.Step;
-import io.github.cudamaven.core.nvcc.Compilation;
-import io.github.cudamaven.core.nvcc.Tools;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.BuiltFile;
 import io.github.cudamaven.core.project.KernelFormat;
 import io.github.cudamaven.core.project.Sources;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.Architectures;
-import io.github.cudamaven.loader.internal.Architecture;
-import io.github.cudamaven.loader.internal.Layout;
-import io.github.cudamaven.loader.internal.NativeFile;
+import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.Layout;
+import io.github.cudamaven.loader.format.NativeFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,9 +29,9 @@ public record KernelBuild(List<Step> steps, List<BuiltFile> files) {
     if (target.toolkit() == null || kernels.isEmpty()) {
       return new KernelBuild(steps, files);
     }
-    Compilation compilation =
-        new Compilation(
-            new Tools(machine, target, target.compiler()),
+    CompileSteps compilation =
+        new CompileSteps(
+            new BuildTools(machine, target, target.compiler()),
             sources.settings(),
             target.workFolder().resolve("kernels"),
             List.of(sources.kernelFolder()),
@@ -43,7 +43,7 @@ public record KernelBuild(List<Step> steps, List<BuiltFile> files) {
             String suffix =
                 (format == KernelFormat.FATBIN ? "" : "." + architectures.get(0))
                     + "."
-                    + Typed.label(format).replace("-", "");
+                    + UserInput.label(format).replace("-", "");
             String output = compilation.output(source, suffix);
             steps.add(
                 compilation.device(
@@ -51,7 +51,7 @@ public record KernelBuild(List<Step> steps, List<BuiltFile> files) {
                     source,
                     output,
                     architectures,
-                    List.of("--" + Typed.label(format))));
+                    List.of("--" + UserInput.label(format))));
             String path =
                 Layout.variant(target.project().jarFolder(), target.variant())
                     + "kernels/"

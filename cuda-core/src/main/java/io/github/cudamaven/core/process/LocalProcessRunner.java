@@ -20,7 +20,7 @@ public final class LocalProcessRunner implements ProcessRunner {
   }
 
   @Override
-  public Outcome run(Command command) {
+  public ProcessResult run(Command command) {
     return Disk.unchecked(
         () -> {
           // A file, not a pipe: a daemon that the program starts, as sccache does, would hold a
@@ -34,7 +34,7 @@ public final class LocalProcessRunner implements ProcessRunner {
         });
   }
 
-  private static Outcome run(Command command, Path output) throws IOException {
+  private static ProcessResult run(Command command, Path output) throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(command.arguments())
             .directory(command.directory().toFile())
@@ -50,13 +50,13 @@ public final class LocalProcessRunner implements ProcessRunner {
       try {
         process = builder.start();
       } catch (IOException e) {
-        return new Outcome(-1, String.valueOf(e.getMessage()));
+        return new ProcessResult(-1, String.valueOf(e.getMessage()));
       }
       RUNNING.add(process);
     }
     try {
       process.getOutputStream().close();
-      return new Outcome(process.waitFor(), Disk.read(output));
+      return new ProcessResult(process.waitFor(), Disk.read(output));
     } catch (InterruptedException e) {
       end(process.toHandle());
       Thread.currentThread().interrupt();

@@ -11,7 +11,7 @@ import java.util.Map;
  */
 public record Machine(Host host, ProcessRunner runner, Path cache, boolean offline, Log log) {
   /** Runs a program to ask it something. */
-  public Outcome ask(Map<String, String> environment, String... arguments) {
+  public ProcessResult ask(Map<String, String> environment, String... arguments) {
     return runner.run(new Command(List.of(arguments), host.root(), environment));
   }
 

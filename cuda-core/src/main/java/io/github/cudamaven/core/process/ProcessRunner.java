@@ -3,5 +3,5 @@ package io.github.cudamaven.core.process;
 /** Runs a command to its end. Interrupting the calling thread ends the program and its children. */
 @FunctionalInterface
 public interface ProcessRunner {
-  Outcome run(Command command);
+  ProcessResult run(Command command);
 }

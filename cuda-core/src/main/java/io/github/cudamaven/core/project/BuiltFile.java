@@ -1,7 +1,7 @@
 package io.github.cudamaven.core.project;
 
-import io.github.cudamaven.loader.internal.Architecture;
-import io.github.cudamaven.loader.internal.NativeFile;
+import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.NativeFile;
 import java.nio.file.Path;
 import java.util.List;
 

@@ -2,7 +2,7 @@ package io.github.cudamaven.core.project;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.SourceTree;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -33,14 +33,14 @@ public record Library(
 
   public Library {
     if (!name.matches("\\w[\\w.+-]*")) {
-      throw Typed.invalid(
-          Typed.parameter("libraryName", "libraryName"),
+      throw UserInput.invalid(
+          UserInput.parameter("libraryName", "libraryName"),
           name,
           "Use letters, digits, and . _ + - as in a plain file name.");
     }
     for (String pattern : exports) {
       if (!pattern.matches("[\\w*?]+")) {
-        throw Typed.invalid(
+        throw UserInput.invalid(
             "<exports>", pattern, "Give C symbol names, in which * matches any text.");
       }
     }

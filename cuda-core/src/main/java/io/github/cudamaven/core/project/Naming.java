@@ -1,9 +1,9 @@
 package io.github.cudamaven.core.project;
 
 import io.github.cudamaven.core.base.CudaException;
-import io.github.cudamaven.loader.internal.Layout;
-import io.github.cudamaven.loader.internal.Platform;
-import io.github.cudamaven.loader.internal.Variant;
+import io.github.cudamaven.loader.format.Layout;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Variant;
 import org.jspecify.annotations.Nullable;
 
 /** The templates for the classifier, a library's file name, and its path in the jar. */

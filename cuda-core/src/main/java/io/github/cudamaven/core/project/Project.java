@@ -1,8 +1,8 @@
 package io.github.cudamaven.core.project;
 
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Typed;
-import io.github.cudamaven.loader.internal.Layout;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.loader.format.Layout;
 import java.nio.file.Path;
 import java.time.Instant;
 
@@ -58,6 +58,6 @@ public record Project(
   }
 
   public Path resolve(String typed) {
-    return basedir.resolve(Typed.unquoted(typed).replace('\\', '/')).normalize();
+    return basedir.resolve(UserInput.unquoted(typed).replace('\\', '/')).normalize();
   }
 }

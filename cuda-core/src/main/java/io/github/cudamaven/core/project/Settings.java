@@ -1,8 +1,8 @@
 package io.github.cudamaven.core.project;
 
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.engine.Depfile;
-import io.github.cudamaven.loader.internal.CudaLibraries;
+import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,12 +42,12 @@ public record Settings(
   /** A value goes into a header, where it must stay one macro's text. */
   private static String checkDefine(String name, String value) {
     if (!name.matches("[A-Za-z_]\\w*")) {
-      throw Typed.invalid("A name in <defines>", name, "Use letters, digits and underscores.");
+      throw UserInput.invalid("A name in <defines>", name, "Use letters, digits and underscores.");
     }
     String line = value.strip().replaceAll("\\s*\\R\\s*", " ");
     String code = line.replaceAll("\"(\\\\.|[^\"\\\\])*+\"|'(\\\\.|[^'\\\\])*+'|/\\*.*?\\*/", "");
     if (code.contains("/*") || line.endsWith("\\") || line.endsWith("??/")) {
-      throw Typed.invalid(
+      throw UserInput.invalid(
           "The define " + name,
           value,
           "It ends in a backslash or opens a comment; put the text in double quotes.");

@@ -2,10 +2,10 @@ package io.github.cudamaven.core.project;
 
 import io.github.cudamaven.core.toolkit.HostCompiler;
 import io.github.cudamaven.core.toolkit.Toolkit;
-import io.github.cudamaven.loader.internal.Architecture;
-import io.github.cudamaven.loader.internal.Platform;
-import io.github.cudamaven.loader.internal.Variant;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Variant;
+import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;

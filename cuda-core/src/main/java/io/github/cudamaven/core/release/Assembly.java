@@ -9,16 +9,16 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.Typed;
-import io.github.cudamaven.core.bundle.MainEntries;
-import io.github.cudamaven.core.bundle.NativeSources;
-import io.github.cudamaven.core.bundle.NativesJar;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.jar.MainEntries;
+import io.github.cudamaven.core.jar.NativeSources;
+import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Sources;
-import io.github.cudamaven.loader.internal.NativeFile;
-import io.github.cudamaven.loader.internal.NativesManifest;
+import io.github.cudamaven.loader.format.NativeFile;
+import io.github.cudamaven.loader.format.NativesManifest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -83,7 +83,7 @@ public final class Assembly {
     Path folder = request.nativesDirectory();
     if (folder != null && !Files.isDirectory(folder)) {
       throw new CudaException(
-          Typed.parameter("nativesDirectory", "nativesDirectory")
+          UserInput.parameter("nativesDirectory", "nativesDirectory")
               + " is "
               + folder
               + ", which is no folder. Put the other machines' jars there.");
@@ -102,7 +102,7 @@ public final class Assembly {
               project,
               version,
               request.naming(),
-              Typed.parameter("carryFrom", "carryFrom"))
+              UserInput.parameter("carryFrom", "carryFrom"))
           .jars()
           .forEach(jar -> add(jar, "carried from " + version));
     }

@@ -1,7 +1,7 @@
 package io.github.cudamaven.core.release;
 
-import io.github.cudamaven.loader.internal.Platform;
-import io.github.cudamaven.loader.internal.Variant;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Variant;
 import java.util.Locale;
 
 /** Reads the classifiers that a release must have. */

@@ -7,12 +7,12 @@ import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Log;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.binary.Archive;
-import io.github.cudamaven.core.bundle.NativesJar;
+import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.project.Naming;
-import io.github.cudamaven.loader.internal.Fields;
-import io.github.cudamaven.loader.internal.Layout;
+import io.github.cudamaven.loader.format.Fields;
+import io.github.cudamaven.loader.format.Layout;
 import java.io.ByteArrayInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ public record Inspection(Repository repository, Policy policy, Log log) {
             ? repository.find(coordinates.get()).orElseThrow(() -> unpublished(coordinates.get()))
             : host.path(artifact);
     if (!Files.isRegularFile(file)) {
-      throw Typed.invalid(
+      throw UserInput.invalid(
           PARAMETER,
           artifact,
           "There is no file "
@@ -61,7 +61,7 @@ public record Inspection(Repository repository, Policy policy, Log log) {
         Coordinates.parse(artifact)
             .orElseThrow(
                 () ->
-                    Typed.invalid(
+                    UserInput.invalid(
                         PARAMETER,
                         artifact,
                         "Give a published release as group:artifact:version; cuda:inspect reads"

@@ -3,12 +3,12 @@ package io.github.cudamaven.core.release;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.Typed;
-import io.github.cudamaven.core.bundle.NativesJar;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Project;
-import io.github.cudamaven.loader.internal.Platform;
-import io.github.cudamaven.loader.internal.Variant;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Variant;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,7 +77,7 @@ public record PublishedRelease(
   public static PublishedRelease earlier(
       Repository repository, Project project, String version, Naming naming, String parameter) {
     if (!version.matches("\\w[\\w.+-]*")) {
-      throw Typed.invalid(
+      throw UserInput.invalid(
           parameter, version, "Give a published version of this project, such as 1.0.0.");
     }
     PublishedRelease release =

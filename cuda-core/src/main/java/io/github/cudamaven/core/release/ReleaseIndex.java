@@ -6,10 +6,10 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.bundle.NativesJar;
+import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.toolkit.Architectures;
-import io.github.cudamaven.loader.internal.Architecture;
+import io.github.cudamaven.loader.format.Architecture;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +45,7 @@ public record ReleaseIndex(
       String platforms =
           Text.join(
               jar.binaries().stream()
-                  .map(binary -> binary.linking().platform())
+                  .map(binary -> binary.tables().platform())
                   .filter(Objects::nonNull)
                   .distinct()
                   .toList());

@@ -5,11 +5,11 @@ import io.github.cudamaven.core.audit.Policy;
 import io.github.cudamaven.core.audit.Rule;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.Typed;
-import io.github.cudamaven.core.bundle.NativesJar;
-import io.github.cudamaven.loader.internal.Architecture;
-import io.github.cudamaven.loader.internal.Platform;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.jar.NativesJar;
+import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The CUDA version and architectures with which a published release built one CUDA major. */
 public record ReleaseMatch(Version version, List<Architecture> architectures) {
-  public static final String PARAMETER = Typed.parameter("matchRelease", "matchRelease");
+  public static final String PARAMETER = UserInput.parameter("matchRelease", "matchRelease");
 
   /**
    * One for each CUDA major. Refuses if the sources have moved on from a digest that is given, as
@@ -71,8 +71,7 @@ public record ReleaseMatch(Version version, List<Architecture> architectures) {
                 jar ->
                     jar.binaries().stream()
                         .anyMatch(
-                            binary ->
-                                String.valueOf(binary.linking().platform()).endsWith(machine)))
+                            binary -> String.valueOf(binary.tables().platform()).endsWith(machine)))
             .toList();
     return (alike.isEmpty() ? jars : alike)
         .stream()

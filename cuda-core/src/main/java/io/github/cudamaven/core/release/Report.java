@@ -4,9 +4,9 @@ import io.github.cudamaven.core.audit.Finding;
 import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
-import io.github.cudamaven.core.binary.Linking;
-import io.github.cudamaven.core.bundle.NativesJar;
-import io.github.cudamaven.loader.internal.Architecture;
+import io.github.cudamaven.core.binary.DynamicTables;
+import io.github.cudamaven.core.jar.NativesJar;
+import io.github.cudamaven.loader.format.Architecture;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -33,20 +33,20 @@ public record Report(List<Entry> binaries, List<Finding> findings) {
       List<String> gpus,
       long size) {
     static Entry of(NativesJar jar, Binary binary) {
-      Linking linking = binary.linking();
+      DynamicTables tables = binary.tables();
       return new Entry(
           binary.fileName(),
           binary.name(),
           jar.label(),
-          linking.platform(),
+          tables.platform(),
           Objects.toString(binary.cudaVersion(), null),
           names(binary.evidence()),
           names(binary.sass()),
           names(binary.ptx()),
-          linking.needs(),
-          linking.searchPaths(),
+          tables.needs(),
+          tables.searchPaths(),
           Objects.toString(binary.glibc(), null),
-          Objects.toString(linking.newest("GLIBCXX"), null),
+          Objects.toString(tables.newest("GLIBCXX"), null),
           binary.jniExports(),
           binary.oldestDriver(),
           binary.architectures().stream().map(Architecture::gpus).distinct().toList(),

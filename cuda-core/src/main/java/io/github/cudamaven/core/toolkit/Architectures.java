@@ -2,9 +2,9 @@ package io.github.cudamaven.core.toolkit;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.Typed;
-import io.github.cudamaven.loader.internal.Architecture;
-import io.github.cudamaven.loader.internal.Driver;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.nvidia.Driver;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 
 /** Turns what {@code architectures} says into the targets of one toolkit. */
 public final class Architectures {
-  public static final String PARAMETER = Typed.parameter("architectures", "architectures");
+  public static final String PARAMETER = UserInput.parameter("architectures", "architectures");
 
   private static final Pattern WORD =
       Pattern.compile("(sm|compute)?[_-]?(\\d{1,2})\\.?(\\d)([af]?)(-real|-virtual|\\+ptx)?");
@@ -80,7 +80,7 @@ public final class Architectures {
   private static List<Architecture> parse(String word, String text, Toolkit toolkit) {
     Matcher match = WORD.matcher(text);
     if (!match.matches()) {
-      throw Typed.invalid(
+      throw UserInput.invalid(
           PARAMETER,
           word,
           "Write 80, 80-real, 80-virtual, sm_80, compute_80, 8.0, 8.0+PTX, all-major, all or"

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

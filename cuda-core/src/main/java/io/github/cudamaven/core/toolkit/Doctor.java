@@ -3,8 +3,8 @@ package io.github.cudamaven.core.toolkit;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.loader.internal.Driver;
-import io.github.cudamaven.loader.internal.Platform;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.nvidia.Driver;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -128,7 +128,7 @@ public final class Doctor {
       taken |= problem == null;
     }
     if (!taken) {
-      advice.add("No usable host compiler. " + new HostCompilers(machine).mend(need));
+      advice.add("No usable host compiler. " + new HostCompilers(machine).fix(need));
     }
     return entries;
   }

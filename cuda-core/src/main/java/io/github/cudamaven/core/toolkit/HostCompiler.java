@@ -1,8 +1,8 @@
 package io.github.cudamaven.core.toolkit;
 
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.loader.internal.Platform;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -4,10 +4,10 @@ import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.loader.internal.Platform;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses a host compiler that builds for the target and that the toolkit supports. */
 public final class HostCompilers {
-  private static final String PARAMETER = Typed.parameter("hostCompiler", "hostCompiler");
+  private static final String PARAMETER = UserInput.parameter("hostCompiler", "hostCompiler");
 
   /** What the compiler is for. {@code named} is the user's choice, if they made one. */
   public record Need(
@@ -87,10 +87,10 @@ public final class HostCompilers {
                 ? "."
                 : " with CUDA " + need.toolkit().version().release() + ".");
     throw new CudaException(
-        heading, Text.table(survey(need).stream().map(Sighting::row).toList()), mend(need));
+        heading, Text.table(survey(need).stream().map(Sighting::row).toList()), fix(need));
   }
 
-  public String mend(Need need) {
+  public String fix(Need need) {
     if (need.target().isWindows()) {
       return host.isWindows()
           ? "Install Visual Studio or its Build Tools with \"Desktop development with C++\", at a"

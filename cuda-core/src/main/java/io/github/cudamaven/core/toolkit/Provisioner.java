@@ -7,11 +7,11 @@ import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.core.process.Outcome;
-import io.github.cudamaven.loader.internal.CudaLibraries;
-import io.github.cudamaven.loader.internal.Driver;
-import io.github.cudamaven.loader.internal.Platform;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.core.process.ProcessResult;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Version;
+import io.github.cudamaven.loader.nvidia.CudaLibraries;
+import io.github.cudamaven.loader.nvidia.Driver;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -239,7 +239,7 @@ public final class Provisioner {
         },
         15_000,
         15_000);
-    Outcome outcome;
+    ProcessResult outcome;
     try {
       outcome =
           machine.runner().run(new Command(command, root(machine), machine.host().environment()));

@@ -1,7 +1,7 @@
 package io.github.cudamaven.core.toolkit;
 
-import io.github.cudamaven.loader.internal.Platform;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -8,9 +8,9 @@ import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.BinaryReader;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.core.process.Outcome;
-import io.github.cudamaven.loader.internal.Architecture;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.core.process.ProcessResult;
+import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -75,7 +75,7 @@ final class ToolkitProbe {
   }
 
   private Facts probe(Path nvcc, List<Path> witnesses) {
-    Outcome banner = ask(nvcc, "--version");
+    ProcessResult banner = ask(nvcc, "--version");
     String version =
         find("release \\d+\\.\\d+, V(\\d+(?:\\.\\d+)+)", banner.output())
             .orElseThrow(
@@ -217,7 +217,7 @@ final class ToolkitProbe {
 
   private List<String> targets(Path nvcc) {
     // Only the help text has the a and f targets.
-    Outcome codes = ask(nvcc, "--list-gpu-code");
+    ProcessResult codes = ask(nvcc, "--list-gpu-code");
     if (!codes.output().contains("sm_")) {
       throw new CudaException("its nvcc does not know --list-gpu-code; use CUDA 11.1 or later");
     }
@@ -275,7 +275,7 @@ final class ToolkitProbe {
     return Pattern.compile(regex).matcher(text).results().findFirst().map(match -> match.group(1));
   }
 
-  private Outcome ask(Path nvcc, String... arguments) {
+  private ProcessResult ask(Path nvcc, String... arguments) {
     return machine.ask(
         SealedEnvironment.of(host),
         Stream.concat(Stream.of(nvcc.toString()), Arrays.stream(arguments)).toArray(String[]::new));

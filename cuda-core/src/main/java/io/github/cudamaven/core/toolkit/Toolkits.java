@@ -2,9 +2,9 @@ package io.github.cudamaven.core.toolkit;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
@@ -86,7 +86,7 @@ public final class Toolkits {
       return new CudaException(
           wanted
               + " is at "
-              + Typed.parameter("cudaHome", "home")
+              + UserInput.parameter("cudaHome", "home")
               + ", and no other place is tried while that is set.",
           rows,
           "Point it at the folder that holds the right bin/nvcc, or leave it out.");

@@ -1,7 +1,7 @@
 package io.github.cudamaven.core.toolkit;
 
-import io.github.cudamaven.core.base.Typed;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.loader.format.Version;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 /** One item of {@code cudaVersion}: no CUDA, any version, or those that start with a prefix. */
 public record VersionRequest(boolean cpuOnly, @Nullable Version prefix) {
   public static final VersionRequest ANY = new VersionRequest(false, null);
-  public static final String PARAMETER = Typed.parameter("cudaVersion", "version");
+  public static final String PARAMETER = UserInput.parameter("cudaVersion", "version");
 
   /** An empty list stays empty. */
   public static List<VersionRequest> parse(@Nullable List<String> typed) {
-    return Typed.words(typed).stream()
+    return UserInput.words(typed).stream()
         .filter(word -> !word.equalsIgnoreCase("cuda"))
         .map(VersionRequest::parseOne)
         .toList();
@@ -34,7 +34,7 @@ public record VersionRequest(boolean cpuOnly, @Nullable Version prefix) {
         Pattern.compile("(?:cuda-?|v)?(\\d{1,2}(?:\\.\\d{1,2})?)(?:\\.\\d+|\\.x|\\.\\*)?")
             .matcher(text);
     if (!version.matches()) {
-      throw Typed.invalid(
+      throw UserInput.invalid(
           PARAMETER,
           word,
           "Give a version such as 12 or 12.6, any for the first toolkit found, or none for a"

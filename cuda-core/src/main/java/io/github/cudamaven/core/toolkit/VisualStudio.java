@@ -5,9 +5,9 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.core.process.Outcome;
-import io.github.cudamaven.loader.internal.Platform;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.core.process.ProcessResult;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -59,7 +59,7 @@ final class VisualStudio {
         .ifPresent(
             vswhere -> {
               // Without -products, the Build Tools are left out.
-              Outcome found =
+              ProcessResult found =
                   machine.ask(
                       host.environment(),
                       vswhere.toString(),
@@ -126,7 +126,7 @@ final class VisualStudio {
                                   "(?i)VSCMD_.*|__VSCMD_.*|VCToolsVersion|VCToolsInstallDir|VSINSTALLDIR|VCINSTALLDIR"));
                   // A batch file needs cmd. It runs in the script's folder, so that no path is on
                   // its command line.
-                  Outcome outcome =
+                  ProcessResult outcome =
                       machine
                           .runner()
                           .run(

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Each build rule fires on a real fault, and stays silent once that is mended. */
+/** Each build rule fires on a real fault, and stays silent once that is fixed. */
 class BuildRulesTest {
   @TempDir Path folder;
   private Workspace space;
@@ -30,7 +30,7 @@ class BuildRulesTest {
   }
 
   @Test
-  void b1AMissingExportShowsTheSignature() {
+  void aMissingExportShowsTheSignature() {
     space.source(
         "jni.cpp",
         "#include <jni.h>\nJNIEXPORT jint JNICALL Java_Lib_value(JNIEnv*, jclass) { return 1; }\n");
@@ -91,7 +91,7 @@ class BuildRulesTest {
   }
 
   @Test
-  void b3GlibcIsMetOrTheBuildFails() {
+  void glibcIsMetOrTheBuildFails() {
     calls("#include <unistd.h>", "gettid()");
     space.maxGlibc = "2.17";
     assertThat(space.refusal()).contains("glibc: libx.so needs GLIBC_2.30", "-Dcuda.provision");
@@ -118,7 +118,7 @@ class BuildRulesTest {
   }
 
   @Test
-  void t8TheEnvironmentCannotBringInAnotherToolkit() {
+  void theEnvironmentCannotBringInAnotherToolkit() {
     Path other = Installed.toolkit("12.9").resolve("targets/x86_64-linux");
     space.environment.putAll(
         Map.of(
@@ -161,7 +161,7 @@ class BuildRulesTest {
   }
 
   @Test
-  void t9ALibraryIsNeverBorrowed() {
+  void aLibraryIsNeverBorrowed() {
     space.cuda("13.2").links.add("cublas");
     space.exec("gcc", "-shared", "-o", "libcublas.so", space.write("t.c", "int f;"));
     space.linkerOptions.add("-L.");
@@ -183,7 +183,7 @@ class BuildRulesTest {
   }
 
   @Test
-  void l7ACudaLibraryIsFoundInAToolkitOfTheRightMajorOrNamed() {
+  void aCudaLibraryIsFoundInAToolkitOfTheRightMajorOrNamed() {
     calls(
         "#include <curand.h>\n"
             + "static int version() { int v = 0; curandGetVersion(&v); return v / 100; }",

@@ -11,7 +11,7 @@ import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.audit.Policy;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.bundle.NativesJar;
+import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.project.Target;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -99,7 +99,7 @@ class DamagedInputTest {
   @ParameterizedTest
   @ValueSource(strings = {"elf", "pe", "macho", "fatbin 12.4", "fatbin 13.0", "cubin", "jar"})
   @Timeout(120)
-  void f6DamageIsReadOrRefused(String kind) throws IOException {
+  void damageIsReadOrRefused(String kind) throws IOException {
     byte[] sample = SAMPLES.get(kind);
     Path file = Files.write(folder.resolve("sample"), sample);
     assertThat(NativesJar.read(file, "").binaries()).hasSize(1);
@@ -148,10 +148,10 @@ class DamagedInputTest {
 
   @Test
   void readsMachO() {
-    Linking linking =
+    DynamicTables tables =
         BinaryReader.read(Disk.write(folder.resolve("x.dylib"), SAMPLES.get("macho")), "x.dylib")
-            .linking();
-    assertThat(List.of(linking.platform(), linking.needs(), linking.exports()))
+            .tables();
+    assertThat(List.of(tables.platform(), tables.needs(), tables.exports()))
         .containsExactly("apple-x86_64", List.of("/usr/lib/libc++.1.dylib"), Set.of("Java_x"));
   }
 
@@ -177,7 +177,7 @@ class DamagedInputTest {
   }
 
   @Test
-  void f6JarsPastTheLimitsAreRefused() {
+  void jarsPastTheLimitsAreRefused() {
     assertThatThrownBy(() -> NativesJar.read(jar(1, "a/../../x.txt", new byte[0]), ""))
         .hasMessageContaining("points outside the jar");
     assertThatThrownBy(() -> NativesJar.read(jar(1, "libx.so", new byte[1000]), ""))

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.project.Target;
-import io.github.cudamaven.loader.internal.Architecture;
+import io.github.cudamaven.loader.format.Architecture;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -72,17 +72,17 @@ class RealBinariesTest {
 
     String elf =
         space.exec(Installed.program("readelf"), "-W", "-d", "-V", "--dyn-syms", space.library());
-    assertThat(binary.linking().needs()).isEqualTo(all("\\(NEEDED\\).*\\[(.*)]", elf));
-    assertThat(binary.linking().searchPaths())
+    assertThat(binary.tables().needs()).isEqualTo(all("\\(NEEDED\\).*\\[(.*)]", elf));
+    assertThat(binary.tables().searchPaths())
         .isEqualTo(all("\\(RUNPATH\\).*\\[(.*)]", elf))
         .containsExactly("$ORIGIN");
-    assertThat(binary.linking().symbolVersions())
+    assertThat(binary.tables().symbolVersions())
         .containsExactlyInAnyOrderElementsOf(all("Name: (\\S+)  Flags", elf));
-    assertThat(binary.linking().undefined())
+    assertThat(binary.tables().undefined())
         .containsExactlyInAnyOrderElementsOf(all("GLOBAL DEFAULT  UND (\\w+)", elf));
     assertThat(all("(?:GLOBAL|WEAK) +DEFAULT +\\d+ (\\w+)", elf))
         .containsExactly("Java_Lib_value")
-        .containsExactlyElementsOf(binary.linking().exports());
+        .containsExactlyElementsOf(binary.tables().exports());
   }
 
   @Test
@@ -92,13 +92,13 @@ class RealBinariesTest {
     space.platforms = "windows-amd64";
     assertThat(space.build()).hasFileName("a-1.0-windows-x86_64-cpu.jar");
     Binary binary = space.binary();
-    assertThat(binary.linking().needs())
+    assertThat(binary.tables().needs())
         .isNotEmpty()
         .isEqualTo(
             all(
                 "DLL Name: (\\S+)",
                 space.exec("x86_64-w64-mingw32-objdump", "-p", space.library())));
-    assertThat(binary.linking().exports()).containsExactly("Java_Lib_value");
+    assertThat(binary.tables().exports()).containsExactly("Java_Lib_value");
     assertThat(binary.cudaVersion()).isNull();
     assertThat(binary.glibc()).isNull();
   }
@@ -109,7 +109,7 @@ class RealBinariesTest {
     Installed.program("aarch64-linux-gnu-g++");
     space.platforms = "linux-arm64";
     space.build();
-    assertThat(space.binary().linking().platform()).isEqualTo("linux-aarch64");
+    assertThat(space.binary().tables().platform()).isEqualTo("linux-aarch64");
     assertThat(space.cuda("12.9").refusal())
         .contains("cuda-cross-sbsa-12-9", "g++-aarch64-linux-gnu");
   }

@@ -7,7 +7,7 @@ import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.project.CmakeProject;
-import io.github.cudamaven.loader.internal.NativeFile;
+import io.github.cudamaven.loader.format.NativeFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -85,9 +85,9 @@ class CmakeBuildTest {
                 + "target_link_libraries(x CUDA::cudart CUDA::cuda_driver ${JNI_LIBRARIES})\n")
         .cuda(version)
         .build();
-    assertThat(space.binary().linking().needs())
+    assertThat(space.binary().tables().needs())
         .contains("libcuda.so.1", "libcudart.so." + version.substring(0, 2));
-    assertThat(space.binary().linking().searchPaths()).containsExactly("$ORIGIN");
+    assertThat(space.binary().tables().searchPaths()).containsExactly("$ORIGIN");
   }
 
   @ParameterizedTest
@@ -120,7 +120,7 @@ class CmakeBuildTest {
   }
 
   @Test
-  void s1AndS4ChangesThatCmakeWouldMissAreSeen() throws IOException {
+  void changesThatCmakeWouldMissAreSeen() throws IOException {
     space
         .source("v.cpp", "#include \"v.h\"\nint value() { return V + E + P; }")
         .source("v.h", "#define V 1")
@@ -162,11 +162,11 @@ class CmakeBuildTest {
                 + "target_link_libraries(x ${NVRTC})\n")
         .cuda("12.9")
         .build();
-    assertThat(space.binary().linking().needs()).contains("libnvrtc.so.12");
+    assertThat(space.binary().tables().needs()).contains("libnvrtc.so.12");
   }
 
   @Test
-  void s1AndS2ANewDefaultAShadowingHeaderAndAnOlderArchiveAreSeen() {
+  void aNewDefaultAShadowingHeaderAndAnOlderArchiveAreSeen() {
     space.includes.addAll(
         List.of(space.root.resolve("first"), space.write("second/v.h", "#define V 1").getParent()));
     space.source(
@@ -207,7 +207,7 @@ class CmakeBuildTest {
     Installed.program("x86_64-w64-mingw32-g++");
     space.source("v.cpp", "int value() { return 1; }").platforms = "windows-x86_64";
     lists("project(p CXX)\nadd_library(x SHARED jni.cpp v.cpp)\n").build();
-    assertThat(space.binary().linking().platform()).isEqualTo("windows-x86_64");
+    assertThat(space.binary().tables().platform()).isEqualTo("windows-x86_64");
     assertThat(space.results.get(0).manifest().files())
         .extracting(NativeFile::name)
         .containsExactly("x");

@@ -7,7 +7,7 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.process.LocalProcessRunner;
-import io.github.cudamaven.core.process.Outcome;
+import io.github.cudamaven.core.process.ProcessResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +52,7 @@ class RebuildTest {
   }
 
   @Test
-  void s1EachChangeRebuildsAndNamesItsCause() throws Exception {
+  void eachChangeRebuildsAndNamesItsCause() throws Exception {
     Workspace space = create("p").source("extra.cpp", "int extra() { return 0; }");
     // Old enough for its stamp to be trusted.
     Thread.sleep(2100);
@@ -77,7 +77,7 @@ class RebuildTest {
   }
 
   @Test
-  void s2ANewHeaderShadowsAnOldOne() {
+  void aNewHeaderShadowsAnOldOne() {
     Workspace space =
         create("p")
             .cuda("13.0")
@@ -119,7 +119,7 @@ class RebuildTest {
   }
 
   @Test
-  void s3DamageToTheCacheOrTheBuildFolderIsMended() {
+  void damageToTheCacheOrTheBuildFolderIsRepaired() {
     Workspace space = create("p");
     byte[] right = Disk.bytes(space.build());
     Random random = new Random(1);
@@ -140,7 +140,7 @@ class RebuildTest {
   }
 
   @Test
-  void s3ACompilerThatDiesHalfWayLeavesNothingThatIsUsed() {
+  void aCompilerThatDiesHalfWayLeavesNothingThatIsUsed() {
     Workspace space = create("p");
     space.build();
     space.write("second/value.h", "#define VALUE 2\n");
@@ -149,7 +149,7 @@ class RebuildTest {
           Disk.write(
               space.root.resolve(command.arguments().get(command.arguments().indexOf("-o") + 1)),
               "half");
-          return new Outcome(1, "No space left on device");
+          return new ProcessResult(1, "No space left on device");
         };
     assertThat(space.refusal()).contains("No space left");
     space.runner = new LocalProcessRunner();
@@ -162,7 +162,7 @@ class RebuildTest {
     Workspace space = create("p");
     space.runner =
         command -> {
-          Outcome outcome = new LocalProcessRunner().run(command);
+          ProcessResult outcome = new LocalProcessRunner().run(command);
           if (command.arguments().contains("-c")) {
             space.write("second/value.h", "#define VALUE 2\n");
           }
@@ -173,7 +173,7 @@ class RebuildTest {
   }
 
   @Test
-  void s3BuildsThatShareACacheAtOnceAllSucceed() {
+  void buildsThatShareACacheAtOnceAllSucceed() {
     List<Path> jars =
         Parallel.map(
             IntStream.range(0, 4).mapToObj(i -> create("p" + i)).toList(), 4, Workspace::build);
@@ -181,7 +181,7 @@ class RebuildTest {
   }
 
   @Test
-  void s3AFailureEndsEveryOtherCompilerWithItsChildren() throws InterruptedException {
+  void aFailureEndsEveryOtherCompilerWithItsChildren() throws InterruptedException {
     Workspace space =
         create("p")
             .cuda("13.0")

@@ -15,7 +15,7 @@ class JniHeadersTest {
   @TempDir Path folder;
 
   @Test
-  void b1NamesAndTypesAreThoseOfJavac() {
+  void namesAndTypesAreThoseOfJavac() {
     Workspace space = new Workspace(folder.resolve("p"));
     space.java(
         "my_pkg/Odd",

@@ -86,7 +86,7 @@ class KernelBuildTest {
   }
 
   @Test
-  void s4TheOptixFolderIsFoundAndAChangeRebuilds() {
+  void theOptixFolderIsFoundAndAChangeRebuilds() {
     space.architectures = "80-real";
     space.write(
         "src/main/kernels/math/add.cu",

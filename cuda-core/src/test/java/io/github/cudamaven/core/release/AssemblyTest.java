@@ -12,7 +12,7 @@ import io.github.cudamaven.core.audit.Policy;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.bundle.NativeSources;
+import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Target;
@@ -97,7 +97,7 @@ class AssemblyTest {
   }
 
   @Test
-  void r1AMissingJarStopsTheRelease() {
+  void aMissingJarStopsTheRelease() {
     job("cpu");
     assertThatThrownBy(() -> assemble("linux-x86_64-cpu", "Linux-amd64-CUDA12"))
         .hasMessageContaining("release-missing: there is no jar for linux-x86_64-cuda12");
@@ -110,7 +110,7 @@ class AssemblyTest {
   }
 
   @Test
-  void r2PlatformsOfOneMajorMustShareTheMinor() {
+  void platformsOfOneMajorMustShareTheMinor() {
     // No second platform's toolkit is to be had, so the second jar is this platform's under another
     // classifier.
     space.cuda("12.4");
@@ -125,7 +125,7 @@ class AssemblyTest {
   }
 
   @Test
-  void r2MatchReleaseTakesTheVersionAndArchitecturesOrFailsBeforeCompiling() {
+  void matchReleaseTakesTheVersionAndArchitecturesOrFailsBeforeCompiling() {
     space.cuda("12.4").architectures = "75";
     job("a");
     publish();
@@ -142,7 +142,7 @@ class AssemblyTest {
   }
 
   @Test
-  void r3NativesAreCarriedOnlyWhileTheSourcesStay() {
+  void nativesAreCarriedOnlyWhileTheSourcesStay() {
     job("a");
     publish();
     carryFrom = "0.9";
@@ -176,7 +176,7 @@ class AssemblyTest {
   }
 
   @Test
-  void r4DuplicatesStrangersAndDebugBuildsAreRefusedByName() {
+  void duplicatesStrangersAndDebugBuildsAreRefusedByName() {
     Path release = job("a");
     space.buildType = Target.BuildType.DEBUG;
     Path debug = job("b");
@@ -213,7 +213,7 @@ class AssemblyTest {
 
   @ParameterizedTest
   @CsvSource({"cuda12,cuda13,cuda-version", "x86_64,aarch64,platform"})
-  void b4ARenamedJarIsRefusedEvenWithItsManifestEdited(String from, String to, String rule)
+  void aRenamedJarIsRefusedEvenWithItsManifestEdited(String from, String to, String rule)
       throws IOException {
     space.cuda("12.4");
     Path jar = job("a");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.Typed;
+import io.github.cudamaven.core.base.UserInput;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -21,7 +21,7 @@ class ArchitecturesTest {
     Workspace space = new Workspace(folder.resolve("p")).cuda(version);
     return Text.join(
         Architectures.resolve(
-            Typed.words(List.of(typed)),
+            UserInput.words(List.of(typed)),
             new Toolkits(space.machine(), space.search()).find(VersionRequest.ANY).orElseThrow(),
             () -> List.of(gpus)));
   }
@@ -44,13 +44,13 @@ class ArchitecturesTest {
   }
 
   @Test
-  void a3EachToolkitHasItsOwnDefault() {
+  void eachToolkitHasItsOwnDefault() {
     assertThat(resolve("12.4", "")).isEqualTo("sm_50 sm_60 sm_70 sm_80 sm_90 compute_90");
     assertThat(resolve("13.0", "")).isEqualTo("sm_75 sm_80 sm_90 sm_100 sm_110 sm_120 compute_120");
   }
 
   @Test
-  void a2AnArchitectureThatTheToolkitLacksGetsItsList() {
+  void anArchitectureThatTheToolkitLacksGetsItsList() {
     assertThatThrownBy(() -> resolve("13.0", "70"))
         .hasMessageContainingAll("-Dcuda.architectures", "75 80 86");
     assertThatThrownBy(() -> resolve("12.4", "120"))
@@ -59,7 +59,7 @@ class ArchitecturesTest {
   }
 
   @Test
-  void a1NativeNeedsAGpu() {
+  void nativeNeedsAGpu() {
     assertThatThrownBy(() -> resolve("13.0", "native")).hasMessageContaining("no NVIDIA GPU");
     assertThat(resolve("13.0", "native", 86, 86)).isEqualTo("sm_86");
   }

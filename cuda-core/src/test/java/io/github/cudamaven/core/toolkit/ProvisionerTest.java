@@ -9,7 +9,7 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.engine.Parallel;
 import io.github.cudamaven.core.process.LocalProcessRunner;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -35,7 +35,7 @@ class ProvisionerTest {
   }
 
   @Test
-  void b3TwoBuildsAtOnceShareOneInstallationForAnOldGlibc() {
+  void twoBuildsAtOnceShareOneInstallationForAnOldGlibc() {
     List<Workspace> spaces = List.of(provisioning("a"), provisioning("b"));
     for (Workspace space : spaces) {
       space.source(
@@ -58,7 +58,7 @@ class ProvisionerTest {
     Binary binary = spaces.get(0).binary();
     assertThat(binary.cudaVersion()).isEqualTo(Version.of(12, 4));
     assertThat(binary.glibc()).isLessThanOrEqualTo(Version.of(2, 17));
-    assertThat(binary.linking().needs())
+    assertThat(binary.tables().needs())
         .contains("libcurand.so.10")
         .doesNotContain("libstdc++.so.6");
     spaces.get(0).offline = true;

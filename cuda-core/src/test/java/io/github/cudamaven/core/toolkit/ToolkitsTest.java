@@ -7,8 +7,8 @@ import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.loader.internal.Driver;
-import io.github.cudamaven.loader.internal.Platform;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.nvidia.Driver;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -47,7 +47,7 @@ class ToolkitsTest {
   }
 
   @Test
-  void t1TheVariableComesBeforePath() {
+  void theVariableComesBeforePath() {
     twoToolkits();
     assertThat(require("any")).hasToString("CUDA 12.9.86 from CUDA_PATH");
     assertThat(require("13").origin()).isEqualTo("PATH");
@@ -55,7 +55,7 @@ class ToolkitsTest {
   }
 
   @Test
-  void t2AnotherVersionIsNoSubstitute() {
+  void anotherVersionIsNoSubstitute() {
     twoToolkits();
     assertThatThrownBy(() -> require("12.4"))
         .hasMessageContainingAll(
@@ -64,7 +64,7 @@ class ToolkitsTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"\"%s\"", "%s/", " %s/bin ", "%s/bin/nvcc"})
-  void t3AnUntidyVariableWorks(String form) {
+  void anUntidyVariableWorks(String form) {
     space.environment.put("CUDA_PATH", form.formatted(Installed.toolkit("12.4")));
     assertThat(require("any").home()).isEqualTo(Disk.real(Installed.toolkit("12.4")));
   }
@@ -112,7 +112,7 @@ class ToolkitsTest {
   }
 
   @Test
-  void t4DebianIsSpreadOverTheSystem() {
+  void debianIsSpreadOverTheSystem() {
     Path usr = Disk.real(space.systemRoot).resolve("usr");
     standIn(
         usr.resolve("lib/nvidia-cuda-toolkit/bin/nvcc"),
@@ -138,7 +138,7 @@ class ToolkitsTest {
   }
 
   @Test
-  void t4TheHpcSdkKeepsMathLibrariesApart() {
+  void theHpcSdkKeepsMathLibrariesApart() {
     Path sdk = Disk.real(space.systemRoot).resolve("opt/nvidia/hpc_sdk/Linux_aarch64/24.9");
     Path target = sdk.resolve("cuda/12.6/targets/aarch64-linux");
     standIn(
@@ -152,7 +152,7 @@ class ToolkitsTest {
   }
 
   @Test
-  void t5NextYearsToolkitWorks() {
+  void nextYearsToolkitWorks() {
     standIn(
         space.systemRoot.resolve("usr/local/cuda/bin/nvcc"),
         "17.3",
@@ -166,7 +166,7 @@ class ToolkitsTest {
   }
 
   @Test
-  void t7PartsOfAnotherVersionAreRefused() {
+  void partsOfAnotherVersionAreRefused() {
     Path home = space.systemRoot.resolve("usr/local/cuda");
     standIn(home.resolve("bin/nvcc"), "12.4", "", home.resolve("include"), 12090);
     assertThatThrownBy(() -> require("any"))
@@ -181,7 +181,7 @@ class ToolkitsTest {
   }
 
   @Test
-  void t6ATooNewCompilerGivesWayToAnOlderOne() {
+  void aTooNewCompilerGivesWayToAnOlderOne() {
     Path tooNew = Installed.toolkit("13.2").resolve("bin/x86_64-conda-linux-gnu-g++");
     Workspace.link(folder.resolve("bin/g++"), tooNew);
     Workspace.link(folder.resolve("bin/g++-11"), Installed.program("g++-11"));

@@ -7,18 +7,18 @@ import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.core.direct.DirectBuild;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.ObjectCache;
-import io.github.cudamaven.core.nvcc.NvccBuild;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.core.process.Outcome;
+import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.project.BuiltFile;
 import io.github.cudamaven.core.project.Target;
-import io.github.cudamaven.loader.internal.Architecture;
-import io.github.cudamaven.loader.internal.Platform;
-import io.github.cudamaven.loader.internal.Variant;
-import io.github.cudamaven.loader.internal.Version;
+import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Variant;
+import io.github.cudamaven.loader.format.Version;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -86,29 +86,29 @@ class WindowsTest {
         (level, message) -> {});
   }
 
-  private Outcome answer(Command command) {
+  private ProcessResult answer(Command command) {
     commands.add(command);
     List<String> arguments = command.arguments();
     Path program = Path.of(arguments.get(0));
     if (arguments.contains("--version")) {
       String version = Disk.name(program.getParent().getParent()).substring(1);
-      return new Outcome(
+      return new ProcessResult(
           0, "Cuda compilation tools, release " + version + ", V" + version + ".5\r\n");
     }
     // Outside a developer prompt, nvcc stops before it prints its settings.
     if (arguments.contains("--dryrun")) {
-      return new Outcome(1, "nvcc fatal   : Cannot find compiler 'cl.exe' in PATH\r\n");
+      return new ProcessResult(1, "nvcc fatal   : Cannot find compiler 'cl.exe' in PATH\r\n");
     }
     if (program.endsWith("vswhere.exe")) {
-      return new Outcome(0, studio + "\r\n");
+      return new ProcessResult(0, studio + "\r\n");
     }
     if (program.endsWith("cmd.exe")) {
-      return new Outcome(
+      return new ProcessResult(
           0,
           "** Developer Command Prompt\r\nINCLUDE=/vc/include\r\nLIB=/vc/lib\r\nPath=/vc/bin\r\n");
     }
     if (arguments.contains("--help") || arguments.contains("--list-gpu-code")) {
-      return new Outcome(0, "sm_80\r\n");
+      return new ProcessResult(0, "sm_80\r\n");
     }
     for (int i = 0; i < arguments.size(); i++) {
       String argument = arguments.get(i);
@@ -126,7 +126,7 @@ class WindowsTest {
             .forEach(match -> Disk.write(command.directory().resolve(match.group(1)), ""));
       }
     }
-    return new Outcome(0, "");
+    return new ProcessResult(0, "");
   }
 
   private static String response(Command link) {
@@ -196,7 +196,7 @@ class WindowsTest {
             new ObjectCache(folder.resolve("cache"), 1 << 20, machine().log()),
             () -> 1)) {
       assertThat(
-              new NvccBuild(machine(), target, engine)
+              new DirectBuild(machine(), target, engine)
                   .build(space.sources().libraries(), List.of())
                   .files())
           .extracting(BuiltFile::fileName)
@@ -233,7 +233,8 @@ class WindowsTest {
             target.options());
     assertThatThrownBy(
             () ->
-                new NvccBuild(machine(), mixed, null).build(space.sources().libraries(), List.of()))
+                new DirectBuild(machine(), mixed, null)
+                    .build(space.sources().libraries(), List.of()))
         .hasMessageContainingAll("MinGW", "C interface");
     assertThat(response(calls.get(2)))
         .contains("\"/DLL\"", "\"" + toolkit("12.9") + "/lib/x64/cudart_static.lib\"", "cuda.lib")

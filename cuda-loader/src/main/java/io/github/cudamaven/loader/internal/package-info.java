@@ -1,2 +1,2 @@
-/** Names, formats and driver facts that the loader shares with the plugin; not a public API. */
+/** What Java 8 lacks; not a public API. */
 package io.github.cudamaven.loader.internal;

@@ -1,0 +1,105 @@
+package io.github.cudamaven.core.base;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads parameter values as people type them. */
+public final class UserInput {
+  private UserInput() {}
+
+  /** Splits at commas, semicolons and white space, dropping repeats. */
+  public static List<String> words(@Nullable List<String> values) {
+    return split(values, "[,;\\s\\u00a0]+");
+  }
+
+  /** Splits at commas and line breaks only, as paths may hold spaces. */
+  public static List<String> paths(@Nullable List<String> values) {
+    return split(values, "[,\\r\\n]+");
+  }
+
+  private static List<String> split(@Nullable List<String> values, String separator) {
+    return values == null
+        ? List.of()
+        : values.stream()
+            .filter(Objects::nonNull)
+            .flatMap(value -> Arrays.stream(value.split(separator)))
+            .map(UserInput::unquoted)
+            .filter(word -> !word.isEmpty())
+            .distinct()
+            .toList();
+  }
+
+  /** Splits {@code -Xptxas -v} into two arguments, but keeps the space in {@code -I/my headers}. */
+  public static List<String> options(List<String> values) {
+    List<String> arguments = new ArrayList<>();
+    for (String value : values) {
+      for (String option : value.strip().split("\\s+(?=-)|\\s*\\R\\s*")) {
+        String[] pair = option.split("\\s+", 2);
+        arguments.addAll(pair[0].matches("-+[A-Za-z][A-Za-z-]*") ? List.of(pair) : List.of(option));
+      }
+    }
+    arguments.removeIf(String::isEmpty);
+    return arguments;
+  }
+
+  public static String unquoted(String value) {
+    return value.strip().replaceAll("^[\"']|[\"']$", "").strip();
+  }
+
+  /** Null for a value that was left blank. */
+  public static @Nullable String optional(@Nullable String value) {
+    return value == null || value.isBlank() ? null : unquoted(value);
+  }
+
+  /** How errors name a parameter. */
+  public static String parameter(String element, String property) {
+    return "<" + element + "> (-Dcuda." + property + ")";
+  }
+
+  /** How an enum constant is written in a POM. */
+  public static String label(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  public static <E extends Enum<E>> E choice(Class<E> type, String typed, String parameter) {
+    List<E> choices = List.of(type.getEnumConstants());
+    String wanted = unquoted(typed).replaceAll("[-_]", "");
+    return choices.stream()
+        .filter(choice -> choice.name().replace("_", "").equalsIgnoreCase(wanted))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                invalid(
+                    parameter,
+                    typed,
+                    "Choose from: "
+                        + choices.stream().map(UserInput::label).collect(joining(", "))
+                        + "."));
+  }
+
+  /** Reads 500, 200MB or 1.5 GiB as bytes; a bare number is megabytes. */
+  public static long size(String typed, String parameter) {
+    Matcher size =
+        Pattern.compile("(?i)(\\d+(?:\\.\\d+)?)\\s*(?:([kmg])(i?)b?)?").matcher(typed.strip());
+    if (!size.matches()) {
+      throw invalid(parameter, typed, "Give a size such as 500MB or 5GB.");
+    }
+    int power =
+        size.group(2) == null ? 2 : 1 + "kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT));
+    return (long)
+        (Double.parseDouble(size.group(1))
+            * Math.pow(size.group(3) == null || size.group(3).isEmpty() ? 1000 : 1024, power));
+  }
+
+  public static CudaException invalid(String parameter, String typed, String fix) {
+    return new CudaException(parameter + " cannot be '" + typed.strip() + "'. " + fix);
+  }
+}

@@ -1,0 +1,58 @@
+package io.github.cudamaven.core.binary;
+
+import io.github.cudamaven.loader.format.Version;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a system's loader reads in a library.
+ *
+ * @param platform null for a machine type that has no name here
+ * @param undefined the symbols that it takes from elsewhere and cannot do without; ELF only
+ * @param symbolVersions such as GLIBC_2.17
+ */
+public record DynamicTables(
+    Format format,
+    @Nullable String platform,
+    @Nullable String soname,
+    List<String> needs,
+    List<String> searchPaths,
+    Set<String> exports,
+    Set<String> undefined,
+    Set<String> symbolVersions) {
+  /** The container formats. */
+  public enum Format {
+    ELF,
+    PE,
+    MACH_O,
+    DEVICE_CODE
+  }
+
+  static DynamicTables deviceCode() {
+    return new DynamicTables(
+        Format.DEVICE_CODE, null, null, List.of(), List.of(), Set.of(), Set.of(), Set.of());
+  }
+
+  /** About how much memory its names take. */
+  long weight() {
+    return Stream.of(needs, searchPaths, exports, undefined, symbolVersions)
+        .flatMap(Collection::stream)
+        .mapToLong(name -> name.length() + NameCollector.ENTRY_OVERHEAD)
+        .sum();
+  }
+
+  /** The newest version that it needs of GLIBC, GLIBCXX or CXXABI. */
+  public @Nullable Version newest(String library) {
+    return symbolVersions.stream()
+        // The marker of packed relocations has no number, and came with glibc 2.36.
+        .map(name -> name.equals("GLIBC_ABI_DT_RELR") ? "GLIBC_2.36" : name)
+        .filter(name -> name.matches(library + "_\\d{1,4}(\\.\\d{1,4})*"))
+        .map(name -> Version.parse(name.substring(library.length() + 1)))
+        .max(Comparator.naturalOrder())
+        .orElse(null);
+  }
+}

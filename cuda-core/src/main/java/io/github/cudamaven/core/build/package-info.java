@@ -1,2 +1,0 @@
-/** Puts the other packages together into the build of one module. */
-package io.github.cudamaven.core.build;

@@ -1,0 +1,64 @@
+package io.github.cudamaven.core.direct;
+
+import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.UserInput;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * nvcc hands its arguments to a shell. Whatever that shell would act on is refused before it gets
+ * there.
+ */
+public final class ShellGuard {
+  private static final String IN_QUOTES = "$`\"\n\r";
+  private static final Pattern OPTION = Pattern.compile("[^\\p{L}\\p{N}_@+=:,./\\[\\] -]");
+
+  private ShellGuard() {}
+
+  /** For a path that nvcc puts in double quotes. */
+  public static void checkQuoted(Path path) {
+    check(Disk.portable(path), IN_QUOTES + "\\");
+  }
+
+  /** For a path on nvcc's command line, where commas and single quotes split values too. */
+  public static String checkArgument(String path) {
+    return check(path, IN_QUOTES + "\\,'");
+  }
+
+  private static String check(String path, String forbidden) {
+    path.chars()
+        .filter(c -> forbidden.indexOf(c) >= 0)
+        .findFirst()
+        .ifPresent(
+            c -> {
+              throw new CudaException(
+                  "The path "
+                      + path
+                      + " holds the character "
+                      + (c < ' ' ? "U+000" + Integer.toHexString(c) : "'" + (char) c + "'")
+                      + ", which nvcc would hand to a shell. Move or rename it.");
+            });
+    return path;
+  }
+
+  static List<String> checkOptions(List<String> options) {
+    for (String option : options) {
+      Matcher special =
+          OPTION.matcher(File.separatorChar == '\\' ? option.replace('\\', '/') : option);
+      if (special.find()) {
+        throw UserInput.invalid(
+            "An item of <nvccOptions>",
+            option,
+            "nvcc would hand its '"
+                + special.group()
+                + "' to a shell. Macros go in <defines> and host flags in <compilerOptions>, which"
+                + " take any text.");
+      }
+    }
+    return options;
+  }
+}

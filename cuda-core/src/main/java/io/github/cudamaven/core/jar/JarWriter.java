@@ -1,0 +1,62 @@
+package io.github.cudamaven.core.jar;
+
+import io.github.cudamaven.core.base.CudaException;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+
+/**
+ * Writes a jar whose bytes depend on its entries and one time stamp, and not on the machine's time
+ * zone.
+ */
+final class JarWriter implements Closeable {
+  private final ZipOutputStream zip;
+  private final LocalDateTime time;
+  private final Set<String> written = new HashSet<>();
+
+  JarWriter(Path file, Instant timestamp) throws IOException {
+    zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(file)));
+    time = LocalDateTime.ofInstant(timestamp, ZoneOffset.UTC);
+  }
+
+  /** Adds a file after its folders, and closes the stream. */
+  void add(String name, InputStream content) throws IOException {
+    try (content) {
+      for (int slash = name.indexOf('/'); slash >= 0; slash = name.indexOf('/', slash + 1)) {
+        if (!written.contains(name.substring(0, slash + 1))) {
+          start(name.substring(0, slash + 1));
+        }
+      }
+      start(name);
+      content.transferTo(zip);
+    }
+  }
+
+  private void start(String name) throws IOException {
+    if (!written.add(name)) {
+      throw new CudaException(
+          "Two files would have the path "
+              + name
+              + " in one jar. Give the libraries different names, and keep {name} and {file} in the"
+              + " templates.");
+    }
+    ZipEntry entry = new ZipEntry(name);
+    entry.setTimeLocal(time);
+    zip.putNextEntry(entry);
+  }
+
+  @Override
+  public void close() throws IOException {
+    zip.close();
+  }
+}

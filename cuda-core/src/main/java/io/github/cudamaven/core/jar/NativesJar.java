@@ -1,0 +1,234 @@
+package io.github.cudamaven.core.jar;
+
+import io.github.cudamaven.core.audit.BinaryRules;
+import io.github.cudamaven.core.audit.Findings;
+import io.github.cudamaven.core.audit.Label;
+import io.github.cudamaven.core.audit.Rule;
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.binary.Archive;
+import io.github.cudamaven.core.binary.Binary;
+import io.github.cudamaven.core.binary.BinaryReader;
+import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.Fields;
+import io.github.cudamaven.loader.format.Layout;
+import io.github.cudamaven.loader.format.NativeFile;
+import io.github.cudamaven.loader.format.NativesManifest;
+import io.github.cudamaven.loader.format.Version;
+import java.io.ByteArrayInputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Any jar or single library, with its bytes read anew.
+ *
+ * @param label the classifier or file name that it goes by
+ * @param manifests ours: none in other people's jars, several in a shaded one
+ * @param hasClasses true of a main or tests jar
+ */
+public record NativesJar(
+    Path file,
+    String label,
+    List<NativesManifest> manifests,
+    List<Archive.Member> members,
+    boolean hasClasses) {
+  public static NativesJar read(Path file, String label) {
+    if (!Archive.isArchive(file) && !Disk.name(file).endsWith(".jar")) {
+      return new NativesJar(
+          file,
+          label,
+          List.of(),
+          List.of(new Archive.Member(BinaryReader.read(file, Disk.name(file)), "")),
+          false);
+    }
+    try (Archive archive = Archive.open(file)) {
+      return new NativesJar(
+          file, label, manifests(archive), archive.binaries(), hasClasses(archive));
+    }
+  }
+
+  /** Tells without reading its binaries. */
+  public static boolean hasClasses(Path jar) {
+    try (Archive archive = Archive.open(jar)) {
+      return hasClasses(archive);
+    }
+  }
+
+  private static boolean hasClasses(Archive archive) {
+    return archive.names().stream().anyMatch(name -> name.endsWith(".class"));
+  }
+
+  private static List<NativesManifest> manifests(Archive archive) {
+    List<NativesManifest> manifests = new ArrayList<>();
+    for (String name : archive.names()) {
+      if (name.startsWith(Layout.ROOT) && name.endsWith("/" + Layout.MANIFEST)) {
+        try {
+          manifests.add(validated(parse(archive.bytes(name))));
+        } catch (IllegalArgumentException e) {
+          throw archive.refusal(name + " is not a manifest: " + e.getMessage());
+        }
+      }
+    }
+    return manifests;
+  }
+
+  public static NativesManifest parse(byte[] manifest) {
+    return new NativesManifest(
+        Disk.unchecked(() -> Fields.read(new ByteArrayInputStream(manifest))));
+  }
+
+  /** The loader reads fields only as it needs them; here, a malformed one must show at once. */
+  private static NativesManifest validated(NativesManifest manifest) {
+    manifest.cudaVersion();
+    manifest.artifactId();
+    if (!manifest.classifier().matches("\\w[\\w.+-]*")) {
+      throw new IllegalArgumentException(manifest.classifier() + " is not a classifier");
+    }
+    manifest.architectures().forEach(Architecture::parse);
+    for (NativeFile file : manifest.files()) {
+      file.kind();
+      file.name();
+      file.fileName();
+      file.sha256();
+      file.crc32();
+      file.size();
+      file.architectures();
+      file.glibc();
+    }
+    return manifest;
+  }
+
+  public List<Binary> binaries() {
+    return members.stream().map(Archive.Member::binary).toList();
+  }
+
+  public Optional<NativesManifest> manifest() {
+    return manifests.size() == 1 ? Optional.of(manifests.get(0)) : Optional.empty();
+  }
+
+  /** The CUDA releases in its bytes; where those show none, the one in our manifest. */
+  public SortedSet<Version> releases() {
+    SortedSet<Version> releases =
+        binaries().stream()
+            .map(Binary::cudaVersion)
+            .filter(Objects::nonNull)
+            .collect(Collectors.toCollection(TreeSet::new));
+    if (releases.isEmpty()) {
+      manifest()
+          .map(NativesManifest::cudaVersion)
+          .ifPresent(version -> releases.add(version.release()));
+    }
+    return releases;
+  }
+
+  public @Nullable Version glibc() {
+    return binaries().stream()
+        .map(Binary::glibc)
+        .filter(Objects::nonNull)
+        .max(Comparator.naturalOrder())
+        .orElse(null);
+  }
+
+  public List<Architecture> architectures() {
+    return binaries().stream()
+        .flatMap(binary -> binary.architectures().stream())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** Applies the rules for one jar. */
+  public void audit(String where, Findings findings) {
+    List<Binary> unlisted = new ArrayList<>(binaries());
+    for (NativesManifest manifest : manifests) {
+      Map<NativeFile, Binary> listed = listed(manifest, where, findings);
+      BinaryRules rules = new BinaryRules(where, List.copyOf(listed.values()), findings);
+      rules.checkLabel(Label.parse(manifest.variant().toString()));
+      rules.check(
+          manifest.cudaVersion(),
+          Stream.concat(
+                  manifest.providedLibraries().stream(),
+                  manifest.files().stream().map(NativeFile::fileName))
+              .toList());
+      listed.forEach(
+          (described, binary) -> rules.checkArchitectures(binary, described.architectures()));
+      unlisted.removeAll(listed.values());
+    }
+    auditLabels(where, findings);
+    new BinaryRules(where, unlisted, findings).check(null, List.of());
+    if (!manifests.isEmpty() && !hasClasses) {
+      unlisted.forEach(
+          binary ->
+              findings.error(
+                  Rule.RELEASE_SOURCES,
+                  where
+                      + binary.name()
+                      + " is not in the jar's manifest. Build the jar again; do not edit it."));
+    }
+  }
+
+  /**
+   * Compares what it is called with its bytes, and with the variant that it was built as: a CPU
+   * build shows no CUDA version to disagree with.
+   */
+  public void auditLabels(String where, Findings findings) {
+    for (String text :
+        Stream.concat(Stream.of(label), manifest().map(NativesManifest::classifier).stream())
+            .toList()) {
+      Label claimed = Label.parse(text);
+      new BinaryRules(where, binaries(), findings).checkLabel(claimed);
+      manifest()
+          .filter(unused -> !hasClasses)
+          .map(manifest -> Label.parse(manifest.variant().toString()))
+          .ifPresent(
+              built -> {
+                String message =
+                    where
+                        + "it was built as "
+                        + built.text()
+                        + ", but is called "
+                        + text
+                        + ". Build that variant; a jar cannot be renamed.";
+                if (claimed.cudaMajor() != null && !claimed.cudaMajor().equals(built.cudaMajor())) {
+                  findings.error(Rule.CUDA_VERSION, message);
+                }
+                if (claimed.platform() != null && !claimed.platform().equals(built.platform())) {
+                  findings.error(Rule.PLATFORM, message);
+                }
+              });
+    }
+  }
+
+  private Map<NativeFile, Binary> listed(
+      NativesManifest manifest, String where, Findings findings) {
+    Map<NativeFile, Binary> listed = new LinkedHashMap<>();
+    for (NativeFile described : manifest.files()) {
+      Optional<Archive.Member> member =
+          members.stream()
+              .filter(each -> each.binary().name().equals(described.path()))
+              .findFirst();
+      member.ifPresent(found -> listed.put(described, found.binary()));
+      if (!member.map(Archive.Member::sha256).equals(Optional.of(described.sha256()))) {
+        findings.error(
+            Rule.RELEASE_SOURCES,
+            where
+                + described.path()
+                + (member.isEmpty()
+                    ? " is missing"
+                    : " is not the file that was built, by the hash in the manifest")
+                + ". Build the jar again; do not edit it.");
+      }
+    }
+    return listed;
+  }
+}

@@ -1,2 +1,0 @@
-/** Builds libraries by calling nvcc and the host compiler directly. */
-package io.github.cudamaven.core.nvcc;

@@ -1,0 +1,106 @@
+package io.github.cudamaven.loader.format;
+
+import io.github.cudamaven.loader.internal.Nullable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The manifest of a natives jar. It has no project version, so a jar can be carried to a later one.
+ */
+public final class NativesManifest {
+  private final Fields fields;
+  private final Variant variant;
+  private final List<NativeFile> files = new ArrayList<>();
+
+  /** Throws IllegalArgumentException if a field is missing or malformed. */
+  public NativesManifest(Fields fields) {
+    this.fields = fields;
+    this.variant = Variant.parse(fields.get("variant"));
+    for (String key :
+        Arrays.asList("groupId", "artifactId", "classifier", "buildType", "sourceDigest")) {
+      fields.get(key);
+    }
+    while (fields.find(NativeFile.prefix(files.size()) + "path") != null) {
+      files.add(new NativeFile(fields, files.size()));
+    }
+  }
+
+  public String groupId() {
+    return fields.get("groupId");
+  }
+
+  public String artifactId() {
+    return NativeFile.plain(fields.get("artifactId"));
+  }
+
+  /** The classifier that it is published under: the variant, unless a template changed it. */
+  public String classifier() {
+    return fields.get("classifier");
+  }
+
+  public Variant variant() {
+    return variant;
+  }
+
+  /** The toolkit's full version; null in a CPU build. */
+  public @Nullable Version cudaVersion() {
+    return fields.version("cudaVersion");
+  }
+
+  public boolean isDebug() {
+    return fields.get("buildType").equals("debug");
+  }
+
+  public String sourceDigest() {
+    return fields.get("sourceDigest");
+  }
+
+  /** The architectures that were asked for and found; each file lists all that it has. */
+  public List<String> architectures() {
+    return fields.list("architectures");
+  }
+
+  /** The libraries that the project says the user's machine provides. */
+  public List<String> providedLibraries() {
+    return fields.list("providedLibraries");
+  }
+
+  public List<NativeFile> files() {
+    return Collections.unmodifiableList(files);
+  }
+
+  public List<NativeFile> find(NativeFile.Kind kind, String name) {
+    List<NativeFile> found = new ArrayList<>();
+    for (NativeFile file : files) {
+      if (file.kind() == kind && file.name().equals(name)) {
+        found.add(file);
+      }
+    }
+    return found;
+  }
+
+  /** The library and the shipped ones that it needs, each after those that it needs itself. */
+  public List<NativeFile> loadOrder(NativeFile library) {
+    List<NativeFile> order = new ArrayList<>();
+    visit(library, new HashSet<NativeFile>(), order);
+    return order;
+  }
+
+  private void visit(NativeFile file, Set<NativeFile> seen, List<NativeFile> order) {
+    if (!seen.add(file)) {
+      return;
+    }
+    for (String need : file.needs()) {
+      for (NativeFile other : files) {
+        if (other.fileName().equalsIgnoreCase(need)) {
+          visit(other, seen, order);
+        }
+      }
+    }
+    order.add(file);
+  }
+}
