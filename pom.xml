@@ -121,7 +121,7 @@
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <!-- StringSplitter and InlineFormatString ask for Guava or a matter of taste. -->
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -Xep:StringSplitter:OFF -Xep:InlineFormatString:OFF -XepExcludedPaths:.*/generated-sources/.* -XepOpt:NullAway:AnnotatedPackages=io.github.cudamaven -XepOpt:NullAway:ExcludedFieldAnnotations=org.apache.maven.plugins.annotations.Parameter</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -Xep:StringSplitter:OFF -Xep:InlineFormatString:OFF -XepExcludedPaths:.*/generated-sources/.* -XepOpt:NullAway:AnnotatedPackages=io.github.cudamaven -XepOpt:NullAway:ExcludedFieldAnnotations=org.apache.maven.plugins.annotations.Parameter,javax.inject.Inject</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

@@ -20,6 +20,7 @@ class PackageOrderTest {
           "engine",
           "jni",
           "project",
+          "compiler",
           "direct",
           "cmake",
           "kernel",

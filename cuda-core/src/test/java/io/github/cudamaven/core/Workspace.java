@@ -5,15 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.github.cudamaven.core.audit.Policy;
+import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Log;
-import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.binary.Binary;
+import io.github.cudamaven.core.goal.BuildGoal;
 import io.github.cudamaven.core.goal.BuildRequest;
-import io.github.cudamaven.core.goal.ModuleBuild;
+import io.github.cudamaven.core.goal.GoalContext;
 import io.github.cudamaven.core.goal.PackedJar;
+import io.github.cudamaven.core.goal.RunState;
+import io.github.cudamaven.core.goal.VariantRequest;
 import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.LocalProcessRunner;
@@ -21,16 +25,17 @@ import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.process.ProcessRunner;
 import io.github.cudamaven.core.project.CmakeProject;
+import io.github.cudamaven.core.project.Coordinates;
+import io.github.cudamaven.core.project.Flags;
+import io.github.cudamaven.core.project.Folders;
 import io.github.cudamaven.core.project.KernelFormat;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Project;
-import io.github.cudamaven.core.project.Settings;
 import io.github.cudamaven.core.project.Sources;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.release.Repository;
 import io.github.cudamaven.core.toolkit.ToolkitSearch;
-import io.github.cudamaven.core.toolkit.VersionRequest;
 import io.github.cudamaven.loader.CudaLoader;
 import io.github.cudamaven.loader.format.Platform;
 import java.io.File;
@@ -102,9 +107,10 @@ public final class Workspace {
   public KernelFormat kernelFormat = KernelFormat.FATBIN;
   public Target.BuildType buildType = Target.BuildType.RELEASE;
   public Target.CudaRuntime runtime = Target.CudaRuntime.STATIC;
-  public Naming naming = new Naming(Naming.CLASSIFIER, Naming.FILE_NAME, null);
+  public Naming naming = Naming.DEFAULT;
   public Repository repository = coordinates -> Optional.empty();
   public ProcessRunner runner = new LocalProcessRunner();
+  public RunState runState = new RunState();
   public List<PackedJar> results = List.of();
 
   /** The machine's own toolkits are hidden: a test sees those that it names. */
@@ -182,22 +188,23 @@ public final class Workspace {
   }
 
   public Project project() {
+    Path target = root.resolve("target");
     return new Project(
-        "g",
-        artifactId,
-        "1.0",
+        Coordinates.of("g", artifactId, "1.0"),
         artifactId + "-1.0",
-        root,
-        root,
-        root.resolve("target"),
-        root.resolve("target/classes"),
-        root.resolve("target/test-classes"),
-        false,
+        new Folders(root, root, target, target.resolve("classes"), target.resolve("test-classes")),
+        Project.Scope.MAIN,
         Instant.parse("2026-01-01T00:00:00Z"));
   }
 
-  public Settings settings() {
-    return new Settings(
+  /** Adds a library with the flags that the module has now. */
+  public Workspace library(String name, Path sources) {
+    libraries.add(new Library(name, List.of(sources), flags(), List.of(), Set.of(), null));
+    return this;
+  }
+
+  public Flags flags() {
+    return new Flags(
         defines,
         List.copyOf(includes),
         links,
@@ -211,40 +218,46 @@ public final class Workspace {
     List<Library> all =
         !libraries.isEmpty() || cmake != null || !Files.exists(folder)
             ? libraries
-            : List.of(new Library("x", List.of(folder), settings(), List.of(), modes, null));
-    return new Sources(all, cmake, root.resolve("src/main/kernels"), kernelFormat, settings());
+            : List.of(new Library("x", List.of(folder), flags(), List.of(), modes, null));
+    return new Sources(
+        all, cmake, root.resolve("src/main/kernels"), kernelFormat, flags(), bundled);
+  }
+
+  public Configuration configuration() {
+    return new Configuration()
+        .set(Option.JOBS, 2)
+        .set(Option.ALLOW, allow)
+        .set(Option.MAX_GLIBC, maxGlibc)
+        .set(Option.PROVIDED_LIBRARIES, provided)
+        .set(Option.TOOLKITS, toolkits)
+        .set(Option.PROVISION, provision)
+        .set(Option.CUDA_VERSION, versions)
+        .set(Option.PLATFORMS, platforms)
+        .set(Option.ARCHITECTURES, architectures)
+        .set(Option.HOST_COMPILER, hostCompiler)
+        .set(Option.MATCH_RELEASE, matchRelease);
   }
 
   public Policy policy() {
-    return Policy.parse(allow, maxGlibc, provided, null);
+    return Policy.from(configuration());
   }
 
   public ToolkitSearch search() {
-    return new ToolkitSearch(null, toolkits, List.of(), provision);
+    return ToolkitSearch.from(configuration());
   }
 
   /** Returns the first jar, or null if there is none. */
   public Path build() {
     log.clear();
     commands.clear();
+    Target.Options options =
+        new Target.Options(buildType, runtime, policy().maxGlibc(), launcher, naming);
     BuildRequest request =
         new BuildRequest(
-            project(),
-            sources(),
-            search(),
-            VersionRequest.parse(List.of(versions)),
-            UserInput.words(List.of(platforms)),
-            UserInput.words(List.of(architectures)),
-            hostCompiler,
-            matchRelease,
-            false,
-            new Target.Options(buildType, runtime, policy().maxGlibc(), launcher, naming),
-            policy(),
-            bundled,
-            2,
-            1L << 30,
-            List.of());
-    results = new ModuleBuild(machine(), request).run(repository);
+            project(), sources(), VariantRequest.from(configuration()), options, policy());
+    results =
+        new BuildGoal(new GoalContext(configuration(), machine(), repository, runState), request)
+            .run(List.of());
     return results.isEmpty() ? null : results.get(0).jar();
   }
 
@@ -331,5 +344,14 @@ public final class Workspace {
         () ->
             Files.createSymbolicLink(
                 Disk.folder(link.getParent()).resolve(link.getFileName()), target));
+  }
+
+  /** Makes a static library of one C source, which stays outside the project. */
+  public Path archive(String path, String source) {
+    Path archive = Disk.folder(root.resolve(path).getParent()).resolve(Path.of(path).getFileName());
+    Path object = root.resolveSibling("archived.o");
+    exec("gcc", "-c", "-fPIC", "-o", object, Disk.write(root.resolveSibling("archived.c"), source));
+    exec("ar", "rc", archive, object);
+    return archive;
   }
 }

@@ -1,6 +1,7 @@
 package io.github.cudamaven.loader;
 
 import io.github.cudamaven.loader.format.Fields;
+import io.github.cudamaven.loader.format.Keys;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -14,6 +15,7 @@ public final class KernelSource {
           "(?m)^((?:(?:fatal error|error|warning|note): )?)\"?((?:[A-Za-z]:)?[^:\"\\r"
               + "\\n"
               + "]*?)(?:\\((\\d{1,9})\\)(?=:| ?:)|:(\\d{1,9})(?=:)|\", line (\\d{1,9})(?=:))");
+  private static final String[] FORMS = {"%s(%s)", "%s:%s", "\"%s\", line %s"};
   private static final Pattern COMPILER_HEADER =
       Pattern.compile(
           "(?i).*\\.(h|hh|hpp|hxx|cuh|inl|inc)|.*[/\\\\]include[/\\\\].*|<(built-in|command"
@@ -26,7 +28,7 @@ public final class KernelSource {
   KernelSource(String text, Fields map) {
     this.text = text;
     this.map = map;
-    for (String run : map.list("runs")) {
+    for (String run : map.list(Keys.RUNS)) {
       String[] parts = run.split(":");
       runs.put(Integer.valueOf(parts[0]), parts);
     }
@@ -47,18 +49,19 @@ public final class KernelSource {
     StringBuffer mapped = new StringBuffer();
     Matcher position = POSITION.matcher(log);
     while (position.find()) {
-      int form = position.group(3) != null ? 3 : position.group(4) != null ? 4 : 5;
+      // The line number is in one of three groups, by the form of the position.
+      int form = 3;
+      while (position.group(form) == null) {
+        form++;
+      }
       int line = Integer.parseInt(position.group(form));
       Map.Entry<Integer, String[]> run = runs.floorEntry(line);
       if (run != null
-          && line <= Integer.parseInt(map.get("lines"))
+          && line <= Integer.parseInt(map.get(Keys.LINES))
           && isDiagnostic(position, log)) {
-        String file = map.get("file." + run.getValue()[1]);
+        String file = map.get(Keys.FILE + run.getValue()[1]);
         int original = Integer.parseInt(run.getValue()[2]) + line - run.getKey();
-        String place =
-            form == 3
-                ? file + "(" + original + ")"
-                : form == 4 ? file + ":" + original : "\"" + file + "\", line " + original;
+        String place = String.format(FORMS[form - 3], file, Integer.toString(original));
         position.appendReplacement(mapped, Matcher.quoteReplacement(position.group(1) + place));
       }
     }

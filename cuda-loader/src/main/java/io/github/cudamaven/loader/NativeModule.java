@@ -1,6 +1,7 @@
 package io.github.cudamaven.loader;
 
 import io.github.cudamaven.loader.format.Fields;
+import io.github.cudamaven.loader.format.Keys;
 import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.format.Platform;
@@ -74,7 +75,7 @@ final class NativeModule {
       throws IOException {
     Set<String> folders = new LinkedHashSet<>();
     for (URL url : resources.all(Layout.pointer(kind, name))) {
-      folders.addAll(Resources.fields(url).list("modules"));
+      folders.addAll(Resources.fields(url).list(Keys.MODULES));
     }
     return folders;
   }
@@ -84,7 +85,7 @@ final class NativeModule {
   }
 
   String sourceDigest() {
-    return descriptor.get("sourceDigest");
+    return descriptor.get(Keys.SOURCE_DIGEST);
   }
 
   /** Whether its natives jars are for one platform each, rather than kernels alone. */
@@ -106,13 +107,13 @@ final class NativeModule {
 
   /** The dependency that provides a variant, to paste into a POM. */
   String dependency(Variant variant) {
-    String classifier = variant.classifier(descriptor.get("classifierTemplate"));
+    String classifier = variant.classifier(descriptor.get(Keys.CLASSIFIER_TEMPLATE));
     return "  <dependency>\n    <groupId>"
-        + descriptor.get("groupId")
+        + descriptor.get(Keys.GROUP_ID)
         + "</groupId>\n    <artifactId>"
-        + descriptor.get("artifactId")
+        + descriptor.get(Keys.ARTIFACT_ID)
         + "</artifactId>\n    <version>"
-        + descriptor.get("version")
+        + descriptor.get(Keys.VERSION)
         + "</version>\n    <classifier>"
         + classifier
         + "</classifier>\n  </dependency>";

@@ -1,6 +1,7 @@
 package io.github.cudamaven.loader;
 
 import io.github.cudamaven.loader.internal.Nullable;
+import io.github.cudamaven.loader.nvidia.ToolkitLayout;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,17 +14,6 @@ import java.util.TreeMap;
  * Finds NVIDIA's shared libraries in installed toolkits. Their file names carry the ABI version.
  */
 final class ToolkitLibraries {
-  private static final String[] FOLDERS = {
-    "lib64",
-    "lib",
-    "targets/x86_64-linux/lib",
-    "targets/sbsa-linux/lib",
-    "targets/aarch64-linux/lib",
-    "bin/x64",
-    "bin",
-    "Library/bin",
-    "Library/bin/x64"
-  };
 
   // A DLL's prefix, then those of the DLLs that it needs.
   private static final String[][] DLL_NEEDS = {
@@ -44,7 +34,7 @@ final class ToolkitLibraries {
    */
   static @Nullable File find(String fileName, int cudaMajor) {
     for (File home : homes()) {
-      for (String name : FOLDERS) {
+      for (String name : ToolkitLayout.FOLDERS) {
         File folder = new File(home, name);
         boolean rightMajor =
             new File(folder, "libcudart.so." + cudaMajor).exists()
@@ -88,8 +78,9 @@ final class ToolkitLibraries {
       String value = variable.getValue().replace("\"", "").trim();
       if (!value.isEmpty()
           && (name.startsWith("CUDA_PATH")
-              || Arrays.asList("CUDA", "CUDA_HOME", "CUDA_ROOT", "CUDAToolkit_ROOT", "CONDA_PREFIX")
-                  .contains(name))) {
+              || name.equals("CUDA")
+              || name.equals(ToolkitLayout.CONDA)
+              || ToolkitLayout.VARIABLES.contains(name))) {
         File home = new File(value).getAbsoluteFile();
         homes.add(home.getName().equals("bin") ? home.getParentFile() : home);
       }
@@ -104,9 +95,13 @@ final class ToolkitLibraries {
             .getOrDefault(
                 File.separatorChar == '/' ? "XDG_CACHE_HOME" : "LOCALAPPDATA",
                 System.getProperty("user.home") + "/.cache");
-    for (String parent :
-        Arrays.asList("/usr/local", "/opt", cache + "/cuda-maven-plugin/provisioned")) {
-      File[] children = Extraction.children(new File(parent));
+    List<File> parents = new ArrayList<>();
+    for (String parent : ToolkitLayout.PARENTS) {
+      parents.add(new File("/", parent));
+    }
+    parents.add(new File(cache, "cuda-maven-plugin/provisioned"));
+    for (File parent : parents) {
+      File[] children = Extraction.children(parent);
       Arrays.sort(children, Collections.reverseOrder());
       for (File child : children) {
         if (child.getName().startsWith("cuda")) {

@@ -1,13 +1,10 @@
 package io.github.cudamaven.plugin;
 
-import io.github.cudamaven.core.audit.Findings;
-import io.github.cudamaven.core.base.UserInput;
-import io.github.cudamaven.core.release.Inspection;
+import io.github.cudamaven.core.goal.GoalContext;
+import io.github.cudamaven.core.goal.ReportGoals;
 import java.util.List;
-import javax.inject.Inject;
 import org.apache.maven.plugins.annotations.Mojo;
 import org.apache.maven.plugins.annotations.Parameter;
-import org.eclipse.aether.RepositorySystem;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,23 +15,14 @@ import org.jspecify.annotations.Nullable;
 public final class CheckReleaseMojo extends ReportMojo {
   /** The classifiers that the release must have. The default is those in its index. */
   @Parameter(property = "cuda.classifiers")
-  private @Nullable List<String> classifiers;
+  @Nullable List<String> classifiers;
 
   /** The largest that one natives jar may be, such as 500MB. The default is no limit. */
   @Parameter(property = "cuda.maxJarSize")
-  private @Nullable String maxJarSize;
-
-  @Inject
-  public CheckReleaseMojo(RepositorySystem repositories) {
-    super(repositories);
-  }
+  @Nullable String maxJarSize;
 
   @Override
-  void run() {
-    Inspection inspection = inspection(maxJarSize);
-    Findings findings = new Findings(inspection.policy());
-    writeJson(json, inspection.checkRelease(artifact(), UserInput.words(classifiers), findings));
-    findings.enforce(log(), artifact() + " fails the release check:");
-    getLog().info(artifact() + " passes the release check");
+  void run(GoalContext context) {
+    new ReportGoals(context).checkRelease();
   }
 }

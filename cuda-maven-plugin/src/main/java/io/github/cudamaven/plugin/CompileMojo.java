@@ -1,30 +1,55 @@
 package io.github.cudamaven.plugin;
 
-import io.github.cudamaven.core.audit.Policy;
-import io.github.cudamaven.core.base.Host;
-import io.github.cudamaven.core.base.UserInput;
-import io.github.cudamaven.core.goal.BuildRequest;
-import io.github.cudamaven.core.goal.ModuleBuild;
-import io.github.cudamaven.core.goal.PackedJar;
-import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.core.project.Project;
-import io.github.cudamaven.core.project.Sources;
-import io.github.cudamaven.core.project.Target;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import org.apache.maven.plugins.annotations.Parameter;
-import org.eclipse.aether.RepositorySystem;
 import org.jspecify.annotations.Nullable;
 
 /** The parameters that say how native code is compiled. */
-abstract class CompileMojo extends SourcesMojo {
+abstract class CompileMojo extends ModuleMojo {
+  /**
+   * The CUDA version: 12, 12.6 or cuda12; any for the first toolkit found, which is the default;
+   * none for a CPU-only build. A list builds each: 12.9,13,none.
+   */
+  @Parameter(property = "cuda.version")
+  @Nullable List<String> cudaVersion;
+
+  /** The folder of the toolkit to use. No other is tried. */
+  @Parameter(property = "cuda.home")
+  @Nullable String cudaHome;
+
+  /**
+   * More toolkit folders to consider, comma-separated. They come before those that the environment
+   * names.
+   */
+  @Parameter(property = "cuda.toolkits")
+  @Nullable List<String> toolkits;
+
+  /**
+   * Installs a missing toolkit or host compiler from conda-forge into the cache, through
+   * micromamba, mamba or conda.
+   */
+  @Parameter(property = "cuda.provision", defaultValue = "false")
+  boolean provision;
+
+  /**
+   * The host compiler's name or path. The default is the first one found that the toolkit supports.
+   */
+  @Parameter(property = "cuda.hostCompiler")
+  @Nullable String hostCompiler;
+
+  /**
+   * Where compiled objects and provisioned tools are kept. The default is cuda-maven-plugin in the
+   * user's cache folder.
+   */
+  @Parameter(property = "cuda.cacheDirectory")
+  @Nullable String cacheDirectory;
+
   /**
    * The platforms to build for: linux-x86_64, linux-aarch64, windows-x86_64; none builds only the
    * main jar. The default is this machine's.
    */
   @Parameter(property = "cuda.platforms")
-  private @Nullable List<String> platforms;
+  @Nullable List<String> platforms;
 
   /**
    * The GPU architectures, as CMake writes them (80, 80-real, 80-virtual, 90a, all-major, native),
@@ -32,108 +57,38 @@ abstract class CompileMojo extends SourcesMojo {
    * toolkit has, and PTX for the highest.
    */
   @Parameter(property = "cuda.architectures")
-  private @Nullable List<String> architectures;
+  @Nullable List<String> architectures;
 
   /** Either release, or debug for host and device debug information. */
   @Parameter(property = "cuda.buildType", defaultValue = "release")
-  private String buildType;
+  String buildType;
 
   /** How the CUDA runtime is linked: static, shared or none. */
   @Parameter(property = "cuda.runtime", defaultValue = "static")
-  private String cudaRuntime;
+  String cudaRuntime;
 
   /** Third-party shared libraries to ship in the jar and load from there, by name or path. */
-  @Parameter private @Nullable List<String> bundledLibraries;
+  @Parameter @Nullable List<String> bundledLibraries;
 
   /**
    * A published version of this project. The build takes its CUDA version and architectures, or
    * fails.
    */
   @Parameter(property = "cuda.matchRelease")
-  private @Nullable String matchRelease;
+  @Nullable String matchRelease;
 
   /**
    * How many compiler threads run at once in the whole Maven run. The default is the cores
    * available, and at most one for each GiB of free memory.
    */
   @Parameter(property = "cuda.jobs")
-  private @Nullable String jobs;
+  @Nullable String jobs;
 
   /** The most that compiled objects may take in the cache. The least recently used go first. */
   @Parameter(property = "cuda.cacheSize", defaultValue = "5GB")
-  private String cacheSize;
+  String cacheSize;
 
   /** A program to run compilers through, sccache or ccache, for a shared or distributed cache. */
   @Parameter(property = "cuda.launcher")
-  private @Nullable String launcher;
-
-  private final RepositorySystem repositories;
-
-  CompileMojo(RepositorySystem repositories) {
-    this.repositories = repositories;
-  }
-
-  final List<PackedJar> compile(Project module, Sources sources, List<Path> attached) {
-    Machine machine = machine();
-    Policy policy = policy(null);
-    Target.Options options =
-        new Target.Options(
-            UserInput.choice(
-                Target.BuildType.class, buildType, UserInput.parameter("buildType", "buildType")),
-            UserInput.choice(
-                Target.CudaRuntime.class,
-                cudaRuntime,
-                UserInput.parameter("cudaRuntime", "runtime")),
-            policy.maxGlibc(),
-            launcher(machine.host()),
-            naming());
-    boolean gathers =
-        UserInput.optional(nativesDirectory) != null || UserInput.optional(carryFrom) != null;
-    BuildRequest request =
-        new BuildRequest(
-            module,
-            sources,
-            search(),
-            versions(),
-            UserInput.words(platforms),
-            UserInput.words(architectures),
-            hostCompiler(),
-            UserInput.optional(matchRelease),
-            gathers,
-            options,
-            policy,
-            UserInput.paths(bundledLibraries),
-            jobs(),
-            UserInput.size(cacheSize, UserInput.parameter("cacheSize", "cacheSize")),
-            attached);
-    return new ModuleBuild(machine, request)
-        .run(new MavenRepository(repositories, session, project));
-  }
-
-  private int jobs() {
-    String count = Objects.toString(UserInput.optional(jobs), "0");
-    if (!count.matches("\\d{1,4}")) {
-      throw UserInput.invalid(
-          UserInput.parameter("jobs", "jobs"),
-          count,
-          "Give a number of threads, or 0 for the default.");
-    }
-    return Integer.parseInt(count);
-  }
-
-  private List<String> launcher(Host host) {
-    String name = UserInput.optional(launcher);
-    return name == null
-        ? List.of()
-        : List.of(
-            host.which(name)
-                .orElseThrow(
-                    () ->
-                        UserInput.invalid(
-                            UserInput.parameter("launcher", "launcher"),
-                            name,
-                            "There is no such program. Install sccache or ccache, and put it on"
-                                + " PATH."))
-                .toString());
-  }
+  @Nullable String launcher;
 }

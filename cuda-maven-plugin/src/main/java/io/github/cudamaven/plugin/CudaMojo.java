@@ -1,27 +1,36 @@
 package io.github.cudamaven.plugin;
 
+import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.CudaException;
-import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Host;
-import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Log;
-import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.goal.GoalContext;
+import io.github.cudamaven.core.goal.RunState;
+import io.github.cudamaven.core.process.Machine;
+import io.github.cudamaven.core.project.Coordinates;
+import io.github.cudamaven.core.project.Folders;
+import io.github.cudamaven.core.project.Project;
+import java.io.File;
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
+import javax.inject.Inject;
 import org.apache.maven.execution.MavenSession;
+import org.apache.maven.model.Build;
 import org.apache.maven.plugin.AbstractMojo;
 import org.apache.maven.plugin.MojoFailureException;
 import org.apache.maven.plugins.annotations.Parameter;
 import org.apache.maven.project.MavenProject;
-import org.jspecify.annotations.Nullable;
+import org.eclipse.aether.RepositorySystem;
+import org.eclipse.aether.SessionData;
 
-/** What every goal shares: skipping, the log, and errors without a stack trace. */
+/** What every goal shares: skipping, its context for the core, and errors without a stack trace. */
 abstract class CudaMojo extends AbstractMojo {
   /** Does nothing at all. */
   @Parameter(property = "cuda.skip", defaultValue = "false")
-  private boolean skip;
+  boolean skip;
 
   @Parameter(defaultValue = "${session}", readonly = true, required = true)
   MavenSession session;
@@ -29,7 +38,9 @@ abstract class CudaMojo extends AbstractMojo {
   @Parameter(defaultValue = "${project}", readonly = true, required = true)
   MavenProject project;
 
-  abstract void run();
+  @Inject RepositorySystem repositories;
+
+  abstract void run(GoalContext context);
 
   @Override
   public final void execute() throws MojoFailureException {
@@ -38,7 +49,7 @@ abstract class CudaMojo extends AbstractMojo {
       return;
     }
     try {
-      run();
+      run(context());
     } catch (CudaException e) {
       getLog().debug(e);
       throw new MojoFailureException(e.getMessage());
@@ -50,18 +61,44 @@ abstract class CudaMojo extends AbstractMojo {
               + ". Check the free space and the permissions there.");
     } catch (InvalidPathException e) {
       throw new MojoFailureException(
-          "Java cannot use the path "
-              + e.getInput()
-              + ": "
-              + e.getReason()
-              + ". For letters beyond ASCII, run Maven in a UTF-8 locale, such as LC_ALL=C.UTF-8.");
+          String.format(
+              "Java cannot use the path %s: %s. For letters beyond ASCII, run Maven in a UTF-8"
+                  + " locale, such as LC_ALL=C.UTF-8.",
+              e.getInput(), e.getReason()));
     } catch (CancellationException e) {
       throw new MojoFailureException("The build was interrupted.");
     }
   }
 
-  final Log log() {
-    return this::write;
+  private GoalContext context() {
+    Configuration configuration =
+        MavenConfiguration.of(this).set(Option.TOOLCHAINS, MavenConfiguration.toolchains(session));
+    // Maven gives each run new session data, which its modules and threads share.
+    SessionData data = session.getRepositorySession().getData();
+    data.set(RunState.class, null, new RunState());
+    return new GoalContext(
+        configuration,
+        Machine.local(configuration, session.isOffline(), this::write),
+        new MavenRepository(repositories, session, project),
+        (RunState) data.get(RunState.class));
+  }
+
+  final Project module(GoalContext context, Project.Scope scope) {
+    Build build = project.getBuild();
+    File top = session.getRequest().getMultiModuleProjectDirectory();
+    Folders folders =
+        new Folders(
+            project.getBasedir().toPath(),
+            (top == null ? project.getBasedir() : top).toPath(),
+            Path.of(build.getDirectory()),
+            Path.of(build.getOutputDirectory()),
+            Path.of(build.getTestOutputDirectory()));
+    return new Project(
+        Coordinates.of(project.getGroupId(), project.getArtifactId(), project.getVersion()),
+        build.getFinalName(),
+        folders.resolved(),
+        scope,
+        Project.timestamp(context.configuration()));
   }
 
   private synchronized void write(Log.Level level, String message) {
@@ -72,13 +109,5 @@ abstract class CudaMojo extends AbstractMojo {
           case WARN -> getLog()::warn;
         };
     message.lines().forEach(sink);
-  }
-
-  /** Writes a report to the file that {@code cuda.json} names, if it names one. */
-  static void writeJson(@Nullable String file, Object report) {
-    String name = UserInput.optional(file);
-    if (name != null) {
-      Disk.write(Host.current().path(name), Json.pretty(report));
-    }
   }
 }

@@ -1,9 +1,7 @@
 package io.github.cudamaven.plugin;
 
-import io.github.cudamaven.core.toolkit.Doctor;
-import io.github.cudamaven.core.toolkit.VersionRequest;
-import io.github.cudamaven.loader.nvidia.Driver;
-import java.util.List;
+import io.github.cudamaven.core.goal.GoalContext;
+import io.github.cudamaven.core.goal.ReportGoals;
 import org.apache.maven.plugins.annotations.Mojo;
 import org.apache.maven.plugins.annotations.Parameter;
 import org.jspecify.annotations.Nullable;
@@ -16,17 +14,10 @@ import org.jspecify.annotations.Nullable;
 public final class DoctorMojo extends ToolkitMojo {
   /** Also writes the report to this file, as JSON. */
   @Parameter(property = "cuda.json")
-  private @Nullable String json;
+  @Nullable String json;
 
   @Override
-  void run() {
-    writeJson(
-        json,
-        new Doctor(machine())
-            .examine(
-                search(),
-                versions().isEmpty() ? List.of(VersionRequest.ANY) : versions(),
-                hostCompiler(),
-                Driver.detect()));
+  void run(GoalContext context) {
+    new ReportGoals(context).doctor();
   }
 }

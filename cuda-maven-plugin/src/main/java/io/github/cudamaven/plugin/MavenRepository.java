@@ -1,7 +1,7 @@
 package io.github.cudamaven.plugin;
 
 import io.github.cudamaven.core.base.CudaException;
-import io.github.cudamaven.core.release.Coordinates;
+import io.github.cudamaven.core.project.Coordinates;
 import io.github.cudamaven.core.release.Repository;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -40,11 +40,10 @@ record MavenRepository(RepositorySystem system, MavenSession session, MavenProje
         return Optional.empty();
       }
       throw new CudaException(
-          "Cannot tell whether "
-              + wanted
-              + " exists: "
-              + e.getMessage()
-              + ". Check the network and the credentials in settings.xml.",
+          String.format(
+              "Cannot tell whether %s exists: %s. Check the network and the credentials in"
+                  + " settings.xml.",
+              wanted, e.getMessage()),
           e);
     }
   }

@@ -1,5 +1,2 @@
-/**
- * The goals. Each turns its parameters into one request for cuda-core, and attaches what comes
- * back.
- */
+/** The goals. Each declares its parameters, calls the core, and attaches what comes back. */
 package io.github.cudamaven.plugin;

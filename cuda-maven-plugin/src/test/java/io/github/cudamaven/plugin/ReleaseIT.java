@@ -55,8 +55,7 @@ class ReleaseIT {
     return remote.resolve("com/example/squares/" + version + "/squares-" + version + suffix);
   }
 
-  @Test
-  void aVariantIsAddedLaterAndVersionsNeverMix() {
+  private void deployFirstVersion() {
     checkout("maintainer", "1.0.0", "windows|cuda13")
         .succeeds(
             "deploy",
@@ -65,60 +64,49 @@ class ReleaseIT {
             "-Dcuda.architectures=80",
             Maven.toolkits("12.4"));
     Disk.delete(LOCAL);
+  }
 
+  /** The command that releases 1.0.1 from the jars of 1.0.0 and those that a contributor builds. */
+  private String[] releaseWith(String cuda, String profile) {
     Maven contributor = checkout("contributor", "1.0.1", "windows");
-    assertThat(contributor.fails("package", "-Dcuda.matchRelease=1.0.0", Maven.toolkits("12.9")))
-        .contains("No CUDA 12.4 toolkit", "12.9.86")
-        .doesNotContain("squares.cu");
     contributor.succeeds(
         "package",
         "-pl",
         "squares",
-        "-Dcuda.version=12.9,13",
+        "-Dcuda.version=" + cuda,
         "-Dcuda.architectures=80",
         Maven.toolkits("12.9", "13.0"));
+    return new String[] {
+      "deploy",
+      deployTo(),
+      "-P" + profile,
+      "-Dcuda.carryFrom=1.0.0",
+      "-Dcuda.nativesDirectory=" + contributor.folder.resolve("squares/target"),
+      "-Dcuda.home=/no/toolkit",
+      "-Dcuda.classifiers=linux-x86_64-cuda12,linux-x86_64-cuda13"
+    };
+  }
 
-    Maven maintainer = checkout("maintainer2", "1.0.1", "windows");
-    Path jars = contributor.folder.resolve("squares/target");
-    List<String> release =
-        List.of(
-            "deploy",
-            deployTo(),
-            "-Dcuda.carryFrom=1.0.0",
-            "-Dcuda.nativesDirectory=" + jars,
-            "-Dcuda.home=/no/toolkit",
-            "-Dcuda.classifiers=linux-x86_64-cuda12,linux-x86_64-cuda13");
-    assertThat(maintainer.fails(release.toArray(String[]::new)))
+  @Test
+  void anotherCudaMinorIsRefusedBeforeCompilingAndBeforeDeploying() {
+    deployFirstVersion();
+    assertThat(
+            checkout("contributor", "1.0.1", "windows")
+                .fails("package", "-Dcuda.matchRelease=1.0.0", Maven.toolkits("12.9")))
+        .contains("No CUDA 12.4 toolkit", "12.9.86")
+        .doesNotContain("squares.cu");
+    assertThat(
+            checkout("maintainer2", "1.0.1", "windows").fails(releaseWith("12.9,13", "!release")))
         .contains("CUDA 12.9", "CUDA 12.4", "carried from 1.0.0");
     assertThat(Stream.of(remote, LOCAL).flatMap(root -> Disk.files(root).stream()))
         .noneMatch(file -> file.toString().contains("1.0.1"));
+  }
 
-    Disk.delete(jars.resolve("squares-1.0.1-linux-x86_64-cuda12.jar"));
-    maintainer.environment.put("GNUPGHOME", Disk.folder(folder.resolve("keys")).toString());
-    maintainer.exec(
-        Installed.program("gpg"),
-        "--batch",
-        "--passphrase",
-        "",
-        "--quick-generate-key",
-        "release@example.com",
-        "ed25519");
-    try {
-      maintainer.succeeds(
-          Stream.concat(release.stream(), Stream.of("-Prelease")).toArray(String[]::new));
-      for (String suffix :
-          List.of(
-              "-linux-x86_64-cuda12.jar",
-              "-linux-x86_64-cuda13.jar",
-              "-cuda-index.json",
-              "-sources.jar",
-              "-javadoc.jar")) {
-        assertThat(maintainer.exec("gpg", "--verify", published("1.0.1", suffix + ".asc")))
-            .contains("Good signature");
-      }
-    } finally {
-      maintainer.exec("gpgconf", "--kill", "gpg-agent");
-    }
+  @Test
+  void aVariantIsAddedLaterSignedAndLoaded() {
+    deployFirstVersion();
+    Maven maintainer = checkout("maintainer2", "1.0.1", "windows");
+    deploySigned(maintainer, releaseWith("13", "release"));
     assertThat(published("1.0.1", "-linux-x86_64-cuda12.jar"))
         .hasSameBinaryContentAs(published("1.0.0", "-linux-x86_64-cuda12.jar"));
 
@@ -133,6 +121,33 @@ class ReleaseIT {
                 "-Dcuda.variant=cuda12"))
         .contains("CUDA 12040", "passes the release check");
     assertThat(consumer.succeeds("exec:java", "-Dcuda.variant=cuda13")).contains("CUDA 13000");
+  }
+
+  private void deploySigned(Maven maintainer, String[] command) {
+    maintainer.environment.put("GNUPGHOME", Disk.folder(folder.resolve("keys")).toString());
+    maintainer.exec(
+        Installed.program("gpg"),
+        "--batch",
+        "--passphrase",
+        "",
+        "--quick-generate-key",
+        "release@example.com",
+        "ed25519");
+    try {
+      maintainer.succeeds(command);
+      for (String suffix :
+          List.of(
+              "-linux-x86_64-cuda12.jar",
+              "-linux-x86_64-cuda13.jar",
+              "-cuda-index.json",
+              "-sources.jar",
+              "-javadoc.jar")) {
+        assertThat(maintainer.exec("gpg", "--verify", published("1.0.1", suffix + ".asc")))
+            .contains("Good signature");
+      }
+    } finally {
+      maintainer.exec("gpgconf", "--kill", "gpg-agent");
+    }
   }
 
   private Maven consumerOfACpuRelease() {

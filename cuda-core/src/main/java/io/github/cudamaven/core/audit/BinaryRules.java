@@ -2,6 +2,8 @@ package io.github.cudamaven.core.audit;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.errorprone.annotations.FormatMethod;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.binary.DynamicTables;
@@ -37,26 +39,20 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
         report(
             Rule.PLATFORM,
             binary,
-            "is for "
-                + Objects.toString(tables.platform(), "an unknown machine type")
-                + ", but "
-                + label.text()
-                + " says "
-                + label.platform()
-                + ". Build it for that platform, or correct the label.");
+            "is for %s, but %s says %s. Build it for that platform, or correct the label.",
+            Objects.toString(tables.platform(), "an unknown machine type"),
+            label.text(),
+            label.platform());
       }
       Integer claimed = label.cudaMajor();
       if (claimed != null && majors(binary).anyMatch(major -> major != claimed)) {
         report(
             Rule.CUDA_VERSION,
             binary,
-            "shows "
-                + signs(binary)
-                + ", but "
-                + label.text()
-                + " says "
-                + (claimed == Variant.CPU ? "no CUDA" : "CUDA " + claimed)
-                + ". Build it again, or correct the label.");
+            "shows %s, but %s says %s. Build it again, or correct the label.",
+            signs(binary),
+            label.text(),
+            claimed == Variant.CPU ? "no CUDA" : "CUDA " + claimed);
       }
     }
   }
@@ -69,10 +65,9 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
     Set<String> present = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     present.addAll(available);
     present.addAll(findings.policy().provided());
-    binaries.forEach(
-        binary ->
-            present.addAll(
-                List.of(binary.fileName(), Objects.toString(binary.tables().soname(), ""))));
+    for (Binary binary : binaries) {
+      present.addAll(List.of(binary.fileName(), Objects.toString(binary.tables().soname(), "")));
+    }
     for (Binary binary : binaries) {
       checkVersion(binary, toolkit);
       checkNeeds(binary, present);
@@ -81,23 +76,18 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
     }
     List<Binary> known =
         binaries.stream().filter(binary -> !binary.possibleReleases().isEmpty()).toList();
-    if (toolkit == null && !known.isEmpty()) {
-      known.stream()
-          .filter(
-              binary ->
-                  Collections.disjoint(binary.possibleReleases(), known.get(0).possibleReleases()))
-          .forEach(
-              binary ->
-                  report(
-                      Rule.CUDA_VERSION,
-                      binary,
-                      "shows "
-                          + signs(binary)
-                          + ", but "
-                          + known.get(0).name()
-                          + " shows "
-                          + signs(known.get(0))
-                          + ". Build all of one jar with one toolkit."));
+    for (Binary binary : known) {
+      Binary first = known.get(0);
+      if (toolkit == null
+          && Collections.disjoint(binary.possibleReleases(), first.possibleReleases())) {
+        report(
+            Rule.CUDA_VERSION,
+            binary,
+            "shows %s, but %s shows %s. Build all of one jar with one toolkit.",
+            signs(binary),
+            first.name(),
+            signs(first));
+      }
     }
   }
 
@@ -107,9 +97,9 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
       report(
           Rule.CUDA_VERSION,
           binary,
-          "mixes CUDA versions: "
-              + signs(binary)
-              + ". Rebuild every object and static library in it with one toolkit.");
+          "mixes CUDA versions: %s. Rebuild every object and static library in it with one"
+              + " toolkit.",
+          signs(binary));
     } else if (toolkit != null
         && (majors(binary).anyMatch(major -> major != toolkit.major())
             || (!binary.evidence().isEmpty()
@@ -117,11 +107,10 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
       report(
           Rule.CUDA_VERSION,
           binary,
-          "shows "
-              + signs(binary)
-              + ", but the toolkit is "
-              + toolkit
-              + ". Rebuild it with that toolkit, and remove what points at the other.");
+          "shows %s, but the toolkit is %s. Rebuild it with that toolkit, and remove what"
+              + " points at the other.",
+          signs(binary),
+          toolkit);
     }
   }
 
@@ -153,10 +142,11 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
         report(
             Rule.DEPENDENCY,
             binary,
-            "needs "
-                + need
-                + ", which is neither in the jar nor on every system. Ship it with"
-                + " <bundledLibraries>, link it statically, or declare it in <providedLibraries>.");
+            "needs %s, which is neither in the jar nor on every system. Ship it with %s, link"
+                + " it statically, or declare it in %s.",
+            need,
+            Option.BUNDLED_LIBRARIES,
+            Option.PROVIDED_LIBRARIES);
       }
     }
   }
@@ -167,39 +157,37 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
         report(
             Rule.BUILD_PATH,
             binary,
-            "searches "
-                + path
-                + " at run time (RPATH or RUNPATH), "
-                + (path.contains("stubs")
-                    ? "whose stub libraries do nothing"
-                    : "a folder of the machine that built it")
-                + ". Remove the -rpath option, or start it with $ORIGIN.");
+            "searches %s at run time (RPATH or RUNPATH), %s. Remove the -rpath option, or start"
+                + " it with $ORIGIN.",
+            path,
+            path.contains("stubs")
+                ? "whose stub libraries do nothing"
+                : "a folder of the machine that built it");
       }
     }
   }
 
   private void checkGlibc(Binary binary) {
     Version glibc = findings.policy().maxGlibc();
-    (glibc == null ? Map.<String, Version>of() : SystemLibraries.limits(glibc))
-        .forEach(
-            (library, limit) -> {
-              Version needed = binary.tables().newest(library);
-              if (needed != null && needed.isAfter(limit)) {
-                report(
-                    Rule.GLIBC,
-                    binary,
-                    "needs "
-                        + library
-                        + "_"
-                        + needed
-                        + ", but a system with glibc "
-                        + glibc
-                        + " (<maxGlibc>) has "
-                        + limit
-                        + " at most. Build with -Dcuda.provision, which brings an old sysroot, or"
-                        + " on an older system.");
-              }
-            });
+    if (glibc == null) {
+      return;
+    }
+    for (Map.Entry<String, Version> limit : SystemLibraries.limits(glibc).entrySet()) {
+      Version needed = binary.tables().newest(limit.getKey());
+      if (needed != null && needed.isAfter(limit.getValue())) {
+        report(
+            Rule.GLIBC,
+            binary,
+            "needs %s_%s, but a system with glibc %s (%s) has %s at most. Build with %s, which"
+                + " brings an old sysroot, or on an older system.",
+            limit.getKey(),
+            needed,
+            glibc,
+            Option.MAX_GLIBC.element(),
+            limit.getValue(),
+            Option.PROVISION.flag());
+      }
+    }
   }
 
   public void checkArchitectures(Binary binary, List<Architecture> expected) {
@@ -211,14 +199,11 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
       report(
           Rule.ARCHITECTURES,
           binary,
-          "lacks "
-              + Text.join(absent)
-              + ", which was asked for; it has "
-              + (binary.architectures().isEmpty()
-                  ? "no device code"
-                  : Text.join(binary.architectures()))
-              + ". Remove what overrides <architectures>, such as a CMake target's"
-              + " CUDA_ARCHITECTURES.");
+          "lacks %s, which was asked for; it has %s. Remove what overrides %s, such as a CMake"
+              + " target's CUDA_ARCHITECTURES.",
+          Text.join(absent),
+          binary.architectures().isEmpty() ? "no device code" : Text.join(binary.architectures()),
+          Option.ARCHITECTURES.element());
     }
   }
 
@@ -250,7 +235,8 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
     }
   }
 
-  private void report(Rule rule, Binary binary, String message) {
-    findings.error(rule, where + binary.name() + " " + message);
+  @FormatMethod
+  private void report(Rule rule, Binary binary, String format, Object... values) {
+    findings.error(rule, "%s%s %s", where, binary.name(), String.format(format, values));
   }
 }

@@ -2,8 +2,10 @@ package io.github.cudamaven.core.audit;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.errorprone.annotations.FormatMethod;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.Option;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -23,15 +25,20 @@ public final class Findings {
 
   /** An error, unless the rule is allowed. */
   public void error(Rule rule, String message) {
-    all.add(
-        new Finding(
-            rule.toString(),
-            policy.allowed().contains(rule) ? "warning" : "error",
-            rule + ": " + message));
+    if (policy.allowed().contains(rule)) {
+      warning(rule, message);
+    } else {
+      all.add(new Finding(rule, Finding.Severity.ERROR, rule + ": " + message));
+    }
+  }
+
+  @FormatMethod
+  public void error(Rule rule, String format, Object... values) {
+    error(rule, String.format(format, values));
   }
 
   public void warning(Rule rule, String message) {
-    all.add(new Finding(rule.toString(), "warning", rule + ": " + message));
+    all.add(new Finding(rule, Finding.Severity.WARNING, rule + ": " + message));
   }
 
   public List<Finding> list() {
@@ -48,9 +55,14 @@ public final class Findings {
       throw new CudaException(
           heading,
           errors.stream().map(Finding::message).toList(),
-          "If this is what you intend, waive the rule with <allow> (-Dcuda.allow="
-              + errors.stream().map(Finding::rule).distinct().collect(joining(","))
-              + ").");
+          String.format(
+              "If this is what you intend, waive the rule with %s (%s).",
+              Option.ALLOW.element(),
+              Option.ALLOW.flag(
+                  errors.stream()
+                      .map(each -> each.rule().toString())
+                      .distinct()
+                      .collect(joining(",")))));
     }
   }
 }

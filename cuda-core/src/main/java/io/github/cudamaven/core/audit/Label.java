@@ -20,23 +20,29 @@ public record Label(String text, @Nullable String platform, @Nullable Integer cu
     Matcher platform = PLATFORM.matcher(name);
     // The last match, as an artifactId may end in -cuda before a version.
     Matcher flavor = FLAVOR.matcher(name);
+    Integer major = null;
+    if (flavor.matches()) {
+      major = flavor.group(1) == null ? Variant.CPU : Integer.parseInt(flavor.group(1));
+    }
     return new Label(
         text,
         platform.find() ? system(platform.group(1)) + "-" + machine(platform.group(2)) : null,
-        !flavor.matches()
-            ? null
-            : flavor.group(1) == null
-                ? Integer.valueOf(Variant.CPU)
-                : Integer.valueOf(flavor.group(1)));
+        major);
   }
 
   private static String system(String name) {
-    return name.equals("linux") ? name : name.startsWith("win") ? "windows" : "apple";
+    return switch (name) {
+      case "linux" -> name;
+      case "win", "windows" -> "windows";
+      default -> "apple";
+    };
   }
 
   private static String machine(String name) {
-    return name.startsWith("ppc")
-        ? "ppc64le"
-        : name.startsWith("ar") || name.startsWith("aa") ? "aarch64" : "x86_64";
+    return switch (name.substring(0, 2)) {
+      case "pp" -> "ppc64le";
+      case "ar", "aa" -> "aarch64";
+      default -> "x86_64";
+    };
   }
 }

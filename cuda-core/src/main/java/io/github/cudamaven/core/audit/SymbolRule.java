@@ -2,6 +2,7 @@ package io.github.cudamaven.core.audit;
 
 import static java.util.stream.Collectors.joining;
 
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.binary.BinaryReader;
@@ -51,12 +52,14 @@ public final class SymbolRule {
       return;
     }
     String message =
-        binary.name()
-            + " uses "
-            + open.stream().limit(MAX_SHOWN).collect(joining(", "))
-            + (open.size() > MAX_SHOWN ? " and " + (open.size() - MAX_SHOWN) + " more" : "")
-            + ", which nothing that it needs provides. Define it, or add its library to <links>"
-            + (open.stream().anyMatch(symbol -> symbol.matches("cu[A-Z].*"))
+        String.format(
+            "%s uses %s%s, which nothing that it needs provides. Define it, or add its library to"
+                + " %s%s",
+            binary.name(),
+            open.stream().limit(MAX_SHOWN).collect(joining(", ")),
+            open.size() > MAX_SHOWN ? " and " + (open.size() - MAX_SHOWN) + " more" : "",
+            Option.LINKS,
+            open.stream().anyMatch(symbol -> symbol.matches("cu[A-Z].*"))
                 ? " (the driver API is cuda)."
                 : ".");
     unread.retainAll(binary.tables().needs());

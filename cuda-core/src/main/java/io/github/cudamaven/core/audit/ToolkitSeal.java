@@ -1,6 +1,7 @@
 package io.github.cudamaven.core.audit;
 
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.nio.file.Files;
@@ -50,40 +51,32 @@ public final class ToolkitSeal {
         firstByFolder.putIfAbsent(Disk.parent(file), file);
       }
     }
-    firstByFolder
-        .values()
-        .forEach(
-            file ->
-                findings.error(
-                    Rule.CUDA_VERSION,
-                    "the build read "
-                        + file.normalize()
-                        + ", which is not of "
-                        + toolkit
-                        + " ("
-                        + toolkit.home()
-                        + "). Remove the include or library folder that leads there, or choose that"
-                        + " toolkit with -Dcuda.home."));
+    for (Path file : firstByFolder.values()) {
+      findings.error(
+          Rule.CUDA_VERSION,
+          "the build read %s, which is not of %s (%s). Remove the include or library folder that"
+              + " leads there, or choose that toolkit with %s.",
+          file.normalize(),
+          toolkit,
+          toolkit.home(),
+          Option.CUDA_HOME.flag());
+    }
   }
 
   /** Refuses another toolkit's include folder before a compiler can trip over it. */
   public void checkFolders(List<Path> includeFolders, Findings findings) {
-    includeFolders.stream()
-        .filter(
-            folder ->
-                foreignRoot(folder).equals(Optional.of(folder))
-                    && !Files.exists(folder.resolve("stdio.h")))
-        .forEach(
-            folder ->
-                findings.error(
-                    Rule.CUDA_VERSION,
-                    "the include folder "
-                        + folder
-                        + " holds the headers of another toolkit than "
-                        + toolkit
-                        + " ("
-                        + toolkit.home()
-                        + "). Remove it: the chosen toolkit's headers are always on the path."));
+    for (Path folder : includeFolders) {
+      if (foreignRoot(folder).equals(Optional.of(folder))
+          && !Files.exists(folder.resolve("stdio.h"))) {
+        findings.error(
+            Rule.CUDA_VERSION,
+            "the include folder %s holds the headers of another toolkit than %s (%s). Remove it:"
+                + " the chosen toolkit's headers are always on the path.",
+            folder,
+            toolkit,
+            toolkit.home());
+      }
+    }
   }
 
   private boolean isOwnLibrary(Path file) {
@@ -93,16 +86,14 @@ public final class ToolkitSeal {
 
   /** The include folder of another toolkit that this folder is in. */
   private Optional<Path> foreignRoot(Path folder) {
-    return foreignRoots.computeIfAbsent(
-        folder,
-        key ->
-            Stream.iterate(folder, Objects::nonNull, Path::getParent)
-                .limit(MAX_DEPTH)
-                .filter(
-                    each ->
-                        Files.exists(each.resolve("cuda_runtime_api.h")) && !each.endsWith(".."))
-                .findFirst()
-                .filter(
-                    root -> !ownHeaders.contains(Disk.real(root.resolve("cuda_runtime_api.h")))));
+    return foreignRoots.computeIfAbsent(folder, this::findForeignRoot);
+  }
+
+  private Optional<Path> findForeignRoot(Path folder) {
+    return Stream.iterate(folder, Objects::nonNull, Path::getParent)
+        .limit(MAX_DEPTH)
+        .filter(each -> Files.exists(each.resolve("cuda_runtime_api.h")) && !each.endsWith(".."))
+        .findFirst()
+        .filter(root -> !ownHeaders.contains(Disk.real(root.resolve("cuda_runtime_api.h"))));
   }
 }

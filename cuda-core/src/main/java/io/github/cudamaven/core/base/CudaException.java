@@ -2,6 +2,7 @@ package io.github.cudamaven.core.base;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.util.Collection;
 
 /**
@@ -31,5 +32,16 @@ public final class CudaException extends RuntimeException {
   @Override
   public String getMessage() {
     return String.valueOf(super.getMessage());
+  }
+
+  /** For a value that the user gave, and that cannot be used. */
+  public static CudaException invalid(String what, String typed, String fix) {
+    return new CudaException(what + " cannot be '" + typed.strip() + "'. " + fix);
+  }
+
+  /** Formats the message as {@link String#format} does. */
+  @FormatMethod
+  public static CudaException of(String format, Object... values) {
+    return new CudaException(String.format(format, values));
   }
 }

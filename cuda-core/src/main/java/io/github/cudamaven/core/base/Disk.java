@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -180,5 +181,13 @@ public final class Disk {
             Files.walkFileTree(
                 root, Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, visitor));
     return List.copyOf(found.values());
+  }
+
+  /** The file of this name in the first folder that has one. */
+  public static Optional<Path> find(List<Path> folders, String name) {
+    return folders.stream()
+        .map(folder -> folder.resolve(name))
+        .filter(Files::isRegularFile)
+        .findFirst();
   }
 }

@@ -44,13 +44,11 @@ public record Host(
   public Platform platform() {
     Platform platform = Platform.find(name);
     if (platform == null) {
-      throw new CudaException(
-          "CUDA code cannot be built on "
-              + name
-              + ": the toolkit runs on "
-              + Arrays.toString(Platform.values())
-              + " only, and macOS has had none since CUDA 11. Build in a Linux container, or pass"
-              + " -Dcuda.platforms=none to build the Java part alone.");
+      throw CudaException.of(
+          "CUDA code cannot be built on %s: the toolkit runs on %s only, and macOS has had none"
+              + " since CUDA 11. Build in a Linux container, or pass %s=none to build the Java"
+              + " part alone.",
+          name, Arrays.toString(Platform.values()), Option.PLATFORMS.flag());
     }
     return platform;
   }

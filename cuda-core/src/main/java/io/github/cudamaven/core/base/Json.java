@@ -2,6 +2,8 @@ package io.github.cudamaven.core.base;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
+import com.google.gson.JsonPrimitive;
+import com.google.gson.JsonSerializer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -10,7 +12,14 @@ import java.util.Optional;
 /** JSON for reports, and for state that can be worked out again. */
 public final class Json {
   private static final Gson GSON =
-      new GsonBuilder().disableHtmlEscaping().serializeNulls().create();
+      new GsonBuilder()
+          .disableHtmlEscaping()
+          .serializeNulls()
+          .registerTypeHierarchyAdapter(
+              Enum.class,
+              (JsonSerializer<Enum<?>>)
+                  (value, type, context) -> new JsonPrimitive(UserInput.label(value)))
+          .create();
 
   private Json() {}
 

@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.codehaus.plexus.util.cli.CommandLineUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads parameter values as people type them. */
@@ -59,38 +60,29 @@ public final class UserInput {
     return value == null || value.isBlank() ? null : unquoted(value);
   }
 
-  /** How errors name a parameter. */
-  public static String parameter(String element, String property) {
-    return "<" + element + "> (-Dcuda." + property + ")";
-  }
-
-  /** How an enum constant is written in a POM. */
+  /** How an enum constant is written in options and reports. */
   public static String label(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  public static <E extends Enum<E>> E choice(Class<E> type, String typed, String parameter) {
-    List<E> choices = List.of(type.getEnumConstants());
+  public static <E extends Enum<E>> E choice(Class<E> type, String typed, Option option) {
     String wanted = unquoted(typed).replaceAll("[-_]", "");
-    return choices.stream()
-        .filter(choice -> choice.name().replace("_", "").equalsIgnoreCase(wanted))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                invalid(
-                    parameter,
-                    typed,
-                    "Choose from: "
-                        + choices.stream().map(UserInput::label).collect(joining(", "))
-                        + "."));
+    for (E choice : type.getEnumConstants()) {
+      if (choice.name().replace("_", "").equalsIgnoreCase(wanted)) {
+        return choice;
+      }
+    }
+    String choices =
+        Arrays.stream(type.getEnumConstants()).map(UserInput::label).collect(joining(", "));
+    throw option.invalid(typed, "Choose from: " + choices + ".");
   }
 
   /** Reads 500, 200MB or 1.5 GiB as bytes; a bare number is megabytes. */
-  public static long size(String typed, String parameter) {
+  public static long size(String typed, Option option) {
     Matcher size =
         Pattern.compile("(?i)(\\d+(?:\\.\\d+)?)\\s*(?:([kmg])(i?)b?)?").matcher(typed.strip());
     if (!size.matches()) {
-      throw invalid(parameter, typed, "Give a size such as 500MB or 5GB.");
+      throw option.invalid(typed, "Give a size such as 500MB or 5GB.");
     }
     int power =
         size.group(2) == null ? 2 : 1 + "kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT));
@@ -99,7 +91,17 @@ public final class UserInput {
             * Math.pow(size.group(3) == null || size.group(3).isEmpty() ? 1000 : 1024, power));
   }
 
-  public static CudaException invalid(String parameter, String typed, String fix) {
-    return new CudaException(parameter + " cannot be '" + typed.strip() + "'. " + fix);
+  /** Tells a path from a bare name. */
+  public static boolean isPath(String value) {
+    return value.contains("/") || value.contains("\\");
+  }
+
+  /** Splits a command line at white space outside quotes. Backslashes stay, as in Windows paths. */
+  public static List<String> shellWords(String line) {
+    try {
+      return List.of(CommandLineUtils.translateCommandline(line));
+    } catch (Exception unbalanced) {
+      throw new CudaException("A quote is not closed in: " + line.strip(), unbalanced);
+    }
   }
 }

@@ -1,2 +1,2 @@
-/** Errors, logging, the host, and the reading of what users type. */
+/** Options, errors, logging, files and the host. */
 package io.github.cudamaven.core.base;

@@ -83,11 +83,9 @@ public final class Archive implements AutoCloseable {
       total += entry.getSize();
       if (entry.getSize() > MAX_ENTRY_SIZE || total > MAX_TOTAL_SIZE) {
         throw refusal(
-            "with "
-                + entry.getName()
-                + " it unpacks to "
-                + Text.size(total)
-                + ", and the limits are 4 GiB for an entry and 16 GiB in all");
+            String.format(
+                "with %s it unpacks to %s, and the limits are 4 GiB for an entry and 16 GiB in all",
+                entry.getName(), Text.size(total)));
       }
       if (ESCAPING_NAME.matcher(entry.getName()).matches()) {
         throw refusal("the entry " + entry.getName() + " points outside the jar");

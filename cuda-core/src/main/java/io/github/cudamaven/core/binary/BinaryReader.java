@@ -41,28 +41,25 @@ public final class BinaryReader {
   }
 
   public static Binary read(Path file, String name) {
-    return open(
-        file,
-        name,
-        bytes -> {
-          NameCollector names =
-              new NameCollector(
-                  symbol -> symbol.startsWith("Java_") || symbol.startsWith("JNI_On"));
-          long magic = bytes.u32(0);
-          if (magic == ElfReader.MAGIC && bytes.u16(18) != ElfReader.MACHINE_CUDA) {
-            ElfReader elf = new ElfReader(bytes);
-            return binary(name, bytes, elf.read(names), CudaScan.of(bytes, elf.deviceSections()));
-          }
-          if (bytes.u16(0) == PeReader.MAGIC) {
-            PeReader pe = new PeReader(bytes);
-            return binary(name, bytes, pe.read(names), CudaScan.of(bytes, pe.deviceSections()));
-          }
-          if (magic == MachOReader.MAGIC) {
-            return binary(
-                name, bytes, MachOReader.read(bytes, names), CudaScan.of(bytes, List.of()));
-          }
-          return binary(name, bytes, DynamicTables.deviceCode(), kernel(bytes));
-        });
+    return open(file, name, bytes -> read(bytes, name));
+  }
+
+  private static Binary read(Bytes bytes, String name) {
+    NameCollector names =
+        new NameCollector(symbol -> symbol.startsWith("Java_") || symbol.startsWith("JNI_On"));
+    long magic = bytes.u32(0);
+    if (magic == ElfReader.MAGIC && bytes.u16(18) != ElfReader.MACHINE_CUDA) {
+      ElfReader elf = new ElfReader(bytes);
+      return binary(name, bytes, elf.read(names), CudaScan.of(bytes, elf.deviceSections()));
+    }
+    if (bytes.u16(0) == PeReader.MAGIC) {
+      PeReader pe = new PeReader(bytes);
+      return binary(name, bytes, pe.read(names), CudaScan.of(bytes, pe.deviceSections()));
+    }
+    if (magic == MachOReader.MAGIC) {
+      return binary(name, bytes, MachOReader.read(bytes, names), CudaScan.of(bytes, List.of()));
+    }
+    return binary(name, bytes, DynamicTables.deviceCode(), kernel(bytes));
   }
 
   /**
@@ -142,11 +139,9 @@ public final class BinaryReader {
       return reader.apply(new Bytes(channel));
     } catch (MalformedException e) {
       throw new CudaException(
-          "Cannot read "
-              + name
-              + ": "
-              + e.getMessage()
-              + ". If it should be a library, download or build it again.",
+          String.format(
+              "Cannot read %s: %s. If it should be a library, download or build it again.",
+              name, e.getMessage()),
           e);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -48,12 +48,9 @@ final class Bytes {
   static int count(long count, String what) {
     if (count < 0 || count > MAX_COUNT) {
       throw new MalformedException(
-          "it claims "
-              + Long.toUnsignedString(count)
-              + " "
-              + what
-              + ", and the limit is "
-              + MAX_COUNT);
+          String.format(
+              "it claims %s %s, and the limit is %s",
+              Long.toUnsignedString(count), what, MAX_COUNT));
     }
     return (int) count;
   }

@@ -15,18 +15,8 @@ final class ElfReader {
   private static final int NO_BITS = 8;
   private static final int DYNAMIC_SYMBOLS = 11;
   private static final long VERSIONS_NEEDED = 0x6ffffffeL;
-  private static final Map<Integer, String> PLATFORMS =
-      Map.of(
-          62,
-          "linux-x86_64",
-          183,
-          "linux-aarch64",
-          21,
-          "linux-ppc64le",
-          3,
-          "linux-x86",
-          40,
-          "linux-arm");
+  private static final Map<Integer, String> MACHINES =
+      Map.of(62, "x86_64", 183, "aarch64", 21, "ppc64le", 3, "x86", 40, "arm");
 
   private record Section(String name, long type, long offset, long size, long link, long info) {}
 
@@ -85,7 +75,8 @@ final class ElfReader {
     first(DYNAMIC).ifPresent(section -> readDynamic(section, names));
     first(DYNAMIC_SYMBOLS).ifPresent(section -> readSymbols(section, names));
     first(VERSIONS_NEEDED).ifPresent(section -> readVersions(section, names));
-    return names.tables(DynamicTables.Format.ELF, PLATFORMS.get(bytes.u16(18)));
+    String machine = MACHINES.get(bytes.u16(18));
+    return names.tables(DynamicTables.Format.ELF, machine == null ? null : "linux-" + machine);
   }
 
   private Optional<Section> first(long type) {

@@ -61,8 +61,10 @@ final class FatbinReader {
     boolean sampled = false;
     for (long at = start + 16; at < end; at += bytes.u32(at + 4) + bytes.u64(at + 8)) {
       long flags = bytes.u64(at + 40);
-      String suffix =
-          (flags & ARCH_SPECIFIC) != 0 ? "a" : (flags & FAMILY_SPECIFIC) != 0 ? "f" : "";
+      String suffix = (flags & FAMILY_SPECIFIC) != 0 ? "f" : "";
+      if ((flags & ARCH_SPECIFIC) != 0) {
+        suffix = "a";
+      }
       int number = bytes.u16(at + 28);
       if (bytes.u16(at) == PTX) {
         code.add(new Architecture(true, number, suffix));

@@ -6,7 +6,8 @@ import static java.util.stream.Collectors.joining;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Json;
-import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.engine.FileHashes;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.toolkit.Provisioner;
@@ -54,16 +55,15 @@ public final class Bindings {
             .findFirst();
     Toolkit toolkit = own.isPresent() ? optional.get().orElse(null) : required.get();
     Path header =
-        own.or(() -> requireNonNull(toolkit).header(request.header()))
-            .orElseThrow(
-                () ->
-                    UserInput.invalid(
-                        UserInput.parameter("header", "header"),
-                        request.header(),
-                        "There is no such file in the project, in <includeDirectories> or in "
-                            + toolkit
-                            + ". Give a path from the project's folder, or a header that the"
-                            + " toolkit has; -Dcuda.provision installs a toolkit with it."));
+        own.isPresent() ? own.get() : requireNonNull(toolkit).header(request.header()).orElse(null);
+    if (header == null) {
+      throw Option.HEADER.invalid(
+          request.header(),
+          String.format(
+              "There is no such file in the project, in %s or in %s. Give a path from the project's"
+                  + " folder, or a header that the toolkit has; %s installs a toolkit with it.",
+              Option.INCLUDE_DIRECTORIES, toolkit, Option.PROVISION.flag()));
+    }
     Path source =
         request
             .outputFolder()
@@ -104,26 +104,19 @@ public final class Bindings {
         .filter(file -> !file.startsWith(folder))
         .forEach(file -> read.of(file.toString()));
     Json.remember(stateFile, new State(key, read.known()));
-    machine
-        .log()
-        .info(
-            String.format(
-                Locale.ROOT,
-                "Generated %s from %s: %d functions, %.1f s",
-                Disk.name(source),
-                origin,
-                writer.methods.size(),
-                (System.nanoTime() - start) / 1e9));
+    Log log = machine.log();
+    String counts =
+        String.format(
+            Locale.ROOT,
+            "%d functions, %.1f s",
+            writer.methods.size(),
+            (System.nanoTime() - start) / 1e9);
+    log.info("Generated " + Disk.name(source) + " from " + origin + ": " + counts);
     if (!writer.unbound.isEmpty()) {
-      machine
-          .log()
-          .info(
-              "Not bound ("
-                  + writer.unbound.size()
-                  + ", all listed at the top of "
-                  + source
-                  + "):\n  "
-                  + writer.unbound.stream().limit(10).collect(joining("\n  ")));
+      String first = writer.unbound.stream().limit(10).collect(joining("\n  "));
+      log.info(
+          "Not bound (%d, all listed at the top of %s):\n  %s"
+              .formatted(writer.unbound.size(), source, first));
     }
     return source;
   }
@@ -131,16 +124,12 @@ public final class Bindings {
   private List<String> command(Path header, @Nullable Toolkit toolkit) {
     String text = Disk.read(header);
     boolean cxx = text.contains("extern \"C\"") && !text.contains("__cplusplus");
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                machine
-                    .host()
-                    .which("castxml")
-                    .orElseGet(() -> new Provisioner(machine).program("castxml"))
-                    .toString(),
-                "-x",
-                cxx ? "c++" : "c"));
+    Path castxml =
+        machine
+            .host()
+            .which("castxml")
+            .orElseGet(() -> new Provisioner(machine).program("castxml"));
+    List<String> command = new ArrayList<>(List.of(castxml.toString(), "-x", cxx ? "c++" : "c"));
     request.includeFolders().forEach(include -> command.add("-I" + include));
     (toolkit == null ? List.<Path>of() : toolkit.includeFolders())
         .forEach(include -> command.add("-I" + include));
@@ -193,31 +182,23 @@ public final class Bindings {
     // The ABI number is the CUDA major for most, but not for cuRAND, cuFFT and cuSOLVER.
     Pattern versioned =
         Pattern.compile(
-            "lib"
-                + Pattern.quote(name)
-                + "\\.so\\.(\\d+).*|"
-                + Pattern.quote(name)
-                + "64_(\\d\\d).*\\.dll");
+            "lib%1$s\\.so\\.(\\d+).*|%1$s64_(\\d\\d).*\\.dll".formatted(Pattern.quote(name)));
     String abi =
-        Stream.concat(
-                toolkit.libraryFolders().stream(),
-                Stream.of("bin", "bin/x64").map(toolkit.home()::resolve))
+        toolkit.runtimeFolders().stream()
             .flatMap(place -> Disk.children(place).stream())
             .map(each -> versioned.matcher(Disk.name(each)))
             .filter(Matcher::matches)
             .map(match -> match.group(1) != null ? match.group(1) : match.group(2))
             .findFirst()
             .orElse(Integer.toString(toolkit.version().major()));
+    // In CUDA 11, two libraries have a minor in their names too.
     String minor =
-        !abi.equals("11") ? "" : name.equals("nvrtc") ? "2" : name.equals("cudart") ? "0" : "";
+        abi.equals("11") ? Map.of("nvrtc", "2", "cudart", "0").getOrDefault(name, "") : "";
+    String dll = name + (name.matches("nvJitLink|nvfatbin") ? "_" : "64_") + abi + minor;
+    if (name.matches("nvrtc|nvJitLink|nvfatbin")) {
+      dll += minor.isEmpty() ? "0_0" : "_0";
+    }
     return List.of(
-        "lib" + name + ".so." + abi + (minor.isEmpty() ? "" : "." + minor),
-        name
-            + (name.matches("nvJitLink|nvfatbin") ? "_" : "64_")
-            + abi
-            + (name.matches("nvrtc|nvJitLink|nvfatbin")
-                ? (minor.isEmpty() ? "0" : minor) + "_0"
-                : minor)
-            + ".dll");
+        "lib" + name + ".so." + abi + (minor.isEmpty() ? "" : "." + minor), dll + ".dll");
   }
 }

@@ -2,15 +2,18 @@ package io.github.cudamaven.core.bindings;
 
 import static java.util.stream.Collectors.joining;
 
-import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.base.Configuration;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.project.Project;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.lang.model.SourceVersion;
+import org.codehaus.plexus.util.SelectorUtils;
 
 /**
  * What to generate.
@@ -32,21 +35,38 @@ public record BindingsRequest(
     Path workFolder) {
   public BindingsRequest {
     if (!SourceVersion.isName(packageName)) {
-      throw UserInput.invalid(
-          UserInput.parameter("packageName", "packageName"),
-          packageName,
-          "Give a Java package name such as com.example.cuda.");
+      throw Option.PACKAGE_NAME.invalid(
+          packageName, "Give a Java package name such as com.example.cuda.");
     }
     if (!SourceVersion.isName(className) || className.contains(".")) {
-      throw UserInput.invalid(
-          UserInput.parameter("className", "className"),
-          className,
-          "Give a Java class name such as Cuda.");
+      throw Option.CLASS_NAME.invalid(className, "Give a Java class name such as Cuda.");
     }
   }
 
+  public static BindingsRequest from(Configuration configuration, Project project, Path output) {
+    String header = configuration.text(Option.HEADER).replace('\\', '/');
+    List<Path> folders =
+        Stream.concat(
+                configuration.paths(Option.INCLUDE_DIRECTORIES).stream(),
+                Stream.of("src/main/cuda"))
+            .map(project::resolve)
+            .toList();
+    return new BindingsRequest(
+        header,
+        configuration.text(
+            Option.PACKAGE_NAME, defaultPackageName(project.coordinates().groupId())),
+        configuration.text(Option.CLASS_NAME, defaultClassName(header)),
+        configuration.words(Option.INCLUDES),
+        configuration.isOn(Option.PER_THREAD_DEFAULT_STREAM),
+        project.basedir(),
+        folders,
+        configuration.map(Option.DEFINES, "1"),
+        output,
+        project.workFolder().resolve("bindings"));
+  }
+
   /** cuda_runtime_api.h gives CudaRuntimeApi. */
-  public static String defaultClassName(String header) {
+  private static String defaultClassName(String header) {
     return Arrays.stream(
             new File(header).getName().replaceFirst("\\.\\w+$", "").split("[^A-Za-z0-9]+"))
         .filter(word -> !word.isEmpty())
@@ -55,23 +75,16 @@ public record BindingsRequest(
   }
 
   /** The groupId, made fit for Java. */
-  public static String defaultPackageName(String groupId) {
+  private static String defaultPackageName(String groupId) {
     return Arrays.stream(groupId.replace('-', '_').split("\\."))
         .map(part -> SourceVersion.isName(part) ? part : "_" + part)
         .collect(joining("."));
   }
 
   Predicate<String> filter() {
-    return includes.isEmpty()
-        ? name -> true
-        : Pattern.compile(
-                includes.stream()
-                    .map(
-                        glob ->
-                            Pattern.quote(glob.replace(".*", "*"))
-                                .replace("*", "\\E.*\\Q")
-                                .replace("?", "\\E.\\Q"))
-                    .collect(joining("|")))
-            .asMatchPredicate();
+    return name ->
+        includes.isEmpty()
+            || includes.stream()
+                .anyMatch(glob -> SelectorUtils.match(glob.replace(".*", "*"), name));
   }
 }

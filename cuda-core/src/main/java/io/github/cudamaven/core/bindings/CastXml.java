@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.engine.Diagnostics;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
@@ -78,14 +79,13 @@ final class CastXml {
             .filter(macro -> !macro.functionLike())
             .map(macro -> PROBE + macro.name() + " " + macro.name() + "\n")
             .collect(joining());
-    Pattern.compile("(?m)^" + PROBE + "(\\w+) *(.*)")
-        .matcher(require(uses, "-E", "-P"))
-        .results()
-        .forEach(
-            match ->
-                defined.computeIfPresent(
-                    match.group(1),
-                    (name, macro) -> new Macro(name, macro.file(), false, match.group(2).strip())));
+    Matcher use =
+        Pattern.compile("(?m)^" + PROBE + "(\\w+) *(.*)").matcher(require(uses, "-E", "-P"));
+    while (use.find()) {
+      String expansion = use.group(2).strip();
+      defined.computeIfPresent(
+          use.group(1), (name, macro) -> new Macro(name, macro.file(), false, expansion));
+    }
     return List.copyOf(defined.values());
   }
 
@@ -164,6 +164,8 @@ final class CastXml {
     return new CudaException(
         "CastXML cannot read " + header + ":",
         new Diagnostics(folder).fresh(outcome.output()).stream().limit(30).toList(),
-        "It must compile by itself as C; <includeDirectories> and <defines> apply.");
+        String.format(
+            "It must compile by itself as C; %s and %s apply.",
+            Option.INCLUDE_DIRECTORIES, Option.DEFINES));
   }
 }

@@ -6,6 +6,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.loader.nvidia.ToolkitLayout;
+import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigInteger;
 import java.nio.file.Path;
@@ -20,6 +23,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Chooses what to bind, and writes the Java class. */
 final class ClassWriter {
@@ -79,10 +83,9 @@ final class ClassWriter {
             variable ->
                 scope.functions().test(declarations.file(variable)) && wanted.test(variable.name()))
         .forEach(variable -> unbound.add(variable.name() + ": a variable"));
-    types.enums.forEach(
-        type ->
-            type.children.forEach(
-                value -> integer(value.name(), value.get("init"), type.bytes("size"))));
+    for (Declarations.Node type : types.enums) {
+      type.children.forEach(value -> integer(value.name(), value.get("init"), type.bytes("size")));
+    }
     bindMacros(others);
     String structs =
         types.records.entrySet().stream()
@@ -92,33 +95,37 @@ final class ClassWriter {
             .collect(joining());
     if (methods.isEmpty() && constants.isEmpty() && structs.isEmpty()) {
       throw new CudaException(
-          "Nothing in "
-              + origin
-              + " can be bound"
-              + (request.includes().isEmpty()
+          String.format(
+              "Nothing in %s can be bound%s",
+              origin,
+              request.includes().isEmpty()
                   ? "."
-                  : " and matches <includes> " + request.includes() + "."),
+                  : " and matches " + Option.INCLUDES.element() + " " + request.includes() + "."),
           unbound,
           "Give a C header, and patterns such as cuMem*.");
     }
-    String template =
-        new String(
-            Disk.unchecked(
-                () -> {
-                  try (InputStream input =
-                      requireNonNull(
-                          ClassWriter.class.getResourceAsStream("Bindings.java.template"))) {
-                    return input.readAllBytes();
-                  }
-                }),
-            UTF_8);
-    return template.formatted(
-        origin.replaceAll("[^\\w. +-]", "_"),
-        request.packageName(),
-        unbound.stream().map(line -> "// Not bound: " + line + "\n").collect(joining()),
-        request.className(),
-        String.join("", constants.values()) + structs + String.join("", methods.values()),
-        libraries.stream().map(name -> "\"" + name + "\"").collect(joining(", ")));
+    return Disk.unchecked(ClassWriter::template)
+        .formatted(
+            origin.replaceAll("[^\\w. +-]", "_"),
+            request.packageName(),
+            unbound.stream().map(line -> "// Not bound: " + line + "\n").collect(joining()),
+            request.className(),
+            String.join("", constants.values()) + structs + String.join("", methods.values()),
+            each(libraries.stream(), "\"%s\""),
+            each(
+                Stream.concat(ToolkitLayout.VARIABLES.stream(), Stream.of(ToolkitLayout.CONDA)),
+                "System.getenv(\"%s\")"),
+            each(ToolkitLayout.FOLDERS.stream(), "\"%s\""));
+  }
+
+  private static String template() throws IOException {
+    try (InputStream input = ClassWriter.class.getResourceAsStream("Bindings.java.template")) {
+      return new String(requireNonNull(input).readAllBytes(), UTF_8);
+    }
+  }
+
+  private static String each(Stream<String> names, String form) {
+    return names.map(form::formatted).collect(joining(", "));
   }
 
   /** Returns the macros that do not rename a function. */
@@ -177,11 +184,9 @@ final class ClassWriter {
       } else if (STRING.matcher(macro.expansion()).matches()) {
         constant("String", name, macro.expansion());
       } else if (macro.functionLike() || !macro.expansion().isEmpty()) {
-        unbound.add(
-            name
-                + (macro.functionLike()
-                    ? ": a function-like macro"
-                    : ": a macro that is not a plain constant"));
+        String what =
+            macro.functionLike() ? "function-like macro" : "macro that is not a plain constant";
+        unbound.add(name + ": a " + what);
       }
     }
   }

@@ -17,6 +17,13 @@ import org.jspecify.annotations.Nullable;
  * Maps C types to Java types and memory layouts, and names the structs and enums that this reaches.
  */
 final class JavaTypes {
+  private static final String USED_BY_THE_CLASS =
+      """
+      String Throwable Error RuntimeException Byte Short System Object SuppressWarnings Arena Linker
+      MemoryLayout MemorySegment GroupLayout ValueLayout SegmentAllocator SymbolLookup
+      FunctionDescriptor MethodHandle
+      """;
+
   /** How a C type looks in Java. {@code regular} says that the linker can pass it by value. */
   record JavaType(
       String java,
@@ -25,7 +32,11 @@ final class JavaTypes {
       long alignment,
       boolean aggregate,
       boolean regular,
-      boolean unsigned) {}
+      boolean unsigned) {
+    static JavaType segment(String layout, long size, long alignment, boolean regular) {
+      return new JavaType("MemorySegment", layout, size, alignment, true, regular, false);
+    }
+  }
 
   /** A struct's or union's field. It has no type if Java cannot reach it. */
   record Member(String name, long offset, @Nullable JavaType type, Declarations.Node cType) {}
@@ -39,40 +50,16 @@ final class JavaTypes {
 
   JavaTypes(Declarations declarations, String className) {
     this.declarations = declarations;
-    taken =
-        new HashSet<>(
-            List.of(
-                className,
-                "String",
-                "Throwable",
-                "Error",
-                "RuntimeException",
-                "Byte",
-                "Short",
-                "System",
-                "Object",
-                "SuppressWarnings",
-                "Arena",
-                "Linker",
-                "MemoryLayout",
-                "MemorySegment",
-                "GroupLayout",
-                "ValueLayout",
-                "SegmentAllocator",
-                "SymbolLookup",
-                "FunctionDescriptor",
-                "MethodHandle"));
+    taken = new HashSet<>(List.of(USED_BY_THE_CLASS.split("\\s+")));
+    taken.add(className);
     // The documentation says CUDA_MEMCPY2D for CUDA_MEMCPY2D_v2. Any other later typedef is a mere
     // alias.
-    declarations
-        .all("Typedef")
-        .forEach(
-            typedef ->
-                typedefs.merge(
-                    declarations.type(typedef, "type"),
-                    typedef.name(),
-                    (first, second) ->
-                        second.equals(first.replaceFirst("_v\\d+$", "")) ? second : first));
+    for (Declarations.Node typedef : declarations.all("Typedef")) {
+      typedefs.merge(
+          declarations.type(typedef, "type"),
+          typedef.name(),
+          (first, second) -> second.equals(first.replaceFirst("_v\\d+$", "")) ? second : first);
+    }
   }
 
   private String cName(Declarations.Node type) {
@@ -106,37 +93,22 @@ final class JavaTypes {
         yield Optional.of(
             new JavaType("MemorySegment", "ValueLayout.ADDRESS", 8, 8, false, true, false));
       }
-      case "ArrayType" -> {
-        long length =
-            type.get("max").isEmpty()
-                ? 0
-                : Long.parseLong(type.get("max").replaceAll("[uUlL]", "")) + 1;
-        yield of(declarations.type(type, "type"), hint)
-            .map(
-                item ->
-                    new JavaType(
-                        "MemorySegment",
-                        "MemoryLayout.sequenceLayout(" + length + ", " + item.layout() + ")",
-                        length * item.size(),
-                        item.alignment(),
-                        true,
-                        item.regular(),
-                        false));
-      }
-      case "Struct", "Union" ->
-          reach(type, hint)
-              ? Optional.of(
-                  new JavaType(
-                      "MemorySegment",
-                      records.get(type) + ".LAYOUT",
-                      type.bytes("size"),
-                      type.bytes("align"),
-                      true,
-                      isRegular(type),
-                      false))
-              : Optional.empty();
+      case "ArrayType" -> of(declarations.type(type, "type"), hint).map(item -> array(type, item));
+      case "Struct", "Union" -> reach(type, hint) ? Optional.of(struct(type)) : Optional.empty();
       default -> Optional.empty();
     };
+  }
+
+  private static JavaType array(Declarations.Node type, JavaType item) {
+    String max = type.get("max").replaceAll("[uUlL]", "");
+    long length = max.isEmpty() ? 0 : Long.parseLong(max) + 1;
+    String layout = "MemoryLayout.sequenceLayout(" + length + ", " + item.layout() + ")";
+    return JavaType.segment(layout, length * item.size(), item.alignment(), item.regular());
+  }
+
+  private JavaType struct(Declarations.Node type) {
+    return JavaType.segment(
+        records.get(type) + ".LAYOUT", type.bytes("size"), type.bytes("align"), isRegular(type));
   }
 
   /** Notes a type for generation; false if it is only declared. */
@@ -169,17 +141,12 @@ final class JavaTypes {
                   ? Map.of(1L, "byte", 2L, "short", 4L, "int", 8L, "long").get(size)
                   : null;
         };
-    return Optional.ofNullable(java)
-        .map(
-            found ->
-                new JavaType(
-                    found,
-                    "ValueLayout.JAVA_" + found.toUpperCase(Locale.ROOT),
-                    size,
-                    size,
-                    false,
-                    true,
-                    name.contains("unsigned")));
+    if (java == null) {
+      return Optional.empty();
+    }
+    String layout = "ValueLayout.JAVA_" + java.toUpperCase(Locale.ROOT);
+    return Optional.of(
+        new JavaType(java, layout, size, size, false, true, name.contains("unsigned")));
   }
 
   List<Member> members(Declarations.Node record) {
@@ -187,29 +154,17 @@ final class JavaTypes {
     for (Declarations.Node field : declarations.fields(record)) {
       Declarations.Node cType = declarations.type(field, "type");
       long offset = field.bytes("offset");
-      JavaType type =
-          field.get("bits").isEmpty()
-              ? of(
-                      cType,
-                      records.get(record)
-                          + "_"
-                          + (field.name().isEmpty() ? "anonymous" : field.name()))
-                  .orElse(null)
-              : null;
+      String hint =
+          records.get(record) + "_" + (field.name().isEmpty() ? "anonymous" : field.name());
+      JavaType type = field.get("bits").isEmpty() ? of(cType, hint).orElse(null) : null;
       if (type != null
           && (offset % type.alignment() != 0 || type.alignment() > record.bytes("align"))) {
         // In a packed struct a value can be read unaligned; a nested layout cannot be.
+        String layout = type.layout() + "_UNALIGNED";
         type =
             type.aggregate()
                 ? null
-                : new JavaType(
-                    type.java(),
-                    type.layout() + "_UNALIGNED",
-                    type.size(),
-                    1,
-                    false,
-                    false,
-                    type.unsigned());
+                : new JavaType(type.java(), layout, type.size(), 1, false, false, type.unsigned());
       }
       members.add(new Member(field.name(), offset, type, cType));
     }

@@ -12,16 +12,15 @@ import java.util.Locale;
 record StructWriter(JavaTypes types, List<String> unbound) {
   String write(Declarations.Node record, String name) {
     List<JavaTypes.Member> members = types.members(record);
-    members.stream()
-        .filter(member -> member.type() == null)
-        .forEach(
-            member ->
-                unbound.add(
-                    name
-                        + "."
-                        + member.name()
-                        + ": a bit field, or a type that Java has no layout for; its bytes are"
-                        + " padding"));
+    for (JavaTypes.Member member : members) {
+      if (member.type() == null) {
+        unbound.add(
+            name
+                + "."
+                + member.name()
+                + ": a bit field, or a type that Java has no layout for; its bytes are padding");
+      }
+    }
     return """
 
       /** The C %1$s {@code %2$s}. */

@@ -7,21 +7,22 @@ import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Json;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.SourceTree;
 import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.direct.BuildTools;
-import io.github.cudamaven.core.direct.ShellGuard;
-import io.github.cudamaven.core.engine.CoreBudget;
+import io.github.cudamaven.core.compiler.HostToolchain;
+import io.github.cudamaven.core.compiler.ShellGuard;
 import io.github.cudamaven.core.engine.Diagnostics;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.FileHashes;
+import io.github.cudamaven.core.engine.Jobs;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.project.BuildOutput;
 import io.github.cudamaven.core.project.CmakeProject;
-import io.github.cudamaven.core.project.Settings;
+import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.core.toolkit.ToolkitSearch;
@@ -30,7 +31,6 @@ import io.github.cudamaven.core.toolkit.VersionRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,6 +48,7 @@ public final class CmakeBuild {
   private final Target target;
   private final CmakeProject project;
   private final Path build;
+  private final HostToolchain toolchain;
   private final FileApi api;
   private final CmakeLibraries libraries;
 
@@ -56,45 +57,36 @@ public final class CmakeBuild {
     this.target = target;
     this.project = project;
     build = target.workFolder().resolve("cmake");
+    toolchain = HostToolchain.of(machine, target, target.compiler());
     api = new FileApi(build);
     libraries = new CmakeLibraries(target, project, build, api);
   }
 
-  public BuildOutput build(Settings settings, Engine engine, int jobs) {
-    Path cmake =
-        machine
-            .host()
-            .which("cmake")
-            .orElseThrow(
-                () ->
-                    new CudaException(
-                        project.sourceFolder()
-                            + " has a CMakeLists.txt, but there is no cmake on PATH. Install CMake"
-                            + " 3.20 or later (Debian and conda-forge: cmake)."));
-    if (target.toolkit() != null) {
+  public BuildOutput build(Flags flags, Engine engine, Jobs jobs) {
+    Optional<Path> cmake = machine.host().which("cmake");
+    if (cmake.isEmpty()) {
+      throw new CudaException(
+          project.sourceFolder()
+              + " has a CMakeLists.txt, but there is no cmake on PATH. Install CMake 3.20 or later"
+              + " (Debian and conda-forge: cmake).");
+    }
+    List<Path> folders =
+        Stream.concat(Stream.of(project.sourceFolder()), flags.includeFolders().stream()).toList();
+    if (target instanceof Target.Cuda cuda) {
       // CMake gives nvcc absolute paths, so the project's own folder must be fit for its shell too.
-      Stream.concat(
-              Stream.of(project.sourceFolder(), target.project().buildFolder()),
-              settings.includeFolders().stream())
+      Stream.concat(Stream.of(target.project().folders().build()), folders.stream())
           .map(Disk::portable)
           .forEach(ShellGuard::checkArgument);
-      Stream.of(target.toolkit().nvcc(), target.compiler().path()).forEach(ShellGuard::checkQuoted);
+      Stream.of(cuda.toolkit.nvcc(), target.compiler().path()).forEach(ShellGuard::checkQuoted);
     }
-    CmakeSettings given =
-        new CmakeSettings(
-            new BuildTools(machine, target, target.compiler()),
-            settings,
-            engine,
-            target.toolkit() != null && !target.platform().isWindows());
+    CmakeSettings given = new CmakeSettings(toolchain, flags, engine);
     given.variables.putAll(project.variables());
-    return CoreBudget.SHARED.withAll(
-        jobs, () -> build(cmake.toString(), given, settings.includeFolders(), jobs));
+    return jobs.withAll(() -> build(cmake.get().toString(), given, folders, jobs.limit()));
   }
 
-  private BuildOutput build(
-      String cmake, CmakeSettings given, List<Path> includeFolders, int jobs) {
+  private BuildOutput build(String cmake, CmakeSettings given, List<Path> folders, int jobs) {
     List<String> names =
-        Stream.concat(Stream.of(project.sourceFolder()), includeFolders.stream())
+        folders.stream()
             .flatMap(folder -> SourceTree.sources(folder).stream())
             .map(Path::toString)
             .distinct()
@@ -110,12 +102,10 @@ public final class CmakeBuild {
         before
             .changedSetup(setup(cmake, given, before.scripts()))
             .or(() -> before.hiddenChange(hashes, names));
-    Optional<String> cause =
-        anew.or(() -> before.changedScript(hashes))
-            .or(
-                () ->
-                    Optional.of("the list of files")
-                        .filter(unused -> !names.equals(before.sources())));
+    Optional<String> cause = anew.or(() -> before.changedScript(hashes));
+    if (cause.isEmpty() && !names.equals(before.sources())) {
+      cause = Optional.of("the list of files");
+    }
     names.forEach(hashes::of);
     if (cause.isPresent()) {
       machine
@@ -156,11 +146,7 @@ public final class CmakeBuild {
   }
 
   private Map<String, String> setup(String cmake, CmakeSettings given, List<String> scripts) {
-    Map<String, String> setup = new LinkedHashMap<>();
-    setup.put(
-        "the toolkit",
-        target.toolkit() == null ? "" : target.toolkit().identity() + target.toolkit().home());
-    setup.put("the host compiler", target.compiler().identity());
+    Map<String, String> setup = toolchain.identity(false);
     setup.put("CMake", cmake + Stamp.of(Path.of(cmake)).text() + generator());
     setup.put("the project", project.sourceFolder() + " " + project.preset() + project.targets());
     setup.putAll(given.variables);
@@ -196,9 +182,10 @@ public final class CmakeBuild {
   }
 
   private String generator() {
-    return machine.host().which("ninja").isPresent()
-        ? "Ninja"
-        : machine.host().isWindows() ? "NMake Makefiles" : "Unix Makefiles";
+    if (machine.host().which("ninja").isPresent()) {
+      return "Ninja";
+    }
+    return machine.host().isWindows() ? "NMake Makefiles" : "Unix Makefiles";
   }
 
   private void configure(String cmake, CmakeSettings given) {
@@ -237,26 +224,23 @@ public final class CmakeBuild {
   }
 
   private void checkToolkit() {
-    Toolkit chosen = target.toolkit();
-    api.cudaCompilers()
-        .forEach(
-            (variable, nvcc) -> {
-              Optional<Toolkit> used =
-                  new Toolkits(
-                          machine, new ToolkitSearch(nvcc.toString(), List.of(), List.of(), false))
-                      .find(VersionRequest.ANY);
-              if (chosen == null || !used.map(Toolkit::nvcc).equals(Optional.of(chosen.nvcc()))) {
-                throw new CudaException(
-                    "cuda-version: the CMake project sets "
-                        + variable
-                        + " to "
-                        + nvcc
-                        + used.map(toolkit -> " (CUDA " + toolkit.version() + ")").orElse("")
-                        + ", but this build uses "
-                        + (chosen == null ? "no toolkit" : chosen + " (" + chosen.nvcc() + ")")
-                        + ". Remove that setting, or choose that toolkit with -Dcuda.home.");
-              }
-            });
+    for (Map.Entry<String, Path> named : api.cudaCompilers().entrySet()) {
+      ToolkitSearch search =
+          new ToolkitSearch(named.getValue().toString(), List.of(), List.of(), false);
+      Optional<Toolkit> used = new Toolkits(machine, search).find(VersionRequest.ANY);
+      String chosen = "no toolkit";
+      if (target instanceof Target.Cuda cuda) {
+        if (used.isPresent() && used.get().nvcc().equals(cuda.toolkit.nvcc())) {
+          continue;
+        }
+        chosen = cuda.toolkit + " (" + cuda.toolkit.nvcc() + ")";
+      }
+      String version = used.map(toolkit -> " (CUDA " + toolkit.version() + ")").orElse("");
+      throw CudaException.of(
+          "cuda-version: the CMake project sets %s to %s%s, but this build uses %s. Remove that"
+              + " setting, or choose that toolkit with %s.",
+          named.getKey(), named.getValue(), version, chosen, Option.CUDA_HOME.flag());
+    }
   }
 
   private void compile(String cmake, CmakeSettings given, int jobs) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.binary.BinaryReader;
 import io.github.cudamaven.core.engine.Depfile;
@@ -12,6 +13,7 @@ import io.github.cudamaven.core.project.BuiltFile;
 import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Target;
+import io.github.cudamaven.loader.format.Architecture;
 import io.github.cudamaven.loader.format.NativeFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -36,19 +39,17 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
         all.stream().map(each -> each.name() + " (" + each.type() + ")").toList();
     Set<String> wanted = new HashSet<>();
     for (String name : project.targets()) {
-      FileApi.CmakeTarget named =
-          all.stream()
-              .filter(each -> each.name().equals(name) && each.isShared())
-              .findFirst()
-              .orElseThrow(
-                  () ->
-                      new CudaException(
-                          "<cmakeTargets> names "
-                              + name
-                              + ", which yields no shared library. The project has:",
-                          listing,
-                          "Name a target that is made by add_library(... SHARED ...)."));
-      wanted.add(named.id());
+      Optional<FileApi.CmakeTarget> named =
+          all.stream().filter(each -> each.name().equals(name) && each.isShared()).findFirst();
+      if (named.isEmpty()) {
+        throw new CudaException(
+            String.format(
+                "%s names %s, which yields no shared library. The project has:",
+                Option.CMAKE_TARGETS.element(), name),
+            listing,
+            "Name a target that is made by add_library(... SHARED ...).");
+      }
+      wanted.add(named.get().id());
     }
     for (boolean grown = true; grown; ) {
       grown =
@@ -79,7 +80,9 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
             .toList();
     if (shipped.isEmpty()) {
       throw new CudaException(
-          "CMake's default target builds no shared library. Name one in <cmakeTargets>.");
+          "CMake's default target builds no shared library. Name one in "
+              + Option.CMAKE_TARGETS.element()
+              + ".");
     }
     List<BuiltFile> files = new ArrayList<>();
     for (FileApi.CmakeTarget each : shipped) {
@@ -94,14 +97,20 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
       String fileName = Objects.toString(binary.tables().soname(), Disk.name(artifact));
       Naming naming = target.options().naming();
       String inJar =
-          naming.fileNameTemplate().equals(Naming.FILE_NAME) && name.equals(ownName)
+          naming.fileNameTemplate().equals(Option.FILE_NAME_TEMPLATE.byDefault())
+                  && name.equals(ownName)
               ? fileName
               : naming.fileName(target.variant(), name);
       Path copy = target.workFolder().resolve("lib").resolve(fileName);
       if (!Files.exists(copy) || Disk.unchecked(() -> Files.mismatch(artifact, copy)) >= 0) {
         Disk.replace(copy, temporary -> Files.copy(artifact, temporary));
       }
-      boolean checked = target.architecturesNamed() && !binary.architectures().isEmpty();
+      List<Architecture> expected = List.of();
+      if (target instanceof Target.Cuda cuda
+          && cuda.architecturesNamed
+          && !binary.architectures().isEmpty()) {
+        expected = cuda.architectures;
+      }
       files.add(
           new BuiltFile(
               NativeFile.Kind.LIBRARY,
@@ -109,7 +118,7 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
               copy,
               fileName,
               naming.path(target.project(), target.variant(), inJar),
-              checked ? target.architectures() : List.of()));
+              expected));
     }
     List<Path> folders =
         shipped.stream()

@@ -2,16 +2,17 @@ package io.github.cudamaven.core.cmake;
 
 import static java.util.stream.Collectors.joining;
 
+import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
-import io.github.cudamaven.core.base.UserInput;
-import io.github.cudamaven.core.direct.BuildTools;
-import io.github.cudamaven.core.direct.DriverStub;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.compiler.DriverStub;
+import io.github.cudamaven.core.compiler.HostToolchain;
+import io.github.cudamaven.core.compiler.Nvcc;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.jni.JniHeaders;
-import io.github.cudamaven.core.project.Settings;
+import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Target;
-import io.github.cudamaven.core.toolkit.HostCompiler;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +20,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -39,15 +39,16 @@ final class CmakeSettings {
   final Map<String, String> variables = new LinkedHashMap<>();
   final Map<String, String> environment;
 
-  private final BuildTools tools;
+  private final HostToolchain toolchain;
   private final Target target;
   private final Host host;
 
-  CmakeSettings(BuildTools tools, Settings settings, Engine engine, boolean makesDriverStub) {
-    this.tools = tools;
-    this.target = tools.target();
-    this.host = tools.machine().host();
-    environment = tools.environment();
+  CmakeSettings(HostToolchain toolchain, Flags user, Engine engine) {
+    this.toolchain = toolchain;
+    target = toolchain.target;
+    host = toolchain.machine.host();
+    Flags flags = toolchain.complete(user, Disk::portable);
+    environment = toolchain.environment();
     environment
         .keySet()
         .removeIf(
@@ -56,29 +57,20 @@ final class CmakeSettings {
                     "CUDA_PATH.*|CUDA_HOME|CUDA_ROOT|CUDAToolkit_ROOT|CUDACXX|CUDAHOSTCXX|CMAKE_GENERATOR.*"));
     variables.put("CMAKE_BUILD_TYPE", buildType(target));
     variables.put("CMAKE_EXPORT_COMPILE_COMMANDS", "ON");
-    variables.put("CMAKE_POSITION_INDEPENDENT_CODE", "ON");
+    variables.put("CMAKE_POSITION_INDEPENDENT_CODE", target.platform().isWindows() ? "OFF" : "ON");
     // The libraries are taken from the build tree, whose RPATH would be absolute. ld reads this
     // variable instead.
     variables.put("CMAKE_SKIP_RPATH", "ON");
     environment.put("LD_RUN_PATH", "$ORIGIN");
-    variables.put("HAVE_CUDA", target.toolkit() == null ? "OFF" : "ON");
-    addCompilers(settings);
-    addProjectInclude(settings, addJdk());
-    if (target.toolkit() == null) {
-      variables.putAll(
-          new TreeMap<>(
-              Map.of(
-                  "CMAKE_CUDA_COMPILER",
-                  "NOTFOUND",
-                  "CMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit",
-                  "ON",
-                  "CMAKE_DISABLE_FIND_PACKAGE_CUDA",
-                  "ON")));
+    variables.put("HAVE_CUDA", target instanceof Target.Cuda ? "ON" : "OFF");
+    addCompilers(flags);
+    addProjectInclude(flags, addJdk());
+    if (target instanceof Target.Cuda cuda) {
+      addToolkit(cuda, flags, engine);
     } else {
-      addToolkit(
-          target.toolkit(),
-          settings,
-          makesDriverStub ? List.of(DriverStub.folder(tools, engine)) : List.of());
+      variables.put("CMAKE_CUDA_COMPILER", "NOTFOUND");
+      variables.put("CMAKE_DISABLE_FIND_PACKAGE_CUDA", "ON");
+      variables.put("CMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit", "ON");
     }
   }
 
@@ -86,55 +78,32 @@ final class CmakeSettings {
     return target.isDebug() ? "Debug" : "Release";
   }
 
-  private void addCompilers(Settings settings) {
-    HostCompiler compiler = tools.compiler();
-    Path c =
-        compiler
-            .path()
-            .resolveSibling(
-                Disk.name(compiler.path()).replace("clang++", "clang").replace("g++", "gcc"));
-    put("CMAKE_CXX_COMPILER", compiler.path());
-    if (Files.exists(c) && (compiler.isMsvc() || !c.equals(compiler.path()))) {
-      put("CMAKE_C_COMPILER", c);
-    }
-    if (compiler.isMsvc()) {
-      variables.put("CMAKE_POLICY_DEFAULT_CMP0091", "NEW");
-      variables.put("CMAKE_MSVC_RUNTIME_LIBRARY", "MultiThreaded");
-    }
+  private void addCompilers(Flags flags) {
+    put("CMAKE_CXX_COMPILER", toolchain.compiler.path());
+    variables.putAll(toolchain.cmakeVariables());
     if (target.platform() != host.platform()) {
       variables.put("CMAKE_SYSTEM_NAME", target.platform().isWindows() ? "Windows" : "Linux");
       variables.put("CMAKE_SYSTEM_PROCESSOR", target.variant().fill("{arch}"));
     }
-    if (target.platform().isWindows()) {
-      variables.put("CMAKE_POSITION_INDEPENDENT_CODE", "OFF");
+    for (String launcher : target.options().launcher()) {
+      for (String language : List.of("C", "CXX", "CUDA")) {
+        variables.put("CMAKE_" + language + "_COMPILER_LAUNCHER", launcher);
+      }
     }
-    target
-        .options()
-        .launcher()
-        .forEach(
-            launcher ->
-                Stream.of("C", "CXX", "CUDA")
-                    .forEach(
-                        language ->
-                            variables.put("CMAKE_" + language + "_COMPILER_LAUNCHER", launcher)));
-    // CMake pastes flags into shell commands, so what it cannot take safely is refused.
-    if (!settings.compilerOptions().isEmpty()) {
-      environment.put("CXXFLAGS", flags(settings.compilerOptions(), "compilerOptions"));
+    if (!flags.compilerOptions().isEmpty()) {
+      environment.put("CXXFLAGS", plainWords(flags.compilerOptions(), Option.COMPILER_OPTIONS));
     }
   }
 
-  private static String flags(List<String> options, String element) {
-    options.stream()
-        .filter(option -> !option.matches("[\\w@+=:,./-]+"))
-        .findFirst()
-        .ifPresent(
-            option -> {
-              throw UserInput.invalid(
-                  "With CMake, an item of <" + element + ">",
-                  option,
-                  "Set it in CMakeLists.txt instead.");
-            });
-    return String.join(" ", options);
+  /** CMake pastes flags into shell commands, so what it cannot take safely is refused. */
+  private static String plainWords(List<String> words, Option option) {
+    for (String word : words) {
+      if (!word.matches("[\\w@+=:,./-]+")) {
+        throw CudaException.invalid(
+            "With CMake, an item of " + option, word, "Set it in CMakeLists.txt instead.");
+      }
+    }
+    return String.join(" ", words);
   }
 
   /**
@@ -156,68 +125,45 @@ final class CmakeSettings {
     return folders;
   }
 
-  private void addProjectInclude(Settings settings, List<Path> jdk) {
+  private void addProjectInclude(Flags flags, List<Path> jdk) {
     put(
         "CMAKE_PROJECT_INCLUDE",
         Disk.write(target.workFolder().resolve("cuda-maven.cmake"), PROJECT_INCLUDE));
     put("JNI_HEADERS_DIR", target.project().jniHeaders());
-    variables.put(
-        "CUDA_MAVEN_INCLUDE_DIRECTORIES",
-        list(
-            Stream.of(settings.includeFolders(), List.of(target.project().jniHeaders()), jdk)
-                .flatMap(List::stream)
-                .toList()));
-    List<String> defines =
-        new ArrayList<>(target.toolkit() == null ? List.of() : List.of("HAVE_CUDA=1"));
-    defines.addAll(
-        settings.defines().entrySet().stream()
-            .map(define -> define.getKey() + "=" + define.getValue())
-            .toList());
-    defines.stream()
-        .filter(define -> !define.matches("[\\w=:./+-]+"))
-        .findFirst()
-        .ifPresent(
-            define -> {
-              throw UserInput.invalid(
-                  "With CMake, an item of <defines>",
-                  define,
-                  "Pass it in <cmakeVariables>, and write it to a header with configure_file.");
-            });
-    variables.put("CUDA_MAVEN_DEFINITIONS", String.join(";", defines));
-    List<String> link = new ArrayList<>();
-    if (!tools.compiler().isMsvc()) {
-      tools
-          .runtimeLinkFlags()
-          .forEach(
-              flag ->
-                  link.add(
-                      flag.startsWith("-specs=")
-                          ? "-specs=" + Disk.portable(tools.specsFile())
-                          : flag));
-      link.addAll(
-          target.platform().isWindows()
-              ? List.of("-Wl,--no-insert-timestamp")
-              : List.of("-Wl,--as-needed", "-Wl,--exclude-libs,libcudart_static.a:libstdc++.a"));
+    Flags withJni = flags.including(List.of(target.project().jniHeaders())).including(jdk);
+    variables.put("CUDA_MAVEN_INCLUDE_DIRECTORIES", list(withJni.includeFolders()));
+    List<String> defines = new ArrayList<>();
+    flags.defines().forEach((name, value) -> defines.add(name + "=" + value));
+    for (String define : defines) {
+      if (!define.matches("[\\w=:./+-]+")) {
+        throw CudaException.invalid(
+            "With CMake, an item of " + Option.DEFINES,
+            define,
+            "Pass it in "
+                + Option.CMAKE_VARIABLES
+                + ", and write it to a header with configure_file.");
+      }
     }
-    link.addAll(settings.linkerOptions());
+    variables.put("CUDA_MAVEN_DEFINITIONS", String.join(";", defines));
     variables.put(
         "CUDA_MAVEN_LINK_OPTIONS",
-        link.stream()
-            .map(
-                option ->
-                    "$<HOST_LINK:"
-                        + option.replace(">", "$<ANGLE-R>").replace(",", "$<COMMA>")
-                        + ">")
+        flags.linkerOptions().stream()
+            .map(option -> option.replace(">", "$<ANGLE-R>").replace(",", "$<COMMA>"))
+            .map(option -> "$<HOST_LINK:" + option + ">")
             .collect(joining(";")));
   }
 
-  private void addToolkit(Toolkit toolkit, Settings settings, List<Path> stubs) {
-
+  private void addToolkit(Target.Cuda cuda, Flags flags, Engine engine) {
+    Toolkit toolkit = cuda.toolkit;
+    List<Path> stubs =
+        target.platform().isWindows()
+            ? List.of()
+            : List.of(DriverStub.folder(toolchain, toolkit, engine));
     put("CMAKE_CUDA_COMPILER", toolkit.nvcc());
-    put("CMAKE_CUDA_HOST_COMPILER", tools.compiler().path());
+    put("CMAKE_CUDA_HOST_COMPILER", toolchain.compiler.path());
     variables.put(
         "CMAKE_CUDA_ARCHITECTURES",
-        target.architectures().stream()
+        cuda.architectures.stream()
             .map(each -> each.target() + (each.isPtx() ? "-virtual" : "-real"))
             .collect(joining(";")));
     variables.put(
@@ -229,20 +175,15 @@ final class CmakeSettings {
         });
     put("CUDAToolkit_ROOT", toolkit.home());
     variables.put("CMAKE_LIBRARY_PATH", list(stubs));
-    List<String> nvccFlags = new ArrayList<>(List.of("-Wno-deprecated-gpu-targets"));
-    if (tools.compiler().isMsvc()) {
-      nvccFlags.add("--use-local-env");
-    }
-    nvccFlags.addAll(settings.nvccOptions());
-    environment.put("CUDAFLAGS", flags(nvccFlags, "nvccOptions"));
+    environment.put("CUDAFLAGS", plainWords(flags.nvccOptions(), Option.NVCC_OPTIONS));
     // The rest is for the old FindCUDA.
     put("CUDA_TOOLKIT_ROOT_DIR", toolkit.home());
-    put("CUDA_HOST_COMPILER", tools.compiler().path());
+    put("CUDA_HOST_COMPILER", toolchain.compiler.path());
     variables.put(
         "CUDA_NVCC_FLAGS",
         Stream.of(
-                BuildTools.gencode(target.architectures()),
-                nvccFlags,
+                Nvcc.gencode(cuda.architectures),
+                flags.nvccOptions(),
                 target.platform().isWindows() ? List.<String>of() : List.of("-Xcompiler=-fPIC"))
             .flatMap(List::stream)
             .collect(joining(";")));

@@ -1,16 +1,14 @@
 package io.github.cudamaven.core.cmake;
 
-import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
-import com.google.gson.JsonParser;
+import com.google.gson.annotations.SerializedName;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.UserInput;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -31,6 +29,42 @@ final class FileApi {
     }
   }
 
+  // The parts of the replies that are used, under CMake's names. A list that is absent is null.
+  private record Index(Replies reply) {}
+
+  private record Replies(@SerializedName(CLIENT) Map<String, Reference> ours) {}
+
+  private record Reference(@Nullable String jsonFile, String id) {}
+
+  private record Codemodel(List<BuildType> configurations) {}
+
+  private record BuildType(String name, List<Reference> targets) {}
+
+  private record TargetReply(
+      String id,
+      String name,
+      String type,
+      @Nullable List<FileReply> artifacts,
+      @Nullable List<Reference> dependencies,
+      @Nullable Link link) {}
+
+  private record Link(@Nullable List<Fragment> commandFragments) {}
+
+  private record Fragment(String fragment, String role) {}
+
+  private record FileReply(@Nullable String path, boolean isCMake, boolean isGenerated) {}
+
+  private record CmakeFiles(Map<String, String> paths, List<FileReply> inputs) {}
+
+  private record Cache(List<CacheEntry> entries) {}
+
+  private record CacheEntry(String name, String value) {}
+
+  private record Toolchains(List<Toolchain> toolchains) {}
+
+  private record Toolchain(String language, FileReply compiler) {}
+
+  private static final String CLIENT = "client-cuda-maven";
   private static final List<String> QUERIES =
       List.of("codemodel-v2", "cache-v2", "toolchains-v1", "cmakeFiles-v1");
 
@@ -44,56 +78,43 @@ final class FileApi {
 
   void ask() {
     QUERIES.forEach(
-        query ->
-            Disk.write(build.resolve(".cmake/api/v1/query/client-cuda-maven").resolve(query), ""));
+        query -> Disk.write(build.resolve(".cmake/api/v1/query/" + CLIENT).resolve(query), ""));
   }
 
   List<CmakeTarget> targets(String buildType) {
-    List<JsonObject> configurations = objects(reply("codemodel-v2"), "configurations");
-    JsonObject configuration =
-        configurations.stream()
-            .filter(each -> text(each, "name").equalsIgnoreCase(buildType))
+    List<BuildType> all = reply("codemodel-v2", Codemodel.class).configurations();
+    BuildType chosen =
+        all.stream()
+            .filter(each -> each.name().equalsIgnoreCase(buildType))
             .findFirst()
-            .orElse(configurations.get(0));
-    return objects(configuration, "targets").stream()
-        .map(entry -> target(read(text(entry, "jsonFile"))))
-        .toList();
+            .orElse(all.get(0));
+    return chosen.targets().stream().map(each -> target(read(each, TargetReply.class))).toList();
   }
 
-  private CmakeTarget target(JsonObject target) {
+  private CmakeTarget target(TargetReply target) {
     List<Path> linked = new ArrayList<>();
-    for (JsonObject fragment :
-        target.has("link")
-            ? objects(target.getAsJsonObject("link"), "commandFragments")
-            : List.<JsonObject>of()) {
-      String word =
-          UserInput.unquoted(text(fragment, "fragment").replaceFirst("^(-L|[-/]LIBPATH:)", ""));
-      if (!text(fragment, "role").equals("flags") && new File(word).isAbsolute()) {
+    for (Fragment fragment :
+        orEmpty(target.link() == null ? null : target.link().commandFragments())) {
+      String word = UserInput.unquoted(fragment.fragment().replaceFirst("^(-L|[-/]LIBPATH:)", ""));
+      if (!fragment.role().equals("flags") && new File(word).isAbsolute()) {
         linked.add(Path.of(word));
       }
     }
     // The first artifact is the library; an import library and a PDB may follow.
-    Path artifact =
-        objects(target, "artifacts").stream()
-            .findFirst()
-            .map(each -> build.resolve(text(each, "path")).normalize())
-            .orElse(null);
+    List<FileReply> artifacts = orEmpty(target.artifacts());
+    Path artifact = artifacts.isEmpty() ? null : build.resolve(artifacts.get(0).path()).normalize();
+    List<String> dependencies = orEmpty(target.dependencies()).stream().map(Reference::id).toList();
     return new CmakeTarget(
-        text(target, "id"),
-        text(target, "name"),
-        text(target, "type"),
-        artifact,
-        objects(target, "dependencies").stream().map(each -> text(each, "id")).toList(),
-        linked);
+        target.id(), target.name(), target.type(), artifact, dependencies, linked);
   }
 
   /** The project's own files that the configure step read, wherever they are. */
   List<String> scripts() {
-    JsonObject files = reply("cmakeFiles-v1");
-    Path source = Path.of(text(files.getAsJsonObject("paths"), "source"));
-    return objects(files, "inputs").stream()
-        .filter(input -> !input.has("isCMake") && !input.has("isGenerated"))
-        .map(input -> source.resolve(text(input, "path")).toString())
+    CmakeFiles files = reply("cmakeFiles-v1", CmakeFiles.class);
+    Path source = Path.of(files.paths().get("source"));
+    return files.inputs().stream()
+        .filter(input -> !input.isCMake() && !input.isGenerated())
+        .map(input -> source.resolve(input.path()).toString())
         .distinct()
         .toList();
   }
@@ -101,54 +122,39 @@ final class FileApi {
   /** Every nvcc that the project settled on, by the variable that holds it. */
   Map<String, Path> cudaCompilers() {
     Map<String, Path> compilers = new TreeMap<>();
-    for (JsonObject entry : objects(reply("cache-v2"), "entries")) {
-      if (text(entry, "name").matches("CUDA(Toolkit)?_NVCC_EXECUTABLE")) {
-        compilers.put(text(entry, "name"), Path.of(text(entry, "value")));
+    for (CacheEntry entry : reply("cache-v2", Cache.class).entries()) {
+      if (entry.name().matches("CUDA(Toolkit)?_NVCC_EXECUTABLE")) {
+        compilers.put(entry.name(), Path.of(entry.value()));
       }
     }
-    for (JsonObject toolchain : objects(reply("toolchains-v1"), "toolchains")) {
-      if (text(toolchain, "language").equals("CUDA")) {
-        compilers.put(
-            "CMAKE_CUDA_COMPILER", Path.of(text(toolchain.getAsJsonObject("compiler"), "path")));
+    for (Toolchain toolchain : reply("toolchains-v1", Toolchains.class).toolchains()) {
+      if (toolchain.language().equals("CUDA") && toolchain.compiler().path() != null) {
+        compilers.put("CMAKE_CUDA_COMPILER", Path.of(toolchain.compiler().path()));
       }
     }
     compilers.values().removeIf(path -> !Files.isRegularFile(path));
     return compilers;
   }
 
-  private JsonObject reply(String query) {
-    return Disk.children(replies).stream()
-        .map(Disk::name)
-        .filter(name -> name.startsWith("index-"))
-        .max(Comparator.naturalOrder())
-        .map(this::read)
-        .map(
-            index ->
-                index
-                    .getAsJsonObject("reply")
-                    .getAsJsonObject("client-cuda-maven")
-                    .getAsJsonObject(query))
-        .filter(reply -> reply.has("jsonFile"))
-        .map(reply -> read(text(reply, "jsonFile")))
-        .orElseThrow(
-            () ->
-                new CudaException(
-                    "CMake did not answer the File API query "
-                        + query
-                        + ". Install CMake 3.20 or later."));
+  private <T> T reply(String query, Class<T> type) {
+    List<Path> indexes = Disk.children(replies, name -> name.startsWith("index-"));
+    Reference answer = null;
+    if (!indexes.isEmpty()) {
+      Index index = Json.parse(Disk.read(indexes.get(indexes.size() - 1)), Index.class);
+      answer = index.reply().ours().get(query);
+    }
+    if (answer == null || answer.jsonFile() == null) {
+      throw new CudaException(
+          "CMake did not answer the File API query " + query + ". Install CMake 3.20 or later.");
+    }
+    return read(answer, type);
   }
 
-  private JsonObject read(String name) {
-    return JsonParser.parseString(Disk.read(replies.resolve(name))).getAsJsonObject();
+  private <T> T read(Reference reference, Class<T> type) {
+    return Json.parse(Disk.read(replies.resolve(reference.jsonFile())), type);
   }
 
-  private static List<JsonObject> objects(JsonObject parent, String name) {
-    return parent.has(name)
-        ? parent.getAsJsonArray(name).asList().stream().map(JsonElement::getAsJsonObject).toList()
-        : List.of();
-  }
-
-  private static String text(JsonObject parent, String name) {
-    return parent.has(name) ? parent.get(name).getAsString() : "";
+  private static <T> List<T> orEmpty(@Nullable List<T> list) {
+    return list == null ? List.of() : list;
   }
 }

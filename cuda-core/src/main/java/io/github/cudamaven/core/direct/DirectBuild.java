@@ -4,17 +4,23 @@ import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.core.compiler.DeviceCompiler;
+import io.github.cudamaven.core.compiler.HostToolchain;
+import io.github.cudamaven.core.compiler.Nvcc;
+import io.github.cudamaven.core.compiler.ShellGuard;
+import io.github.cudamaven.core.compiler.SourceGroup;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Step;
 import io.github.cudamaven.core.jni.JniHeaders;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.BuildOutput;
 import io.github.cudamaven.core.project.BuiltFile;
+import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Library;
-import io.github.cudamaven.core.project.Settings;
 import io.github.cudamaven.core.project.Target;
-import io.github.cudamaven.core.toolkit.VersionRequest;
+import io.github.cudamaven.loader.format.Architecture;
 import io.github.cudamaven.loader.format.NativeFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -32,12 +39,12 @@ public final class DirectBuild {
   private static final int UNITY_BATCH = 16;
 
   private record Plan(
-      Library library, BuildTools tools, List<Step> compiles, List<Step> deviceCompiles) {}
+      Library library, HostToolchain host, List<Step> compiles, List<Step> deviceCompiles) {}
 
   private final Machine machine;
   private final Target target;
   private final Engine engine;
-  private final Map<List<Object>, CompileSteps> compilations = new HashMap<>();
+  private final Map<List<Object>, SourceGroup> groups = new HashMap<>();
 
   public DirectBuild(Machine machine, Target target, Engine engine) {
     this.machine = machine;
@@ -54,7 +61,7 @@ public final class DirectBuild {
             .toList();
     if (plans.isEmpty() && !libraries.isEmpty()) {
       throw new CudaException(
-          VersionRequest.PARAMETER
+          Option.CUDA_VERSION
               + " asks for a CPU-only build, which leaves .cu files out, and there is no other"
               + " source. Put the CPU code in a .cpp or .c file, or drop none.");
     }
@@ -66,12 +73,7 @@ public final class DirectBuild {
     BuildOutput built = new BuildOutput(List.of(), engine.filesRead(steps), List.of());
     for (int i = 0; i < plans.size(); i++) {
       Plan plan = plans.get(i);
-      boolean needed =
-          libraries.stream()
-              .anyMatch(
-                  other ->
-                      !other.name().equals(plan.library().name())
-                          && other.settings().links().contains(plan.library().name()));
+      boolean needed = libraries.stream().anyMatch(other -> other.links(plan.library()));
       built = built.plus(link(plan, siblings, needed, plans.size() - i - 1));
     }
     return built;
@@ -82,13 +84,18 @@ public final class DirectBuild {
     Library library = plan.library();
     String fileName = target.options().naming().fileName(target.variant(), library.name());
     Path file = target.workFolder().resolve("lib").resolve(fileName);
-    LinkedLibraries links = new LinkedLibraries(plan.tools(), engine, library, siblings);
-    LinkSteps linker = new LinkSteps(plan.tools(), library, target.workFolder().resolve("link"));
+    LinkedLibraries links = new LinkedLibraries(plan.host(), engine, library, siblings);
     List<String> objects = new ArrayList<>(outputs(plan.compiles()));
-    if (library.modes().contains(Library.Mode.RELOCATABLE) && !plan.deviceCompiles().isEmpty()) {
-      Step deviceLink = linker.deviceLink(outputs(plan.deviceCompiles()), links);
-      engine.run(List.of(deviceLink), later + 1);
-      objects.addAll(deviceLink.outputs());
+    List<Architecture> expected = List.of();
+    if (target instanceof Target.Cuda cuda && !plan.deviceCompiles().isEmpty()) {
+      expected = cuda.architectures;
+      if (library.modes().contains(Library.Mode.RELOCATABLE)) {
+        Step deviceLink =
+            new Nvcc(plan.host(), cuda)
+                .deviceLink(library, outputs(plan.deviceCompiles()), links.files);
+        engine.run(List.of(deviceLink), later + 1);
+        objects.addAll(deviceLink.outputs());
+      }
     }
     // A library that never includes jni.h, or that another links, is there for its C or C++
     // interface.
@@ -96,12 +103,10 @@ public final class DirectBuild {
         engine.filesRead(plan.compiles()).stream()
             .anyMatch(read -> read.endsWith("/jni.h") || read.endsWith("\\jni.h"));
     Step link =
-        linker.link(
-            file,
-            objects,
-            links,
-            (jni && !needed)
-                || (!library.exports().isEmpty() && !plan.tools().compiler().isMsvc()));
+        plan.host()
+            .link(
+                new HostToolchain.Link(
+                    library, file, objects, links.files, links.arguments, jni && !needed));
     engine.run(List.of(link), later);
     siblings.put(library.name(), Optional.of(file));
     BuiltFile result =
@@ -111,7 +116,7 @@ public final class DirectBuild {
             file,
             fileName,
             target.options().naming().path(target.project(), target.variant(), fileName),
-            plan.deviceCompiles().isEmpty() ? List.of() : target.architectures());
+            expected);
     return new BuildOutput(List.of(result), engine.filesRead(List.of(link)), links.folders);
   }
 
@@ -120,52 +125,45 @@ public final class DirectBuild {
   }
 
   private Plan plan(Library library) {
-    BuildTools tools =
-        new BuildTools(machine, target, target.compilers().apply(library.hostCompiler()));
-    CompileSteps compilation = compilation(tools, library);
-    boolean cuda = target.toolkit() != null;
-    List<Step> compiles = new ArrayList<>();
-    List<Path> deviceFiles = new ArrayList<>();
-    for (Path file : library.compiledFiles(cuda)) {
-      String name = Disk.name(file);
-      if (name.endsWith(".cu")
-          || (cuda && library.modes().contains(Library.Mode.CPP_AS_CUDA) && !name.endsWith(".c"))) {
-        deviceFiles.add(file);
-      } else {
-        compiles.add(compilation.host(file));
-      }
+    HostToolchain host = HostToolchain.of(machine, target, target.compiler(library.hostCompiler()));
+    SourceGroup group = group(host, library);
+    List<Path> files = new ArrayList<>(library.compiledFiles(target instanceof Target.Cuda));
+    List<Step> device = List.of();
+    if (target instanceof Target.Cuda cuda) {
+      String extensions =
+          library.modes().contains(Library.Mode.CPP_AS_CUDA) ? "cu|cpp|cc|cxx" : "cu";
+      Predicate<Path> isCuda = file -> Disk.name(file).matches(".*\\.(" + extensions + ")");
+      device = deviceCompiles(cuda, host, library, files.stream().filter(isCuda).toList());
+      files.removeIf(isCuda);
     }
-    if (!deviceFiles.isEmpty() && tools.compiler().isMinGw()) {
-      throw new CudaException(
-          "The library "
-              + library.name()
-              + " has CUDA sources and MinGW as its <hostCompiler>. nvcc works with MSVC only, and"
-              + " their objects must not be linked together. Make the CUDA part a <library> of its"
-              + " own with a C interface, and name that in this one's <links>.");
+    Stream<Step> hostCompiles = files.stream().map(file -> host.compile(group, file));
+    return new Plan(library, host, Stream.concat(hostCompiles, device.stream()).toList(), device);
+  }
+
+  private List<Step> deviceCompiles(
+      Target.Cuda cuda, HostToolchain host, Library library, List<Path> files) {
+    if (!files.isEmpty() && host.compiler.isMinGw()) {
+      throw CudaException.of(
+          "The library %s has CUDA sources and MinGW as its %s. nvcc works with MSVC only, and"
+              + " their objects must not be linked together. Make the CUDA part a %s of its own"
+              + " with a C interface, and name that in this one's %s.",
+          library.name(), Option.HOST_COMPILER.element(), Option.LIBRARY, Option.LINKS);
     }
-    List<Step> device = new ArrayList<>();
-    List<String> action =
-        library.modes().contains(Library.Mode.RELOCATABLE)
-            ? List.of("-rdc=true", "-c")
-            : List.of("-c");
-    boolean unity = library.modes().contains(Library.Mode.UNITY) && deviceFiles.size() > 1;
-    for (int i = 0; i < deviceFiles.size(); i += unity ? UNITY_BATCH : 1) {
-      List<Path> batch =
-          deviceFiles.subList(i, Math.min(deviceFiles.size(), i + (unity ? UNITY_BATCH : 1)));
-      Path source = unity ? unityFile(library.name() + "-" + i / UNITY_BATCH, batch) : batch.get(0);
+    Nvcc nvcc = new Nvcc(host, cuda);
+    SourceGroup group = group(host, library);
+    int size = library.modes().contains(Library.Mode.UNITY) && files.size() > 1 ? UNITY_BATCH : 1;
+    List<Step> steps = new ArrayList<>();
+    for (int i = 0; i < files.size(); i += size) {
+      List<Path> batch = files.subList(i, Math.min(files.size(), i + size));
+      Path source = size > 1 ? unityFile(library.name() + "-" + i / size, batch) : batch.get(0);
       String label =
           Disk.name(batch.get(0))
               + (batch.size() > 1 ? " and " + (batch.size() - 1) + " more" : "");
-      device.add(
-          compilation.device(
-              label,
-              source,
-              compilation.output(source, tools.compiler().isMsvc() ? ".obj" : ".o"),
-              target.architectures(),
-              action));
+      String object = group.output(source, host.objectExtension());
+      DeviceCompiler.Unit unit = new DeviceCompiler.Unit(label, source, object, cuda.architectures);
+      steps.add(nvcc.object(group, unit, library.modes().contains(Library.Mode.RELOCATABLE)));
     }
-    compiles.addAll(device);
-    return new Plan(library, tools, compiles, device);
+    return steps;
   }
 
   private Path unityFile(String name, List<Path> batch) {
@@ -178,54 +176,40 @@ public final class DirectBuild {
             .collect(joining()));
   }
 
-  /** Libraries with the same settings and folders share their objects. */
-  private CompileSteps compilation(BuildTools tools, Library library) {
-    Settings settings = library.settings();
-    List<Path> folders =
-        Stream.concat(library.sourceFolders().stream(), Stream.of(target.project().jniHeaders()))
-            .toList();
+  /** Libraries with the same flags and folders share their objects. */
+  private SourceGroup group(HostToolchain host, Library library) {
+    Flags flags =
+        library
+            .flags()
+            .including(library.sourceFolders())
+            .including(List.of(target.project().jniHeaders()));
     List<Object> key =
         List.of(
-            settings.defines(),
-            settings.includeFolders(),
-            settings.nvccOptions(),
-            settings.compilerOptions(),
-            folders,
+            flags.defines(),
+            flags.includeFolders(),
+            flags.nvccOptions(),
+            flags.compilerOptions(),
             library.modes(),
-            tools.compiler().path());
-    return compilations.computeIfAbsent(
-        key,
-        unused ->
-            new CompileSteps(
-                tools,
-                settings,
-                target.workFolder().resolve("obj").resolve(library.name()),
-                folders,
-                JniHeaders.jdkFolders(machine.host(), target.platform(), target.workFolder())));
+            host.compiler.path());
+    Path folder = target.workFolder().resolve("obj").resolve(library.name());
+    List<Path> jdk = JniHeaders.jdkFolders(machine.host(), target.platform(), target.workFolder());
+    return groups.computeIfAbsent(key, unused -> new SourceGroup(host, flags, folder, jdk));
   }
 
   private static List<Library> inLinkOrder(List<Library> libraries) {
     List<Library> ordered = new ArrayList<>();
     List<Library> rest = new ArrayList<>(libraries);
     while (!rest.isEmpty()) {
-      Library next =
-          rest.stream()
-              .filter(
-                  library ->
-                      rest.stream()
-                          .noneMatch(
-                              other ->
-                                  !other.name().equals(library.name())
-                                      && library.settings().links().contains(other.name())))
-              .findFirst()
-              .orElseThrow(
-                  () ->
-                      new CudaException(
-                          "The <links> of these libraries form a cycle: "
-                              + Text.join(rest.stream().map(Library::name).toList())
-                              + ". Move what they share into a library of its own."));
-      rest.removeIf(library -> library.name().equals(next.name()));
-      ordered.add(next);
+      List<Library> ready =
+          rest.stream().filter(library -> rest.stream().noneMatch(library::links)).toList();
+      if (ready.isEmpty()) {
+        throw CudaException.of(
+            "The %s of these libraries form a cycle: %s. Move what they share into a library of"
+                + " its own.",
+            Option.LINKS, Text.join(rest.stream().map(Library::name).toList()));
+      }
+      ordered.add(ready.get(0));
+      rest.removeIf(library -> library.name().equals(ready.get(0).name()));
     }
     return ordered;
   }

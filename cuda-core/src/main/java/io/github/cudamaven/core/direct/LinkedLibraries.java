@@ -2,10 +2,14 @@ package io.github.cudamaven.core.direct;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.binary.BinaryReader;
+import io.github.cudamaven.core.compiler.DriverStub;
+import io.github.cudamaven.core.compiler.HostToolchain;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.project.Library;
-import io.github.cudamaven.core.project.Settings;
+import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.nio.file.Files;
@@ -14,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Resolves {@code links}. CUDA's libraries are passed by their full paths in the chosen toolkit,
@@ -21,75 +26,49 @@ import java.util.Optional;
  * another library never wins over the project's.
  */
 final class LinkedLibraries {
+  private static final String NEEDS_CULIBOS =
+      "(cublas|cufft|curand|cusolver|cusparse|npp|nvjpeg).*_static.*";
+
   final List<String> arguments = new ArrayList<>();
   final List<String> files = new ArrayList<>();
   final List<Path> folders = new ArrayList<>();
 
-  private final BuildTools tools;
+  private final HostToolchain host;
   private final Engine engine;
-  private final boolean msvc;
   private final List<Path> searched;
 
+  /** {@code siblings} has the module's other libraries; a CPU-only build may lack some of them. */
   LinkedLibraries(
-      BuildTools tools, Engine engine, Library library, Map<String, Optional<Path>> siblings) {
-    this.tools = tools;
+      HostToolchain host, Engine engine, Library library, Map<String, Optional<Path>> siblings) {
+    this.host = host;
     this.engine = engine;
-    this.msvc = tools.compiler().isMsvc();
-    searched =
-        Settings.valuesOf(library.settings().linkerOptions(), "-L", "/LIBPATH:").stream()
-            .map(tools.target().project()::resolve)
-            .toList();
+    searched = host.libraryFolders(library.flags());
     folders.addAll(searched);
     for (String link : withRuntime(library)) {
       Optional<Path> sibling = link.equals(library.name()) ? null : siblings.get(link);
-      if (sibling != null) {
-        sibling.ifPresent(file -> addFile(msvc ? file.resolveSibling(link + ".lib") : file));
-      } else if (link.matches(".*[/\\\\].*|.*\\.(a|lib|o|so(\\.\\d+)*)")
-          && Files.isRegularFile(tools.target().project().resolve(link))) {
-        addFile(tools.target().project().resolve(link));
-      } else if (link.matches(".*[/\\\\].*")) {
-        throw new CudaException(
-            "<links> names "
-                + link
-                + ", but there is no file "
-                + tools.target().project().resolve(link)
-                + ". Give a library's name, or its path from the project's folder.");
-      } else if (!msvc
-          && link.matches("lib.+\\.(a|so(\\.\\d+)*)")
-          && !CudaLibraries.isToolkit(link)
-          && !CudaLibraries.isDriver(link)) {
-        // libz.a means that file, and not libz.so.
-        addSearched(":" + link);
+      if (sibling == null) {
+        add(link);
       } else {
-        addNamed(
-            link.replaceFirst("^lib(.+)\\.(a|so(\\.\\d+)*)$", "$1").replaceFirst("\\.lib$", ""));
+        sibling.ifPresent(file -> addFile(host.linkFile(file, link)));
       }
     }
   }
 
-  List<String> searchFolders() {
-    return searched.stream().map(tools::argument).toList();
-  }
-
   private List<String> withRuntime(Library library) {
-    List<String> links = new ArrayList<>(library.settings().links());
-    if (tools.target().toolkit() == null || tools.compiler().isMinGw()) {
+    List<String> links = new ArrayList<>(library.flags().links());
+    if (host.target instanceof Target.Cpu || host.compiler.isMinGw()) {
       return links;
     }
     if (library.modes().contains(Library.Mode.RELOCATABLE)) {
       links.add("cudadevrt");
     }
-    if (!msvc
-        && links.stream()
-            .anyMatch(
-                link ->
-                    link.matches(
-                        "(cublas|cufft|curand|cusolver|cusparse|npp|nvjpeg).*_static.*"))) {
+    if (!host.target.platform().isWindows()
+        && links.stream().anyMatch(link -> link.matches(NEEDS_CULIBOS))) {
       links.add("culibos");
     }
     if (links.stream().noneMatch(link -> CudaLibraries.stem(link).startsWith("cudart"))) {
       links.addAll(
-          switch (tools.target().options().runtime()) {
+          switch (host.target.options().runtime()) {
             case STATIC -> List.of("cudart_static");
             case SHARED -> List.of("cudart");
             case NONE -> List.of();
@@ -98,78 +77,91 @@ final class LinkedLibraries {
     return links.stream().distinct().toList();
   }
 
-  private void addNamed(String name) {
-    Toolkit toolkit = tools.target().toolkit();
-    boolean nvidia = CudaLibraries.isToolkit(name) || CudaLibraries.isDriver(name);
-    if (toolkit == null) {
-      // A CPU-only build shares its POM with the CUDA ones.
-      if (!nvidia && !CudaLibraries.isAddOn(name)) {
-        addSearched(name);
+  private void add(String link) {
+    if (UserInput.isPath(link) || link.matches(".*\\.(a|lib|o|so(\\.\\d+)*)")) {
+      Path file = host.target.project().resolve(link);
+      if (Files.isRegularFile(file)) {
+        addFile(file);
+        return;
       }
-    } else if (name.equals("cuda") && !msvc) {
-      addFile(DriverStub.folder(tools, engine).resolve("libcuda.so"));
-    } else if (nvidia) {
-      addFile(
-          find(toolkit.libraryFolders(), name)
-              .orElseThrow(
-                  () ->
-                      new CudaException(
-                          "<links> names "
-                              + name
-                              + ", which "
-                              + toolkit
-                              + " ("
-                              + toolkit.home()
-                              + ") does not have, and no library is ever borrowed from another"
-                              + " toolkit. Install it there, or choose a toolkit that has it with"
-                              + " -Dcuda.home; a toolkit that -Dcuda.provision installs gets what"
-                              + " <links> names.")));
-    } else if (find(searched, name)
-            .or(() -> find(tools.compiler().libraryFolders(), name))
-            .isEmpty()
-        && find(toolkit.libraryFolders(), name).isPresent()) {
-      addFile(find(toolkit.libraryFolders(), name).orElseThrow());
-    } else {
-      addSearched(name);
+      if (UserInput.isPath(link)) {
+        throw CudaException.of(
+            "%s names %s, but there is no file %s. Give a library's name, or its path from the"
+                + " project's folder.",
+            Option.LINKS, link, file);
+      }
+    }
+    String name = link.replaceFirst("^lib(.+)\\.(a|so(\\.\\d+)*)$", "$1");
+    boolean nvidia = CudaLibraries.isToolkit(name) || CudaLibraries.isDriver(name);
+    if (!name.equals(link) && !nvidia && !host.compiler.isMsvc()) {
+      // libz.a means that file, and not libz.so.
+      arguments.add(host.searchFor(":" + link));
+      return;
+    }
+    name = name.replaceFirst("\\.lib$", "");
+    if (host.target instanceof Target.Cuda cuda) {
+      addNamed(name, nvidia, cuda.toolkit);
+    } else if (!nvidia && !CudaLibraries.isAddOn(name)) {
+      // A CPU-only build shares its configuration with the CUDA ones.
+      arguments.add(host.searchFor(name));
     }
   }
 
-  private void addSearched(String name) {
-    arguments.add(msvc ? name + ".lib" : "-l" + name);
+  private void addNamed(String name, boolean nvidia, Toolkit toolkit) {
+    if (name.equals("cuda") && !host.compiler.isMsvc()) {
+      addFile(DriverStub.folder(host, toolkit, engine).resolve("libcuda.so"));
+      return;
+    }
+    Optional<Path> inToolkit = find(toolkit.libraryFolders(), name);
+    if (nvidia && inToolkit.isEmpty()) {
+      throw CudaException.of(
+          "%s names %s, which %s (%s) does not have, and no library is ever borrowed from"
+              + " another toolkit. Install it there, or choose a toolkit that has it with %s; a"
+              + " toolkit that %s installs gets what %s names.",
+          Option.LINKS,
+          name,
+          toolkit,
+          toolkit.home(),
+          Option.CUDA_HOME.flag(),
+          Option.PROVISION.flag(),
+          Option.LINKS);
+    }
+    if (nvidia
+        || (inToolkit.isPresent()
+            && find(searched, name).isEmpty()
+            && find(host.compiler.libraryFolders(), name).isEmpty())) {
+      addFile(inToolkit.orElseThrow());
+    } else {
+      arguments.add(host.searchFor(name));
+    }
   }
 
   /** Wheels have libcudart.so.13 with no libcudart.so. */
   private Optional<Path> find(List<Path> places, String name) {
-    for (String file :
-        msvc ? List.of(name + ".lib") : List.of("lib" + name + ".so", "lib" + name + ".a")) {
-      Optional<Path> found =
-          places.stream()
-              .map(place -> place.resolve(file))
-              .filter(Files::isRegularFile)
-              .findFirst();
-      if (found.isPresent()) {
-        return found;
-      }
-    }
-    return places.stream()
-        .flatMap(place -> Disk.children(place).stream())
-        .filter(file -> Disk.name(file).startsWith("lib" + name + ".so."))
+    Stream<Path> versioned =
+        places.stream()
+            .flatMap(
+                place ->
+                    Disk.children(place, file -> file.startsWith("lib" + name + ".so.")).stream());
+    return Stream.concat(
+            host.libraryFileNames(name).stream().flatMap(file -> Disk.find(places, file).stream()),
+            versioned)
         .findFirst();
   }
 
   private void addFile(Path file) {
-    files.add(tools.argument(file));
+    files.add(host.argument(file));
     folders.add(Disk.parent(file));
     // A shared library with no SONAME would be recorded under the path given here.
     boolean nameless =
         Disk.name(file).contains(".so")
-            && !file.startsWith(tools.target().workFolder())
+            && !file.startsWith(host.target.workFolder())
             && BinaryReader.tables(file, symbol -> false)
                 .filter(tables -> tables.soname() == null)
                 .isPresent();
     arguments.addAll(
         nameless
-            ? List.of("-L" + tools.argument(Disk.parent(file)), "-l:" + Disk.name(file))
-            : List.of(tools.argument(file)));
+            ? List.of("-L" + host.argument(Disk.parent(file)), "-l:" + Disk.name(file))
+            : List.of(host.argument(file)));
   }
 }

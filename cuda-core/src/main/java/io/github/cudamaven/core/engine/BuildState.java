@@ -1,11 +1,14 @@
 package io.github.cudamaven.core.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.cudamaven.core.base.Json;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,25 +19,14 @@ record BuildState(
     List<List<String>> lists,
     List<Map<String, String>> settings,
     Map<String, Stored> steps) {
-  record Stored(
-      String command,
-      String key,
-      String fingerprint,
-      List<String> outputs,
-      double seconds,
-      int system,
-      int project,
-      int settings) {}
+  /** The hashes of what a step was given and of what it made, and its CPU time. */
+  record Result(
+      String command, String key, String fingerprint, List<String> outputs, double seconds) {}
+
+  record Stored(Result result, int system, int project, int settings) {}
 
   /** A step whose outputs are on disk. */
-  record Done(
-      String command,
-      String key,
-      String fingerprint,
-      List<String> outputs,
-      double seconds,
-      Dependencies dependencies,
-      Map<String, String> settings) {}
+  record Done(Result result, Dependencies dependencies, Map<String, String> settings) {}
 
   static BuildState read(Path file) {
     return Json.recall(file, BuildState.class)
@@ -45,20 +37,12 @@ record BuildState(
     Map<List<String>, Integer> lists = new LinkedHashMap<>();
     Map<Map<String, String>, Integer> settings = new LinkedHashMap<>();
     Map<String, Stored> steps = new TreeMap<>();
-    new TreeMap<>(done)
-        .forEach(
-            (id, step) ->
-                steps.put(
-                    id,
-                    new Stored(
-                        step.command(),
-                        step.key(),
-                        step.fingerprint(),
-                        step.outputs(),
-                        step.seconds(),
-                        index(lists, step.dependencies().system()),
-                        index(lists, step.dependencies().project()),
-                        index(settings, step.settings()))));
+    for (String id : new TreeSet<>(done.keySet())) {
+      Done step = requireNonNull(done.get(id));
+      int system = index(lists, step.dependencies().system());
+      int project = index(lists, step.dependencies().project());
+      steps.put(id, new Stored(step.result(), system, project, index(settings, step.settings())));
+    }
     return new BuildState(
         files, List.copyOf(lists.keySet()), List.copyOf(settings.keySet()), steps);
   }
@@ -69,15 +53,10 @@ record BuildState(
 
   @Nullable Done find(String id) {
     Stored step = steps.get(id);
-    return step == null
-        ? null
-        : new Done(
-            step.command(),
-            step.key(),
-            step.fingerprint(),
-            step.outputs(),
-            step.seconds(),
-            new Dependencies(lists.get(step.system()), lists.get(step.project())),
-            settings.get(step.settings()));
+    if (step == null) {
+      return null;
+    }
+    Dependencies read = new Dependencies(lists.get(step.system()), lists.get(step.project()));
+    return new Done(step.result(), read, settings.get(step.settings()));
   }
 }

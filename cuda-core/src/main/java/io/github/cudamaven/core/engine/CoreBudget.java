@@ -14,12 +14,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * Shares the cores among every module and variant of a Maven run, the longest waiting work first.
- */
+/** Shares the cores among every module and variant of a run, the longest waiting work first. */
 public final class CoreBudget {
-  /** Maven loads a plugin's classes once a run, so this spans all modules under -T. */
-  public static final CoreBudget SHARED = new CoreBudget();
 
   private static final long BYTES_PER_JOB = 1L << 30;
 
@@ -31,7 +27,7 @@ public final class CoreBudget {
    * The cores available, and no more than one for each GiB of memory, within a container's limits
    * on both.
    */
-  public static int defaultLimit() {
+  static int defaultLimit() {
     int cores = Runtime.getRuntime().availableProcessors();
     Path meminfo = Path.of("/proc/meminfo");
     if (!Files.isReadable(meminfo)) {
@@ -84,7 +80,7 @@ public final class CoreBudget {
   }
 
   /** Runs a tool that schedules its own jobs, such as Ninja, with the whole budget. */
-  public <T> T withAll(int limit, Supplier<T> work) {
+  <T> T withAll(int limit, Supplier<T> work) {
     synchronized (this) {
       await(Double.MAX_VALUE, () -> used == 0);
       used += limit;

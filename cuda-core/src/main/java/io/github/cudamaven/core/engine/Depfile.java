@@ -1,7 +1,5 @@
 package io.github.cudamaven.core.engine;
 
-import com.google.gson.JsonElement;
-import com.google.gson.JsonParser;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
@@ -35,18 +33,6 @@ public final class Depfile {
       }
     }
     return List.copyOf(files);
-  }
-
-  /** What MSVC writes for /sourceDependencies. */
-  public static List<String> msvc(String json) {
-    return JsonParser.parseString(json)
-        .getAsJsonObject()
-        .getAsJsonObject("Data")
-        .getAsJsonArray("Includes")
-        .asList()
-        .stream()
-        .map(JsonElement::getAsString)
-        .toList();
   }
 
   /**

@@ -56,24 +56,22 @@ public final class Diagnostics {
   }
 
   private Optional<String> locate(String line) {
-    return FORMS.stream()
-        .map(form -> form.matcher(line))
-        .filter(Matcher::matches)
-        .findFirst()
-        .map(
-            match -> {
-              String column = match.group("column") == null ? "" : "," + match.group("column");
-              String file =
-                  match.group("file").startsWith("<")
-                      ? match.group("file")
-                      : folder.resolve(match.group("file")).normalize().toString();
-              return file
-                  + ":["
-                  + match.group("line")
-                  + column
-                  + "] "
-                  + match.group(4)
-                  + match.group("text");
-            });
+    for (Pattern form : FORMS) {
+      Matcher match = form.matcher(line);
+      if (match.matches()) {
+        String name = match.group("file");
+        String file = name.startsWith("<") ? name : folder.resolve(name).normalize().toString();
+        String column = match.group("column") == null ? "" : "," + match.group("column");
+        return Optional.of(
+            file
+                + ":["
+                + match.group("line")
+                + column
+                + "] "
+                + match.group(4)
+                + match.group("text"));
+      }
+    }
+    return Optional.empty();
   }
 }

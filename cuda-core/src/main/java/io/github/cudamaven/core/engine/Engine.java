@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
@@ -28,8 +28,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -39,9 +37,6 @@ import org.jspecify.annotations.Nullable;
  * Brings the steps of one variant up to date. Closing it saves what was done, after a failure too.
  */
 public final class Engine implements AutoCloseable {
-  private static final Pattern HEAVY =
-      Pattern.compile("#\\s*include\\s*[<\"](thrust|cub|cutlass|cute)/");
-  private static final int HEAVY_FACTOR = 10;
 
   private record Pending(Step step, String cause, double cost) {}
 
@@ -49,7 +44,7 @@ public final class Engine implements AutoCloseable {
   private final Path folder;
   private final Path stateFile;
   private final ObjectCache cache;
-  private final Supplier<Integer> jobs;
+  private final Jobs jobs;
   private final BuildState earlier;
   private final FileHashes hashes;
   private final Fingerprints fingerprints;
@@ -60,8 +55,7 @@ public final class Engine implements AutoCloseable {
   private int total;
 
   /** Steps run in {@code folder}, and their relative paths start there. */
-  public Engine(
-      Machine machine, Path folder, Path stateFile, ObjectCache cache, Supplier<Integer> jobs) {
+  public Engine(Machine machine, Path folder, Path stateFile, ObjectCache cache, Jobs jobs) {
     this.machine = machine;
     this.folder = folder;
     this.stateFile = stateFile;
@@ -83,7 +77,8 @@ public final class Engine implements AutoCloseable {
       BuildState.Done before = earlier.find(step.id());
       String cause = considered.putIfAbsent(step.id(), step) == null ? cause(step, before) : null;
       if (cause != null) {
-        pending.add(new Pending(step, cause, before == null ? estimate(step) : before.seconds()));
+        pending.add(
+            new Pending(step, cause, before == null ? estimate(step) : before.result().seconds()));
       } else if (before != null) {
         done.putIfAbsent(step.id(), before);
       }
@@ -93,7 +88,7 @@ public final class Engine implements AutoCloseable {
     }
     total = finished.get() + pending.size() + later;
     pending.sort(Comparator.comparingDouble(Pending::cost).reversed());
-    int limit = jobs.get();
+    int limit = jobs.limit();
     List<Boolean> restored = Parallel.map(pending, limit, this::restore);
     Set<Pending> unstarted =
         Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
@@ -103,23 +98,23 @@ public final class Engine implements AutoCloseable {
             .mapToObj(pending::get)
             .toList();
     unstarted.addAll(rest);
-    rest.forEach(work -> CoreBudget.SHARED.announce(work.cost()));
+    rest.forEach(work -> jobs.budget.announce(work.cost()));
     try {
       Parallel.map(
           rest,
           limit,
           work -> {
-            int threads = CoreBudget.SHARED.acquire(limit, work.cost(), work.step().maxThreads());
+            int threads = jobs.budget.acquire(limit, work.cost(), work.step().maxThreads());
             unstarted.remove(work);
             try {
               execute(work, threads);
             } finally {
-              CoreBudget.SHARED.release(threads);
+              jobs.budget.release(threads);
             }
             return work;
           });
     } finally {
-      unstarted.forEach(work -> CoreBudget.SHARED.announce(-work.cost()));
+      unstarted.forEach(work -> jobs.budget.announce(-work.cost()));
     }
   }
 
@@ -152,7 +147,7 @@ public final class Engine implements AutoCloseable {
       return "";
     }
     String command = Fingerprints.command(step);
-    if (!command.equals(before.command())) {
+    if (!command.equals(before.result().command())) {
       return Stream.concat(step.settings().keySet().stream(), before.settings().keySet().stream())
               .filter(
                   name -> !Objects.equals(step.settings().get(name), before.settings().get(name)))
@@ -160,25 +155,22 @@ public final class Engine implements AutoCloseable {
               .orElse("the command line")
           + " changed";
     }
-    boolean sameInputs = fingerprints.key(step, command).equals(before.key());
-    if (!sameInputs || !fingerprints.of(step, before.dependencies()).equals(before.fingerprint())) {
+    boolean sameInputs = fingerprints.key(step, command).equals(before.result().key());
+    if (!sameInputs
+        || !fingerprints.of(step, before.dependencies()).equals(before.result().fingerprint())) {
       return Stream.concat(step.inputs().stream(), before.dependencies().all())
           .filter(hashes::changed)
           .findFirst()
           .map(file -> new File(file).getName() + " changed")
           .orElse(sameInputs ? "the files on its search path changed" : "an input changed");
     }
-    return outputHashes(step).equals(before.outputs()) ? null : "its output is missing or altered";
+    return outputHashes(step).equals(before.result().outputs())
+        ? null
+        : "its output is missing or altered";
   }
 
   private double estimate(Step step) {
-    Path source = folder.resolve(step.inputs().get(0));
-    boolean heavy =
-        Disk.name(source).matches(".*\\.(cu|cpp|cc|cxx)")
-            && HEAVY.matcher(Disk.read(source)).find();
-    return step.tool().seconds()
-        * (heavy ? HEAVY_FACTOR : 1)
-        * (1 + Math.min(Disk.size(source), 1_000_000L) / 1e5);
+    return step.tool().seconds().applyAsDouble(folder.resolve(step.inputs().get(0)));
   }
 
   private boolean restore(Pending work) {
@@ -218,7 +210,7 @@ public final class Engine implements AutoCloseable {
           new Diagnostics(folder).fresh(outcome.output()),
           killed
               ? "The compiler was killed, most likely for lack of memory. Lower "
-                  + UserInput.parameter("jobs", "jobs")
+                  + Option.JOBS
                   + "."
               : "");
     }
@@ -243,28 +235,18 @@ public final class Engine implements AutoCloseable {
   private void finish(Pending work, ObjectCache.Entry entry, String how) {
     Step step = work.step();
     String command = Fingerprints.command(step);
-    done.put(
-        step.id(),
-        new BuildState.Done(
+    BuildState.Result result =
+        new BuildState.Result(
             command,
             fingerprints.key(step, command),
             entry.fingerprint(),
             entry.outputs(),
-            entry.seconds(),
-            entry.dependencies(),
-            step.settings()));
+            entry.seconds());
+    done.put(step.id(), new BuildState.Done(result, entry.dependencies(), step.settings()));
+    String cause = work.cause().isEmpty() ? " " : " (" + work.cause() + ") ";
     machine
         .log()
-        .info(
-            "["
-                + finished.incrementAndGet()
-                + "/"
-                + total
-                + "] "
-                + step.label()
-                + (work.cause().isEmpty() ? "" : " (" + work.cause() + ")")
-                + " "
-                + how);
+        .info("[" + finished.incrementAndGet() + "/" + total + "] " + step.label() + cause + how);
     List<String> messages = diagnostics.fresh(entry.messages());
     if (!messages.isEmpty()) {
       machine.log().warn(String.join("\n", messages));

@@ -6,7 +6,7 @@ import com.google.gson.JsonParseException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Log;
-import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.base.Option;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -118,11 +118,9 @@ public final class ObjectCache {
       added.addAndGet(file.toFile().length());
     } catch (UncheckedIOException e) {
       log.warn(
-          "Not cached: "
-              + e.getMessage()
-              + ". Free some space, or set "
-              + UserInput.parameter("cacheDirectory", "cacheDirectory")
-              + ".");
+          String.format(
+              "Not cached: %s. Free some space, or set %s.",
+              e.getMessage(), Option.CACHE_DIRECTORY));
     }
   }
 

@@ -1,10 +1,12 @@
 package io.github.cudamaven.core.engine;
 
 import io.github.cudamaven.core.process.ProcessResult;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 
 /**
  * One call of a compiler or linker. Paths are relative to the project wherever they can be, so that
@@ -27,15 +29,17 @@ public record Step(
   /**
    * A program, and how to call it.
    *
-   * @param threads how many threads it can use through nvcc's --threads; 1 for other programs
-   * @param seconds its usual CPU time for a plain file
+   * @param threads how many threads it can use
+   * @param threadOption the option that takes their number; empty if it uses only one
+   * @param seconds guesses its CPU time for a source
    */
   public record Tool(
       String program,
       List<String> launcher,
       Map<String, String> environment,
       int threads,
-      double seconds) {}
+      String threadOption,
+      ToDoubleFunction<Path> seconds) {}
 
   String id() {
     return outputs.get(0);
@@ -49,7 +53,7 @@ public record Step(
     List<String> line = new ArrayList<>(tool.launcher());
     line.add(tool.program());
     if (threads > 1) {
-      line.addAll(List.of("--threads", Integer.toString(threads)));
+      line.addAll(List.of(tool.threadOption(), Integer.toString(threads)));
     }
     line.addAll(arguments);
     return line;

@@ -1,38 +1,48 @@
 package io.github.cudamaven.core.goal;
 
 import io.github.cudamaven.core.audit.Policy;
+import io.github.cudamaven.core.base.Configuration;
+import io.github.cudamaven.core.base.Host;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Sources;
+import io.github.cudamaven.core.project.SourcesReader;
 import io.github.cudamaven.core.project.Target;
-import io.github.cudamaven.core.toolkit.ToolkitSearch;
-import io.github.cudamaven.core.toolkit.VersionRequest;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Everything that the build and test-build goals were told.
- *
- * @param platforms as typed; empty for the host
- * @param toolkitOptional true when the natives come from elsewhere, so that a machine without a
- *     toolkit builds none
- * @param bundled third-party libraries to ship, by name or path
- * @param jobs zero for the default
- * @param attached the natives jars that earlier executions in this run attached
- */
+/** What the build and test-build goals were asked for, with defaults applied and values checked. */
 public record BuildRequest(
     Project project,
     Sources sources,
-    ToolkitSearch search,
-    List<VersionRequest> versions,
-    List<String> platforms,
-    List<String> architectures,
-    @Nullable String hostCompiler,
-    @Nullable String matchRelease,
-    boolean toolkitOptional,
+    VariantRequest variants,
     Target.Options options,
-    Policy policy,
-    List<String> bundled,
-    int jobs,
-    long cacheSize,
-    List<Path> attached) {}
+    Policy policy) {
+  public static BuildRequest from(Configuration configuration, Project project, Host host) {
+    Sources sources = new SourcesReader(configuration, project).read();
+    Policy policy = Policy.from(configuration);
+    Target.Options options =
+        new Target.Options(
+            configuration.choice(Option.BUILD_TYPE, Target.BuildType.class),
+            configuration.choice(Option.CUDA_RUNTIME, Target.CudaRuntime.class),
+            policy.maxGlibc(),
+            launcher(configuration.optional(Option.LAUNCHER), host),
+            Naming.from(configuration));
+    return new BuildRequest(project, sources, VariantRequest.from(configuration), options, policy);
+  }
+
+  private static List<String> launcher(@Nullable String name, Host host) {
+    if (name == null) {
+      return List.of();
+    }
+    Optional<Path> program = host.which(name);
+    if (program.isEmpty()) {
+      throw Option.LAUNCHER.invalid(
+          name, "There is no such program. Install sccache or ccache, and put it on PATH.");
+    }
+    return List.of(program.get().toString());
+  }
+}

@@ -2,6 +2,8 @@ package io.github.cudamaven.core.goal;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.binary.BinaryReader;
 import io.github.cudamaven.core.binary.DynamicTables;
 import io.github.cudamaven.core.project.BuildOutput;
@@ -28,9 +30,12 @@ final class BundledLibraries {
     folders =
         Stream.of(
                 built.libraryFolders(),
-                target.toolkit() == null ? List.<Path>of() : target.toolkit().libraryFolders(),
+                target instanceof Target.Cuda cuda
+                    ? cuda.toolkit.libraryFolders()
+                    : List.<Path>of(),
                 target.compiler().libraryFolders())
             .flatMap(List::stream)
+            .flatMap(folder -> Stream.of(folder, folder.resolveSibling("bin")))
             .toList();
   }
 
@@ -39,33 +44,25 @@ final class BundledLibraries {
    * with stubs.
    */
   Optional<Path> locate(String need) {
-    Stream<Path> own =
-        built.files().stream().filter(file -> file.fileName().equals(need)).map(BuiltFile::path);
-    Stream<Path> named =
-        Stream.of(need, need.replaceFirst("\\.so\\..*", ".so"))
-            .flatMap(
-                name ->
-                    folders.stream()
-                        .flatMap(
-                            folder ->
-                                Stream.of(
-                                    folder.resolve(name),
-                                    folder.resolveSibling("bin").resolve(name))));
-    return Stream.concat(own, named).filter(Files::isRegularFile).findFirst();
+    for (BuiltFile file : built.files()) {
+      if (file.fileName().equals(need)) {
+        return Optional.of(file.path());
+      }
+    }
+    return Disk.find(folders, need)
+        .or(() -> Disk.find(folders, need.replaceFirst("\\.so\\..*", ".so")));
   }
 
   /** A path is always shipped. A name is shipped by the variants that need it. */
   List<BuiltFile> withBundled(List<String> bundled) {
     List<BuiltFile> files = new ArrayList<>(built.files());
-    for (String path : bundled.stream().filter(each -> each.matches(".*[/\\\\].*")).toList()) {
+    for (String path : bundled.stream().filter(UserInput::isPath).toList()) {
       Path file = target.project().resolve(path);
       if (!Files.isRegularFile(file)) {
-        throw new CudaException(
-            "<bundledLibraries> names "
-                + path
-                + ", but there is no file "
-                + file
-                + ". Give a library's name, or its path from the project's folder.");
+        throw CudaException.of(
+            "%s names %s, but there is no file %s. Give a library's name, or its path from the"
+                + " project's folder.",
+            Option.BUNDLED_LIBRARIES, path, file);
       }
       files.add(
           dependency(
@@ -83,18 +80,13 @@ final class BundledLibraries {
             bundled.stream()
                 .anyMatch(name -> CudaLibraries.stem(name).equals(CudaLibraries.stem(need)));
         if (wanted && files.stream().noneMatch(file -> file.fileName().equalsIgnoreCase(need))) {
-          files.add(
-              dependency(
-                  locate(need)
-                      .filter(file -> !Disk.parent(file).endsWith("stubs"))
-                      .orElseThrow(
-                          () ->
-                              new CudaException(
-                                  "<bundledLibraries> names "
-                                      + need
-                                      + ", which is in none of the link folders. Give its path"
-                                      + " instead.")),
-                  need));
+          Optional<Path> found = locate(need);
+          if (found.isEmpty() || Disk.parent(found.get()).endsWith("stubs")) {
+            throw CudaException.of(
+                "%s names %s, which is in none of the link folders. Give its path instead.",
+                Option.BUNDLED_LIBRARIES, need);
+          }
+          files.add(dependency(found.get(), need));
         }
       }
     }

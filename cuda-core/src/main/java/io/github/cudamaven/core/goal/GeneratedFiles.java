@@ -3,6 +3,7 @@ package io.github.cudamaven.core.goal;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Stamp;
 import java.io.File;
 import java.io.IOException;
@@ -44,9 +45,10 @@ final class GeneratedFiles {
     try (ZipFile zip = new ZipFile(jar.toFile())) {
       if (zip.stream().anyMatch(entry -> now.containsKey(entry.getName()))) {
         log.warn(
-            Disk.name(jar)
-                + " is left off the tests' class path, as <pathTemplate> gives it the same paths as"
-                + " an earlier variant.");
+            String.format(
+                "%s is left off the tests' class path, as %s gives it the same paths as an earlier"
+                    + " variant.",
+                Disk.name(jar), Option.PATH_TEMPLATE));
         return;
       }
       for (ZipEntry entry : Collections.list(zip.entries())) {

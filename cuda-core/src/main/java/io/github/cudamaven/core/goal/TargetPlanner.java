@@ -3,8 +3,9 @@ package io.github.cudamaven.core.goal;
 import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.MavenSpelling;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.release.PublishedRelease;
@@ -36,18 +37,19 @@ import org.jspecify.annotations.Nullable;
  * fails before anything is compiled.
  */
 final class TargetPlanner {
-  private static final String PLATFORMS = UserInput.parameter("platforms", "platforms");
 
   private record Wanted(VersionRequest request, String asker, List<String> architectures) {}
 
   private final Machine machine;
   private final BuildRequest request;
+  private final VariantRequest variants;
   private final Toolkits toolkits;
 
   TargetPlanner(Machine machine, BuildRequest request) {
     this.machine = machine;
     this.request = request;
-    this.toolkits = new Toolkits(machine, request.search());
+    this.variants = request.variants();
+    this.toolkits = new Toolkits(machine, variants.search());
   }
 
   List<Target> plan(Repository repository, Supplier<String> digest) {
@@ -59,9 +61,9 @@ final class TargetPlanner {
     if (platforms.isEmpty()) {
       return List.of();
     }
-    if (request.toolkitOptional()
-        && request.matchRelease() == null
-        && request.versions().stream().allMatch(VersionRequest.ANY::equals)
+    if (variants.toolkitOptional()
+        && variants.matchRelease() == null
+        && variants.versions().stream().allMatch(VersionRequest.ANY::equals)
         && toolkits.find(VersionRequest.ANY).isEmpty()) {
       machine
           .log()
@@ -73,12 +75,10 @@ final class TargetPlanner {
     Map<String, Target> targets = new LinkedHashMap<>();
     for (Platform platform : libraries ? platforms : List.of(machine.host().platform())) {
       for (Wanted wanted : wanted(repository, platform, digest)) {
-        Toolkit toolkit =
-            wanted.request().cpuOnly()
-                ? null
-                : toolkits.require(wanted.request(), wanted.asker(), request.sources().links());
-        if (libraries || toolkit != null) {
-          add(targets, target(platform, toolkit, wanted.architectures()));
+        if (!wanted.request().cpuOnly()) {
+          add(targets, cudaTarget(platform, wanted));
+        } else if (libraries) {
+          add(targets, new Target.Cpu(common(platform, null, Variant.CPU)));
         }
       }
     }
@@ -86,53 +86,37 @@ final class TargetPlanner {
   }
 
   private void add(Map<String, Target> targets, Target target) {
-    String classifier = request.options().naming().classifier(target.variant());
-    Target other = targets.putIfAbsent(classifier, target);
-    if (other != null
-        && !(other.variant().equals(target.variant())
-            && describe(other).equals(describe(target)))) {
-      throw new CudaException(
-          "Two builds would have the classifier "
-              + classifier
-              + ": "
-              + describe(other)
-              + ", and "
-              + describe(target)
-              + ". Give "
-              + VersionRequest.PARAMETER
-              + " one version for each CUDA major, and keep {platform} and {variant} in"
-              + " <classifierTemplate>.");
+    // Fails now if there is no compiler.
+    target.compiler();
+    Target other = targets.putIfAbsent(target.classifier(), target);
+    if (other != null && !other.toString().equals(target.toString())) {
+      throw CudaException.of(
+          "Two builds would have the classifier %s: %s, and %s. Give %s one version for each"
+              + " CUDA major, and keep {platform} and {variant} in %s.",
+          target.classifier(), other, target, Option.CUDA_VERSION, Option.CLASSIFIER_TEMPLATE);
     }
   }
 
-  private static String describe(Target target) {
-    return target.platform() + " with " + Objects.toString(target.toolkit(), "no CUDA");
+  private static Platform platform(String name) {
+    Platform platform = Platform.find(name);
+    if (platform == null) {
+      String mac =
+          name.matches("(?i).*(mac|osx|darwin|apple).*")
+              ? "CUDA has not supported macOS since version 11. "
+              : "";
+      String choices =
+          Arrays.stream(Platform.values()).map(Platform::toString).collect(joining(", "));
+      throw Option.PLATFORMS.invalid(name, mac + "Choose from: " + choices + ", none.");
+    }
+    return platform;
   }
 
   private List<Platform> platforms() {
-    if (request.platforms().stream().anyMatch(name -> name.equalsIgnoreCase("none"))) {
+    if (variants.platforms().stream().anyMatch(name -> name.equalsIgnoreCase("none"))) {
       return List.of();
     }
     List<Platform> platforms =
-        request.platforms().stream()
-            .map(
-                name ->
-                    Optional.ofNullable(Platform.find(name))
-                        .orElseThrow(
-                            () ->
-                                UserInput.invalid(
-                                    PLATFORMS,
-                                    name,
-                                    (name.matches("(?i).*(mac|osx|darwin|apple).*")
-                                            ? "CUDA has not supported macOS since version 11. "
-                                            : "")
-                                        + "Choose from: "
-                                        + Arrays.stream(Platform.values())
-                                            .map(Platform::toString)
-                                            .collect(joining(", "))
-                                        + ", none.")))
-            .distinct()
-            .toList();
+        variants.platforms().stream().map(TargetPlanner::platform).distinct().toList();
     Platform host = machine.host().platform();
     // Tests run here, so their natives are built for this machine alone.
     return platforms.isEmpty()
@@ -143,12 +127,11 @@ final class TargetPlanner {
   }
 
   private List<Wanted> wanted(Repository repository, Platform platform, Supplier<String> digest) {
-    String version = request.matchRelease();
-    List<VersionRequest> versions =
-        request.versions().isEmpty() ? List.of(VersionRequest.ANY) : request.versions();
+    String version = variants.matchRelease();
+    List<VersionRequest> versions = variants.versions();
     if (version == null) {
       return versions.stream()
-          .map(each -> new Wanted(each, VersionRequest.PARAMETER, request.architectures()))
+          .map(each -> new Wanted(each, Option.CUDA_VERSION.toString(), variants.architectures()))
           .toList();
     }
     PublishedRelease release =
@@ -157,7 +140,7 @@ final class TargetPlanner {
             request.project(),
             version,
             request.options().naming(),
-            ReleaseMatch.PARAMETER);
+            Option.MATCH_RELEASE);
     List<ReleaseMatch> matches =
         ReleaseMatch.of(
             release,
@@ -170,104 +153,90 @@ final class TargetPlanner {
       List<ReleaseMatch> fitting =
           matches.stream().filter(match -> each.accepts(match.version())).toList();
       if (each.cpuOnly()) {
-        wanted.add(new Wanted(each, VersionRequest.PARAMETER, List.of()));
+        wanted.add(new Wanted(each, Option.CUDA_VERSION.toString(), List.of()));
       } else if (fitting.isEmpty()) {
-        throw new CudaException(
-            "release-mixed: "
-                + VersionRequest.PARAMETER
-                + " is "
-                + each
-                + ", but "
-                + release.coordinates()
-                + ", which "
-                + ReleaseMatch.PARAMETER
-                + " names, was built with "
-                + (matches.isEmpty()
-                    ? "no CUDA"
-                    : "CUDA " + Text.join(matches.stream().map(ReleaseMatch::version).toList()))
-                + ". Give one of its majors, or -Dcuda.version=any.");
+        throw CudaException.of(
+            "release-mixed: %s is %s, but %s, which %s names, was built with %s. Give one of"
+                + " its majors, or %s=any.",
+            Option.CUDA_VERSION,
+            each,
+            release.coordinates(),
+            Option.MATCH_RELEASE,
+            matches.isEmpty()
+                ? "no CUDA"
+                : "CUDA " + Text.join(matches.stream().map(ReleaseMatch::version).toList()),
+            Option.CUDA_VERSION.flag());
       }
       fitting.forEach(
           match ->
               wanted.add(
                   new Wanted(
                       new VersionRequest(false, match.version()),
-                      ReleaseMatch.PARAMETER + " " + version,
+                      Option.MATCH_RELEASE + " " + version,
                       match.architectures().stream().map(Architecture::toString).toList())));
     }
     return wanted;
   }
 
-  private Target target(
-      Platform platform, @Nullable Toolkit found, List<String> typedArchitectures) {
-    Toolkit toolkit =
-        found == null || platform == machine.host().platform() ? found : cross(found, platform);
-    Map<String, HostCompiler> compilers = new ConcurrentHashMap<>();
-    Function<@Nullable String, HostCompiler> choose =
+  private Target cudaTarget(Platform platform, Wanted wanted) {
+    Toolkit toolkit = toolkits.require(wanted.request(), wanted.asker(), request.sources().links());
+    if (platform != machine.host().platform()) {
+      toolkit = cross(toolkit, platform);
+    }
+    List<String> typed = wanted.architectures();
+    return new Target.Cuda(
+        common(platform, toolkit, toolkit.version().major()),
+        toolkit,
+        Architectures.resolve(typed, toolkit, Architectures::installedGpus),
+        !typed.isEmpty());
+  }
+
+  private Target.Common common(Platform platform, @Nullable Toolkit toolkit, int cudaMajor) {
+    Map<String, HostCompiler> chosen = new ConcurrentHashMap<>();
+    Function<@Nullable String, HostCompiler> compilers =
         own ->
-            compilers.computeIfAbsent(
-                Objects.toString(own, ""),
-                key ->
-                    new HostCompilers(machine)
-                        .choose(
-                            // A library with its own compiler may be MinGW's half of a Windows
-                            // project, which nvcc never sees.
-                            new HostCompilers.Need(
-                                platform,
-                                own != null && platform.isWindows() ? null : toolkit,
-                                own != null ? own : request.hostCompiler(),
-                                platform.isWindows() ? null : request.policy().maxGlibc(),
-                                request.search().provision())));
-    Variant variant =
-        new Variant(
-            request.sources().hasLibraries() ? platform : null,
-            toolkit == null ? Variant.CPU : toolkit.version().major());
-    List<Architecture> architectures =
-        toolkit == null
-            ? List.of()
-            : Architectures.resolve(typedArchitectures, toolkit, Architectures::installedGpus);
-    Target target =
-        new Target(
-            request.project(),
-            variant,
+            chosen.computeIfAbsent(
+                Objects.toString(own, ""), key -> compiler(platform, toolkit, own));
+    Variant variant = new Variant(request.sources().hasLibraries() ? platform : null, cudaMajor);
+    return new Target.Common(request.project(), variant, platform, compilers, request.options());
+  }
+
+  /**
+   * A library with its own compiler may be MinGW's half of a Windows project, which nvcc never
+   * sees.
+   */
+  private HostCompiler compiler(
+      Platform platform, @Nullable Toolkit toolkit, @Nullable String own) {
+    HostCompilers.Need need =
+        new HostCompilers.Need(
             platform,
-            toolkit,
-            architectures,
-            !typedArchitectures.isEmpty(),
-            choose,
-            request.options());
-    target.compiler();
-    return target;
+            own != null && platform.isWindows() ? null : toolkit,
+            own != null ? own : variants.hostCompiler(),
+            platform.isWindows() ? null : request.policy().maxGlibc(),
+            variants.search().provision());
+    return new HostCompilers(machine).choose(need);
   }
 
   private Toolkit cross(Toolkit toolkit, Platform platform) {
     if (platform.isWindows() || machine.host().isWindows()) {
-      throw new CudaException(
-          PLATFORMS
-              + " asks for "
-              + platform
-              + ", but nvcc on "
-              + machine.host().platform()
-              + " cannot build for it. Build it on that system and gather the jar with"
-              + " cuda:assemble, or build the CPU variant here with -Dcuda.version=none.");
+      throw CudaException.of(
+          "%s asks for %s, but nvcc on %s cannot build for it. Build it on that system and"
+              + " gather the jar with %s, or build the CPU variant here with %s=none.",
+          Option.PLATFORMS,
+          platform,
+          machine.host().platform(),
+          MavenSpelling.goal("assemble"),
+          Option.CUDA_VERSION.flag());
     }
-    return toolkit
-        .crossFor(platform)
-        .orElseThrow(
-            () ->
-                new CudaException(
-                    PLATFORMS
-                        + " asks for "
-                        + platform
-                        + ", but "
-                        + toolkit
-                        + " ("
-                        + toolkit.home()
-                        + ") has no CUDA runtime for it. Install NVIDIA's cuda-cross-sbsa-"
-                        + toolkit.version().major()
-                        + "-"
-                        + toolkit.version().minor()
-                        + " (Debian: nvidia-cuda-dev:arm64) and g++-aarch64-linux-gnu, or build on"
-                        + " that platform."));
+    Optional<Toolkit> cross = toolkit.crossFor(platform);
+    if (cross.isEmpty()) {
+      String release = toolkit.version().major() + "-" + toolkit.version().minor();
+      throw CudaException.of(
+          "%s asks for %s, but %s (%s) has no CUDA runtime for it. Install NVIDIA's"
+              + " cuda-cross-sbsa-%s (Debian: nvidia-cuda-dev:arm64) and g++-aarch64-linux-gnu,"
+              + " or build on that platform.",
+          Option.PLATFORMS, platform, toolkit, toolkit.home(), release);
+    }
+    return cross.get();
   }
 }

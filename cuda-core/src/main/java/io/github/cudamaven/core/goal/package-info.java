@@ -1,2 +1,2 @@
-/** Puts the other packages together into the build of one module. */
+/** The entry points that a build tool calls. They put the other packages together. */
 package io.github.cudamaven.core.goal;

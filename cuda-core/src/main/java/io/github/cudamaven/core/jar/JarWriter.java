@@ -2,6 +2,7 @@ package io.github.cudamaven.core.jar;
 
 import io.github.cudamaven.core.base.CudaException;
 import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,7 +12,9 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
@@ -39,6 +42,12 @@ final class JarWriter implements Closeable {
       }
       start(name);
       content.transferTo(zip);
+    }
+  }
+
+  void add(Map<String, byte[]> entries) throws IOException {
+    for (Map.Entry<String, byte[]> entry : new TreeMap<>(entries).entrySet()) {
+      add(entry.getKey(), new ByteArrayInputStream(entry.getValue()));
     }
   }
 

@@ -10,10 +10,10 @@ import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Sources;
 import io.github.cudamaven.loader.format.Fields;
+import io.github.cudamaven.loader.format.Keys;
 import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
-import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
@@ -62,12 +62,12 @@ public final class MainEntries {
     SortedMap<String, byte[]> entries = new TreeMap<>();
     Fields descriptor =
         new Fields()
-            .put("groupId", project.groupId())
-            .put("artifactId", project.artifactId())
-            .put("version", project.version())
-            .put("sourceDigest", code.digest())
-            .put("classifierTemplate", naming.classifierTemplate());
-    byte[] pointer = new Fields().put("modules", module).toBytes();
+            .put(Keys.GROUP_ID, project.coordinates().groupId())
+            .put(Keys.ARTIFACT_ID, project.coordinates().artifactId())
+            .put(Keys.VERSION, project.coordinates().version())
+            .put(Keys.SOURCE_DIGEST, code.digest())
+            .put(Keys.CLASSIFIER_TEMPLATE, naming.classifierTemplate());
+    byte[] pointer = new Fields().put(Keys.MODULES, module).toBytes();
     names.forEach(
         (kind, each) -> {
           descriptor.put(kind, each);
@@ -81,7 +81,7 @@ public final class MainEntries {
         (path, file) -> {
           Flattener.Flat flat =
               Flattener.flatten(
-                  file, sources.kernelFolder(), sources.settings().includeFolders(), log);
+                  file, sources.kernelFolder(), sources.flags().includeFolders(), log);
           entries.put(Layout.source(module, path), flat.text().getBytes(UTF_8));
           entries.put(Layout.sourceMap(module, path), flat.map().toBytes());
         });
@@ -113,9 +113,7 @@ public final class MainEntries {
                 writer.add(entry.getName(), old.getInputStream(entry));
               }
             }
-            for (Map.Entry<String, byte[]> entry : entries.entrySet()) {
-              writer.add(entry.getKey(), new ByteArrayInputStream(entry.getValue()));
-            }
+            writer.add(entries);
           }
         });
   }

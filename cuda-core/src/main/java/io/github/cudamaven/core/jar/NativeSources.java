@@ -1,6 +1,7 @@
 package io.github.cudamaven.core.jar;
 
 import io.github.cudamaven.core.jni.JavaClasses;
+import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Sources;
 
@@ -12,6 +13,6 @@ public record NativeSources(Project project, Sources sources, JavaClasses classe
 
   public static NativeSources read(Project project, Sources sources, JavaClasses classes) {
     return new NativeSources(
-        project, sources, classes, SourceDigest.of(project, sources.roots(project), classes));
+        project, sources, classes, SourceDigest.of(new NativeInputs(project, sources), classes));
   }
 }

@@ -187,25 +187,21 @@ public record NativesJar(
             .toList()) {
       Label claimed = Label.parse(text);
       new BinaryRules(where, binaries(), findings).checkLabel(claimed);
-      manifest()
-          .filter(unused -> !hasClasses)
-          .map(manifest -> Label.parse(manifest.variant().toString()))
-          .ifPresent(
-              built -> {
-                String message =
-                    where
-                        + "it was built as "
-                        + built.text()
-                        + ", but is called "
-                        + text
-                        + ". Build that variant; a jar cannot be renamed.";
-                if (claimed.cudaMajor() != null && !claimed.cudaMajor().equals(built.cudaMajor())) {
-                  findings.error(Rule.CUDA_VERSION, message);
-                }
-                if (claimed.platform() != null && !claimed.platform().equals(built.platform())) {
-                  findings.error(Rule.PLATFORM, message);
-                }
-              });
+      if (manifest().isEmpty() || hasClasses) {
+        continue;
+      }
+      Label built = Label.parse(manifests.get(0).variant().toString());
+      String message =
+          String.format(
+              "%sit was built as %s, but is called %s. Build that variant; a jar cannot be"
+                  + " renamed.",
+              where, built.text(), text);
+      if (claimed.cudaMajor() != null && !claimed.cudaMajor().equals(built.cudaMajor())) {
+        findings.error(Rule.CUDA_VERSION, message);
+      }
+      if (claimed.platform() != null && !claimed.platform().equals(built.platform())) {
+        findings.error(Rule.PLATFORM, message);
+      }
     }
   }
 

@@ -7,7 +7,7 @@ import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.SourceTree;
 import io.github.cudamaven.core.jni.JavaClasses;
 import io.github.cudamaven.core.jni.JniHeaders;
-import io.github.cudamaven.core.project.Project;
+import io.github.cudamaven.core.project.NativeInputs;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,23 +26,8 @@ public final class SourceDigest {
   private SourceDigest() {}
 
   /** Stored jars are compared by this value, so the way that it is computed is part of format 1. */
-  public static String of(Project project, List<Path> roots, JavaClasses classes) {
-    Map<String, Path> files = new TreeMap<>();
-    for (Path root : roots) {
-      // Generated sources count; the rest of the build folder does not.
-      SourceTree.sources(root).stream()
-          .filter(
-              file ->
-                  root.startsWith(project.buildFolder()) || !file.startsWith(project.buildFolder()))
-          .forEach(
-              file ->
-                  files.put(
-                      Disk.portable(
-                          file.startsWith(project.basedir())
-                              ? project.basedir().relativize(file)
-                              : Path.of(Disk.name(root)).resolve(root.relativize(file))),
-                      file));
-    }
+  public static String of(NativeInputs inputs, JavaClasses classes) {
+    Map<String, Path> files = inputs.files();
     List<String> parts = new ArrayList<>();
     files.forEach(
         (name, file) -> parts.addAll(List.of(name, Hashes.of(SourceTree.normalized(file)))));

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.MavenSpelling;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,7 +14,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
@@ -43,12 +43,10 @@ public record JavaClasses(List<NativeClass> nativeClasses, List<String> callers)
           new ClassReader(bytes).accept(scan, ClassReader.SKIP_CODE);
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
           throw new CudaException(
-              "Cannot read "
-                  + file
-                  + " as a class file ("
-                  + e.getMessage()
-                  + "). Run mvn clean, or upgrade cuda-maven-plugin if the class is for a very new"
-                  + " Java.",
+              String.format(
+                  "Cannot read %s as a class file (%s). Run %s, or upgrade cuda-maven-plugin if the"
+                      + " class is for a very new Java.",
+                  file, e.getMessage(), MavenSpelling.CLEAN),
               e);
         }
         scans.add(scan);
@@ -157,24 +155,19 @@ public record JavaClasses(List<NativeClass> nativeClasses, List<String> callers)
       for (Scan scan = this; scan != null; scan = classes.get(scan.parent)) {
         scan.constants.forEach(inherited::putIfAbsent);
       }
-      return new NativeClass(
-          name,
-          inherited,
-          methods.stream()
-              .map(
-                  method ->
-                      new NativeMethod(
-                          name,
-                          method.name(),
-                          method.descriptor(),
-                          method.isStatic(),
-                          counts.getOrDefault(method.name(), 0L) > 1,
-                          Stream.concat(
-                                  Stream.of(Type.getReturnType(method.descriptor())),
-                                  Arrays.stream(Type.getArgumentTypes(method.descriptor())))
-                              .map(type -> cType(type, classes))
-                              .toList()))
-              .toList());
+      List<NativeMethod> natives = new ArrayList<>();
+      for (Method method : methods) {
+        String descriptor = method.descriptor();
+        List<String> types =
+            new ArrayList<>(List.of(cType(Type.getReturnType(descriptor), classes)));
+        Arrays.stream(Type.getArgumentTypes(descriptor))
+            .forEach(type -> types.add(cType(type, classes)));
+        boolean overloaded = counts.getOrDefault(method.name(), 0L) > 1;
+        natives.add(
+            new NativeMethod(
+                name, method.name(), descriptor, method.isStatic(), overloaded, types));
+      }
+      return new NativeClass(name, inherited, natives);
     }
   }
 }

@@ -97,19 +97,20 @@ public final class JniHeaders {
 
   public static String literal(Object value) {
     double number = ((Number) value).doubleValue();
-    if (!Double.isFinite(number)) {
-      return "(" + (Double.isNaN(number) ? "0.0 * " : number < 0 ? "-" : "") + "(1e308 * 10))";
+    if (Double.isNaN(number)) {
+      return "(0.0 * (1e308 * 10))";
+    }
+    if (Double.isInfinite(number)) {
+      return number < 0 ? "(-(1e308 * 10))" : "((1e308 * 10))";
     }
     if (value.equals(Long.MIN_VALUE)) {
       return "(-9223372036854775807LL - 1)";
     }
-    // Double.toString differs between JDKs, and this text can be part of the source digest.
-    return value instanceof Float || value instanceof Double
-        ? new BigDecimal(number)
-                .round(new MathContext(17))
-                .toString()
-                .replaceFirst("^-?\\d+$", "$0.0")
-            + (value instanceof Float ? "f" : "")
-        : value + (value instanceof Long ? "LL" : "L");
+    if (value instanceof Float || value instanceof Double) {
+      // Double.toString differs between JDKs, and this text can be part of the source digest.
+      String digits = new BigDecimal(number).round(new MathContext(17)).toString();
+      return digits.replaceFirst("^-?\\d+$", "$0.0") + (value instanceof Float ? "f" : "");
+    }
+    return value + (value instanceof Long ? "LL" : "L");
   }
 }

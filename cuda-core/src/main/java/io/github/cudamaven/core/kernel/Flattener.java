@@ -3,7 +3,9 @@ package io.github.cudamaven.core.kernel;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.loader.format.Fields;
+import io.github.cudamaven.loader.format.Keys;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -62,9 +64,9 @@ public final class Flattener {
             Stream.concat(includeFolders.stream(), Stream.of(root)).map(Disk::real).toList(),
             log);
     flattener.inline(Disk.real(file), false);
-    Fields map = new Fields().put("lines", flattener.lines).put("runs", flattener.runs);
+    Fields map = new Fields().put(Keys.LINES, flattener.lines).put(Keys.RUNS, flattener.runs);
     for (int i = 0; i < flattener.files.size(); i++) {
-      map.put("file." + i, flattener.name(flattener.files.get(i)));
+      map.put(Keys.FILE + i, flattener.name(flattener.files.get(i)));
     }
     return new Flat(flattener.text.toString(), map);
   }
@@ -131,10 +133,10 @@ public final class Flattener {
             file,
             line,
             conditional,
-            "cannot find "
-                + line.operand()
-                + ". Add its folder to <includeDirectories>, or write it in <> to leave it to the"
-                + " run-time compiler.");
+            String.format(
+                "cannot find %s. Add its folder to %s, or write it in <> to leave it to the"
+                    + " run-time compiler.",
+                line.operand(), Option.INCLUDE_DIRECTORIES));
       } else {
         emit(file, line.number(), line.text());
       }

@@ -2,18 +2,18 @@ package io.github.cudamaven.core.kernel;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.UserInput;
-import io.github.cudamaven.core.direct.BuildTools;
-import io.github.cudamaven.core.direct.CompileSteps;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.compiler.DeviceCompiler;
+import io.github.cudamaven.core.compiler.HostToolchain;
+import io.github.cudamaven.core.compiler.SourceGroup;
 import io.github.cudamaven.core.engine.Step;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.BuiltFile;
+import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.KernelFormat;
 import io.github.cudamaven.core.project.Sources;
 import io.github.cudamaven.core.project.Target;
-import io.github.cudamaven.core.toolkit.Architectures;
 import io.github.cudamaven.loader.format.Architecture;
-import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.NativeFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,52 +23,43 @@ import java.util.Map;
 /** The steps that compile a module's kernels, and the files that they give. */
 public record KernelBuild(List<Step> steps, List<BuiltFile> files) {
   public static KernelBuild plan(Machine machine, Target target, Sources sources) {
+    KernelBuild build = new KernelBuild(new ArrayList<>(), new ArrayList<>());
     Map<String, Path> kernels = sources.compiledKernels();
-    List<Step> steps = new ArrayList<>();
-    List<BuiltFile> files = new ArrayList<>();
-    if (target.toolkit() == null || kernels.isEmpty()) {
-      return new KernelBuild(steps, files);
+    if (!(target instanceof Target.Cuda cuda) || kernels.isEmpty()) {
+      return build;
     }
-    CompileSteps compilation =
-        new CompileSteps(
-            new BuildTools(machine, target, target.compiler()),
-            sources.settings(),
-            target.workFolder().resolve("kernels"),
-            List.of(sources.kernelFolder()),
-            List.of());
+    HostToolchain host = HostToolchain.of(machine, target, target.compiler());
+    DeviceCompiler compiler = DeviceCompiler.of(host, cuda);
+    Flags flags = sources.flags().including(List.of(sources.kernelFolder()));
+    SourceGroup group =
+        new SourceGroup(host, flags, target.workFolder().resolve("kernels"), List.of());
     KernelFormat format = sources.kernelFormat();
     kernels.forEach(
         (name, source) -> {
-          for (List<Architecture> architectures : perFile(format, target.architectures())) {
+          for (List<Architecture> architectures : perFile(format, cuda.architectures)) {
             String suffix =
                 (format == KernelFormat.FATBIN ? "" : "." + architectures.get(0))
-                    + "."
-                    + UserInput.label(format).replace("-", "");
-            String output = compilation.output(source, suffix);
-            steps.add(
-                compilation.device(
-                    name + suffix,
-                    source,
-                    output,
-                    architectures,
-                    List.of("--" + UserInput.label(format))));
+                    + format.extension();
+            String output = group.output(source, suffix);
+            build.steps.add(
+                compiler.kernel(
+                    group,
+                    new DeviceCompiler.Unit(name + suffix, source, output, architectures),
+                    format));
+            Path file = target.project().basedir().resolve(output);
             String path =
-                Layout.variant(target.project().jarFolder(), target.variant())
-                    + "kernels/"
-                    + name
-                    + suffix;
+                target
+                    .options()
+                    .naming()
+                    .kernelPath(target.project(), target.variant(), name + suffix);
             // OptiX IR does not show its target.
-            files.add(
-                new BuiltFile(
-                    NativeFile.Kind.KERNEL,
-                    name,
-                    target.project().basedir().resolve(output),
-                    Disk.name(Path.of(output)),
-                    path,
-                    format == KernelFormat.OPTIX_IR ? List.of() : architectures));
+            List<Architecture> expected =
+                format == KernelFormat.OPTIX_IR ? List.of() : architectures;
+            build.files.add(
+                new BuiltFile(NativeFile.Kind.KERNEL, name, file, Disk.name(file), path, expected));
           }
         });
-    return new KernelBuild(steps, files);
+    return build;
   }
 
   /** A fatbin holds every architecture; the other formats hold one each. */
@@ -84,11 +75,10 @@ public record KernelBuild(List<Step> steps, List<BuiltFile> files) {
           case CUBIN -> architectures.stream().filter(each -> !each.isPtx()).map(List::of).toList();
         };
     if (files.isEmpty()) {
-      throw new CudaException(
-          "A cubin is machine code, but "
-              + Architectures.PARAMETER
-              + " asks for PTX only. Name a real architecture such as sm_80, or set <kernelFormat>"
-              + " to ptx.");
+      throw CudaException.of(
+          "A cubin is machine code, but %s asks for PTX only. Name a real architecture such as"
+              + " sm_80, or set %s to ptx.",
+          Option.ARCHITECTURES, Option.KERNEL_FORMAT.element());
     }
     return files;
   }

@@ -95,6 +95,9 @@ record SourceLines(List<Line> lines, boolean once, boolean guarded) {
   }
 
   static int nesting(Line line) {
-    return line.directive().startsWith("if") ? 1 : line.directive().equals("endif") ? -1 : 0;
+    if (line.directive().startsWith("if")) {
+      return 1;
+    }
+    return line.directive().equals("endif") ? -1 : 0;
   }
 }

@@ -4,37 +4,17 @@ import io.github.cudamaven.core.base.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
 
 /** Runs programs on this machine. */
 public final class LocalProcessRunner implements ProcessRunner {
-  private static final Set<Process> RUNNING = new HashSet<>();
-  private static boolean exiting;
-
-  static {
-    Runtime.getRuntime()
-        .addShutdownHook(new Thread(LocalProcessRunner::endAll, "cuda-end-compilers"));
-  }
-
   @Override
   public ProcessResult run(Command command) {
-    return Disk.unchecked(
-        () -> {
-          // A file, not a pipe: a daemon that the program starts, as sccache does, would hold a
-          // pipe open.
-          Path output = Files.createTempFile("cuda-maven", ".log");
-          try {
-            return run(command, output);
-          } finally {
-            output.toFile().delete();
-          }
-        });
-  }
-
-  private static ProcessResult run(Command command, Path output) throws IOException {
+    // A file, not a pipe: a daemon that the program starts, as sccache does, would hold a pipe
+    // open.
+    Path output = Disk.unchecked(() -> Files.createTempFile("cuda-maven", ".log"));
     ProcessBuilder builder =
         new ProcessBuilder(command.arguments())
             .directory(command.directory().toFile())
@@ -42,46 +22,52 @@ public final class LocalProcessRunner implements ProcessRunner {
             .redirectOutput(output.toFile());
     builder.environment().keySet().retainAll(command.environment().keySet());
     builder.environment().putAll(command.environment());
-    Process process;
-    synchronized (RUNNING) {
-      if (exiting) {
-        throw new CancellationException();
-      }
-      try {
-        process = builder.start();
-      } catch (IOException e) {
-        return new ProcessResult(-1, String.valueOf(e.getMessage()));
-      }
-      RUNNING.add(process);
-    }
-    try {
-      process.getOutputStream().close();
-      return new ProcessResult(process.waitFor(), Disk.read(output));
+    try (Child child = new Child()) {
+      return new ProcessResult(child.start(builder).waitFor(), Disk.read(output));
+    } catch (IOException notStarted) {
+      return new ProcessResult(-1, String.valueOf(notStarted.getMessage()));
     } catch (InterruptedException e) {
-      end(process.toHandle());
       Thread.currentThread().interrupt();
       throw new CancellationException();
+    } catch (IllegalStateException shuttingDown) {
+      throw new CancellationException();
     } finally {
-      synchronized (RUNNING) {
-        RUNNING.remove(process);
+      output.toFile().delete();
+    }
+  }
+
+  /** A program that ends when this is closed, or when the JVM exits. */
+  private static final class Child implements AutoCloseable {
+    private final Thread hook = new Thread(this::end, "cuda-end-compiler");
+    private @Nullable Process process;
+
+    synchronized Process start(ProcessBuilder builder) throws IOException {
+      Runtime.getRuntime().addShutdownHook(hook);
+      process = builder.start();
+      process.getOutputStream().close();
+      return process;
+    }
+
+    private synchronized void end() {
+      if (process != null && process.isAlive()) {
+        end(process.toHandle());
       }
     }
-  }
 
-  private static void endAll() {
-    synchronized (RUNNING) {
-      exiting = true;
-      RUNNING.forEach(process -> end(process.toHandle()));
+    /**
+     * nvcc leaves its children running when it is killed. The parent goes first, so that it starts
+     * no more.
+     */
+    private static void end(ProcessHandle process) {
+      List<ProcessHandle> children = process.children().toList();
+      process.destroyForcibly();
+      children.forEach(Child::end);
     }
-  }
 
-  /**
-   * nvcc leaves its children running when it is killed. The parent goes first, so that it starts no
-   * more.
-   */
-  private static void end(ProcessHandle process) {
-    List<ProcessHandle> children = process.children().toList();
-    process.destroyForcibly();
-    children.forEach(LocalProcessRunner::end);
+    @Override
+    public void close() {
+      end();
+      Runtime.getRuntime().removeShutdownHook(hook);
+    }
   }
 }

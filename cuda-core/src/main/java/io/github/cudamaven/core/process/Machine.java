@@ -1,7 +1,9 @@
 package io.github.cudamaven.core.process;
 
+import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.Option;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +12,13 @@ import java.util.Map;
  * What all work needs of its surroundings: the host, a way to run programs, the cache and the log.
  */
 public record Machine(Host host, ProcessRunner runner, Path cache, boolean offline, Log log) {
+  public static Machine local(Configuration configuration, boolean offline, Log log) {
+    Host host = Host.current();
+    String typed = configuration.optional(Option.CACHE_DIRECTORY);
+    Path cache = typed == null ? host.defaultCache() : host.path(typed).normalize();
+    return new Machine(host, new LocalProcessRunner(), cache, offline, log);
+  }
+
   /** Runs a program to ask it something. */
   public ProcessResult ask(Map<String, String> environment, String... arguments) {
     return runner.run(new Command(List.of(arguments), host.root(), environment));

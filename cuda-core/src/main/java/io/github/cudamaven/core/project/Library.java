@@ -1,8 +1,8 @@
 package io.github.cudamaven.core.project;
 
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.SourceTree;
-import io.github.cudamaven.core.base.UserInput;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,28 +20,31 @@ import org.jspecify.annotations.Nullable;
 public record Library(
     String name,
     List<Path> sources,
-    Settings settings,
+    Flags flags,
     List<String> exports,
     Set<Mode> modes,
     @Nullable String hostCompiler) {
   /** Ways to compile that are off by default. */
   public enum Mode {
-    CPP_AS_CUDA,
-    RELOCATABLE,
-    UNITY
+    CPP_AS_CUDA(Option.CPP_AS_CUDA),
+    RELOCATABLE(Option.RELOCATABLE_DEVICE_CODE),
+    UNITY(Option.UNITY);
+
+    final Option option;
+
+    Mode(Option option) {
+      this.option = option;
+    }
   }
 
   public Library {
     if (!name.matches("\\w[\\w.+-]*")) {
-      throw UserInput.invalid(
-          UserInput.parameter("libraryName", "libraryName"),
-          name,
-          "Use letters, digits, and . _ + - as in a plain file name.");
+      throw Option.LIBRARY_NAME.invalid(
+          name, "Use letters, digits, and . _ + - as in a plain file name.");
     }
     for (String pattern : exports) {
       if (!pattern.matches("[\\w*?]+")) {
-        throw UserInput.invalid(
-            "<exports>", pattern, "Give C symbol names, in which * matches any text.");
+        throw Option.EXPORTS.invalid(pattern, "Give C symbol names, in which * matches any text.");
       }
     }
   }
@@ -54,6 +57,10 @@ public record Library(
         .filter(file -> compiled.matcher(Disk.name(file)).matches())
         .distinct()
         .toList();
+  }
+
+  public boolean links(Library other) {
+    return !other.name.equals(name) && flags.links().contains(other.name);
   }
 
   public List<Path> sourceFolders() {

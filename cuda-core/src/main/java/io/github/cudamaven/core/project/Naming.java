@@ -1,6 +1,8 @@
 package io.github.cudamaven.core.project;
 
+import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Variant;
@@ -9,14 +11,20 @@ import org.jspecify.annotations.Nullable;
 /** The templates for the classifier, a library's file name, and its path in the jar. */
 public record Naming(
     String classifierTemplate, String fileNameTemplate, @Nullable String pathTemplate) {
-  public static final String CLASSIFIER = "{platform}-{variant}";
-  public static final String FILE_NAME = "{prefix}{name}.{extension}";
+  public static final Naming DEFAULT = from(new Configuration());
 
   private static final String COMMON = "{platform}, {os}, {arch}, {variant} and {cudaMajor}";
 
+  public static Naming from(Configuration configuration) {
+    return new Naming(
+        configuration.text(Option.CLASSIFIER_TEMPLATE),
+        configuration.text(Option.FILE_NAME_TEMPLATE),
+        configuration.optional(Option.PATH_TEMPLATE));
+  }
+
   public String classifier(Variant variant) {
     return check(
-        "<classifierTemplate>", variant.classifier(classifierTemplate), "\\w[\\w.+-]*", COMMON);
+        Option.CLASSIFIER_TEMPLATE, variant.classifier(classifierTemplate), "\\w[\\w.+-]*", COMMON);
   }
 
   public String fileName(Variant variant, String name) {
@@ -28,7 +36,10 @@ public record Naming(
             .replace("{extension}", windows ? "dll" : "so")
             .replace("{name}", name);
     return check(
-        "<fileNameTemplate>", filled, "\\w[\\w.+-]*", "{prefix}, {name}, {extension}, " + COMMON);
+        Option.FILE_NAME_TEMPLATE,
+        filled,
+        "\\w[\\w.+-]*",
+        "{prefix}, {name}, {extension}, " + COMMON);
   }
 
   public String path(Project project, Variant variant, String fileName) {
@@ -36,21 +47,20 @@ public record Naming(
       return Layout.variant(project.jarFolder(), variant) + fileName;
     }
     return check(
-        "<pathTemplate>",
+        Option.PATH_TEMPLATE,
         variant.fill(pathTemplate).replace("{file}", fileName).replaceFirst("^/", ""),
         "\\w[\\w.+-]*(/\\w[\\w.+-]*)*",
         "{file}, " + COMMON);
   }
 
-  private static String check(String parameter, String filled, String form, String fields) {
+  public String kernelPath(Project project, Variant variant, String path) {
+    return Layout.variant(project.jarFolder(), variant) + "kernels/" + path;
+  }
+
+  private static String check(Option option, String filled, String form, String fields) {
     if (!filled.matches(form)) {
-      throw new CudaException(
-          parameter
-              + " gives '"
-              + filled
-              + "'. Use letters, digits, . _ + - and the fields "
-              + fields
-              + ".");
+      throw CudaException.of(
+          "%s gives '%s'. Use letters, digits, . _ + - and the fields %s.", option, filled, fields);
     }
     return filled;
   }

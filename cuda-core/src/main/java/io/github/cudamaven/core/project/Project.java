@@ -1,32 +1,67 @@
 package io.github.cudamaven.core.project;
 
+import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.loader.format.Layout;
 import java.nio.file.Path;
+import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 
 /**
- * A Maven module, for its main code or for its tests.
+ * A module, for its main code or for its tests.
  *
- * @param root the top of the checkout: paths inside it are passed to compilers as relative ones
- * @param classes the class files whose native methods are being implemented
+ * @param finalName what the names of its jars start with
  * @param timestamp for jar entries
  */
 public record Project(
-    String groupId,
-    String artifactId,
-    String version,
-    String finalName,
-    Path basedir,
-    Path root,
-    Path buildFolder,
-    Path classes,
-    Path testClasses,
-    boolean test,
-    Instant timestamp) {
+    Coordinates coordinates, String finalName, Folders folders, Scope scope, Instant timestamp) {
+  private static final Instant EARLIEST_TIMESTAMP = Instant.parse("1980-02-01T00:00:00Z");
+
+  /** Test natives are built like the main ones, and never shipped. */
+  public enum Scope {
+    MAIN,
+    TEST
+  }
+
+  /** A single character is the usual way to turn an inherited time stamp off. */
+  public static Instant timestamp(Configuration configuration) {
+    String text = configuration.text(Option.OUTPUT_TIMESTAMP);
+    if (text.length() < 2) {
+      return EARLIEST_TIMESTAMP;
+    }
+    try {
+      Instant time =
+          text.matches("\\d+")
+              ? Instant.ofEpochSecond(Long.parseLong(text))
+              : OffsetDateTime.parse(text).toInstant();
+      return time.isBefore(EARLIEST_TIMESTAMP) ? EARLIEST_TIMESTAMP : time;
+    } catch (DateTimeException | NumberFormatException e) {
+      throw Option.OUTPUT_TIMESTAMP.invalid(text, "Give a time such as 2026-01-01T00:00:00Z.");
+    }
+  }
+
+  public Project in(Scope other) {
+    return new Project(coordinates, finalName, folders, other, timestamp);
+  }
+
+  public boolean test() {
+    return scope == Scope.TEST;
+  }
+
+  public Path basedir() {
+    return folders.basedir();
+  }
+
+  /** The class files whose native methods are being implemented. */
+  public Path classes() {
+    return test() ? folders.testClasses() : folders.classes();
+  }
+
   public Path workFolder() {
-    return buildFolder.resolve(test ? "cuda/test" : "cuda");
+    return folders.build().resolve(test() ? "cuda/test" : "cuda");
   }
 
   public Path jniHeaders() {
@@ -35,29 +70,24 @@ public record Project(
 
   /** Its folder in jars. */
   public String jarFolder() {
-    return Layout.module(groupId, artifactId, test);
+    return Layout.module(coordinates.groupId(), coordinates.artifactId(), test());
   }
 
   public Path jar(String classifier) {
-    return (test ? workFolder() : buildFolder).resolve(finalName + "-" + classifier + ".jar");
-  }
-
-  /** Whether a file belongs to the checkout, and not to the system or to a build. */
-  public boolean owns(Path path) {
-    return path.startsWith(root) && !path.startsWith(buildFolder);
+    return (test() ? workFolder() : folders.build()).resolve(finalName + "-" + classifier + ".jar");
   }
 
   /** How a path is written on command lines. */
   public String argument(Path path) {
-    String text =
-        Disk.portable(
-            path.startsWith(root) || path.startsWith(buildFolder)
-                ? basedir.relativize(path)
-                : path);
-    return text.isEmpty() ? "." : text.startsWith("-") || text.startsWith("@") ? "./" + text : text;
+    boolean inside = path.startsWith(folders.root()) || path.startsWith(folders.build());
+    String text = Disk.portable(inside ? basedir().relativize(path) : path);
+    if (text.isEmpty()) {
+      return ".";
+    }
+    return text.startsWith("-") || text.startsWith("@") ? "./" + text : text;
   }
 
   public Path resolve(String typed) {
-    return basedir.resolve(UserInput.unquoted(typed).replace('\\', '/')).normalize();
+    return basedir().resolve(UserInput.unquoted(typed).replace('\\', '/')).normalize();
   }
 }

@@ -2,10 +2,10 @@ package io.github.cudamaven.core.project;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.SourceTree;
 import java.nio.file.Path;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,25 +13,28 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A module's native code. {@code settings} are the module's own, which kernels and CMake use. */
+/**
+ * A module's native code.
+ *
+ * @param flags the module's own, which kernels and CMake use
+ * @param bundled third-party libraries to ship, by name or path
+ */
 public record Sources(
     List<Library> libraries,
     @Nullable CmakeProject cmake,
     Path kernelFolder,
     KernelFormat kernelFormat,
-    Settings settings) {
+    Flags flags,
+    List<String> bundled) {
   public Sources {
     Set<String> names = new HashSet<>();
-    libraries.stream()
-        .filter(library -> !names.add(library.name()))
-        .findFirst()
-        .ifPresent(
-            library -> {
-              throw new CudaException(
-                  "Two <library> elements are named "
-                      + library.name()
-                      + ". Give each its own name.");
-            });
+    for (Library library : libraries) {
+      if (!names.add(library.name())) {
+        throw CudaException.of(
+            "Two %s elements are named %s. Give each its own name.",
+            Option.LIBRARY, library.name());
+      }
+    }
   }
 
   public boolean isEmpty() {
@@ -76,25 +79,16 @@ public record Sources(
     return files;
   }
 
-  public List<String> links() {
-    return Stream.concat(
-            settings.links().stream(),
-            libraries.stream().flatMap(library -> library.settings().links().stream()))
-        .distinct()
-        .toList();
+  /** The module's flags, and each library's. */
+  public List<Flags> allFlags() {
+    return Stream.concat(Stream.of(flags), libraries.stream().map(Library::flags)).toList();
   }
 
-  /** The folders and files that the source digest covers. */
-  public List<Path> roots(Project project) {
-    Set<Path> roots = new LinkedHashSet<>(List.of(kernelFolder));
-    libraries.forEach(library -> roots.addAll(library.sourceFolders()));
-    if (cmake != null) {
-      roots.add(cmake.sourceFolder());
-    }
-    Stream.concat(Stream.of(settings), libraries.stream().map(Library::settings))
-        .flatMap(each -> each.includeFolders().stream())
-        .filter(project::owns)
-        .forEach(roots::add);
-    return List.copyOf(roots);
+  public List<String> links() {
+    return allFlags().stream().flatMap(each -> each.links().stream()).distinct().toList();
+  }
+
+  public List<Path> includeFolders() {
+    return allFlags().stream().flatMap(each -> each.includeFolders().stream()).distinct().toList();
   }
 }

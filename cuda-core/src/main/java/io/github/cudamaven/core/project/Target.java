@@ -11,23 +11,8 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One variant with the tools that build it.
- *
- * @param toolkit null in a CPU-only build
- * @param architecturesNamed whether the user chose them, so that a CMake project may not choose
- *     others
- * @param compilers gives the host compiler that a library names, or the module's for null
- */
-public record Target(
-    Project project,
-    Variant variant,
-    Platform platform,
-    @Nullable Toolkit toolkit,
-    List<Architecture> architectures,
-    boolean architecturesNamed,
-    Function<@Nullable String, HostCompiler> compilers,
-    Options options) {
+/** One variant, with the tools that build it. */
+public abstract sealed class Target {
   /** Optimised, or with debug information for host and device. */
   public enum BuildType {
     RELEASE,
@@ -49,22 +34,93 @@ public record Target(
       List<String> launcher,
       Naming naming) {}
 
-  public Path workFolder() {
-    return project.workFolder().resolve(variant.toString());
+  /**
+   * What both kinds have. {@code compilers} gives the host compiler that a library names, or the
+   * module's for null.
+   */
+  public record Common(
+      Project project,
+      Variant variant,
+      Platform platform,
+      Function<@Nullable String, HostCompiler> compilers,
+      Options options) {}
+
+  /** A build without CUDA. */
+  public static final class Cpu extends Target {
+    public Cpu(Common common) {
+      super(common);
+    }
+
+    @Override
+    public String toString() {
+      return platform() + " with no CUDA";
+    }
+  }
+
+  /** A build with a toolkit. */
+  public static final class Cuda extends Target {
+    public final Toolkit toolkit;
+    public final List<Architecture> architectures;
+
+    /** Whether the user chose them, so that a CMake project may not choose others. */
+    public final boolean architecturesNamed;
+
+    public Cuda(
+        Common common,
+        Toolkit toolkit,
+        List<Architecture> architectures,
+        boolean architecturesNamed) {
+      super(common);
+      this.toolkit = toolkit;
+      this.architectures = architectures;
+      this.architecturesNamed = architecturesNamed;
+    }
+
+    @Override
+    public String toString() {
+      return platform() + " with " + toolkit;
+    }
+  }
+
+  private final Common common;
+
+  private Target(Common common) {
+    this.common = common;
+  }
+
+  public Project project() {
+    return common.project();
+  }
+
+  public Variant variant() {
+    return common.variant();
+  }
+
+  public Platform platform() {
+    return common.platform();
+  }
+
+  public Options options() {
+    return common.options();
   }
 
   public HostCompiler compiler() {
-    return compilers.apply(null);
+    return compiler(null);
+  }
+
+  public HostCompiler compiler(@Nullable String named) {
+    return common.compilers().apply(named);
+  }
+
+  public Path workFolder() {
+    return project().workFolder().resolve(variant().toString());
+  }
+
+  public String classifier() {
+    return options().naming().classifier(variant());
   }
 
   public boolean isDebug() {
-    return options.buildType() == BuildType.DEBUG;
-  }
-
-  /**
-   * Whether libstdc++ goes into the library, because users' systems may have an older one or none.
-   */
-  public boolean linksStaticCxx(HostCompiler compiler) {
-    return compiler.isConda() || compiler.isMinGw() || options.maxGlibc() != null;
+    return options().buildType() == BuildType.DEBUG;
   }
 }

@@ -8,8 +8,9 @@ import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.MavenSpelling;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.jar.MainEntries;
 import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.jar.NativesJar;
@@ -36,20 +37,24 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Assembly {
   /**
-   * What to gather.
+   * Where the jars come from.
    *
    * @param built the jars that this run has attached
    * @param siblings group:artifact of the other modules in the run, whose jars may share the folder
    */
+  public record Origins(
+      List<Path> built,
+      @Nullable Path nativesDirectory,
+      @Nullable String carryFrom,
+      Set<String> siblings) {}
+
+  /** {@code classifiers} are those that the release must have. */
   public record Request(
       NativeSources code,
       Naming naming,
       Policy policy,
       List<String> classifiers,
-      List<Path> built,
-      @Nullable Path nativesDirectory,
-      @Nullable String carryFrom,
-      Set<String> siblings,
+      Origins origins,
       @Nullable Path mainJar) {}
 
   /** The files to attach. */
@@ -79,14 +84,15 @@ public final class Assembly {
   }
 
   private void gather(Repository repository) {
-    request.built().forEach(file -> add(NativesJar.read(file, Disk.name(file)), "built here"));
-    Path folder = request.nativesDirectory();
+    request
+        .origins()
+        .built()
+        .forEach(file -> add(NativesJar.read(file, Disk.name(file)), "built here"));
+    Path folder = request.origins().nativesDirectory();
     if (folder != null && !Files.isDirectory(folder)) {
-      throw new CudaException(
-          UserInput.parameter("nativesDirectory", "nativesDirectory")
-              + " is "
-              + folder
-              + ", which is no folder. Put the other machines' jars there.");
+      throw CudaException.of(
+          "%s is %s, which is no folder. Put the other machines' jars there.",
+          Option.NATIVES_DIRECTORY, folder);
     }
     for (Path file : folder == null ? List.<Path>of() : Disk.files(folder)) {
       if (Disk.name(file).endsWith(".jar")
@@ -95,14 +101,9 @@ public final class Assembly {
         add(NativesJar.read(file, Disk.name(file)), "gathered");
       }
     }
-    String version = request.carryFrom();
+    String version = request.origins().carryFrom();
     if (version != null) {
-      PublishedRelease.earlier(
-              repository,
-              project,
-              version,
-              request.naming(),
-              UserInput.parameter("carryFrom", "carryFrom"))
+      PublishedRelease.earlier(repository, project, version, request.naming(), Option.CARRY_FROM)
           .jars()
           .forEach(jar -> add(jar, "carried from " + version));
     }
@@ -115,34 +116,32 @@ public final class Assembly {
   private void add(NativesJar jar, String origin) {
     NativesManifest manifest = jar.manifest().orElse(null);
     String owner = manifest == null ? "" : manifest.groupId() + ":" + manifest.artifactId();
-    if ((manifest == null && jar.members().isEmpty()) || request.siblings().contains(owner)) {
+    if ((manifest == null && jar.members().isEmpty())
+        || request.origins().siblings().contains(owner)) {
       log.debug(jar.file() + " is not a natives jar of this module");
     } else if (manifest == null) {
       refusals.add(
-          jar.file()
-              + " was not made by cuda:build, so nothing ties it to these sources. Remove it.");
-    } else if (!owner.equals(project.groupId() + ":" + project.artifactId())) {
+          String.format(
+              "%s was not made by %s, so nothing ties it to these sources. Remove it.",
+              jar.file(), MavenSpelling.goal("build")));
+    } else if (!owner.equals(project.coordinates().module())) {
       refusals.add(jar.file() + " belongs to another project, " + owner + ". Remove it.");
     } else {
       Gathered other =
           byClassifier.putIfAbsent(manifest.classifier(), new Gathered(jar, manifest, origin));
       if (other != null && !contents(other.jar()).equals(contents(jar))) {
         refusals.add(
-            "Two different jars are "
-                + manifest.classifier()
-                + ": "
-                + other.jar().file()
-                + " ("
-                + other.origin()
-                + describe(other.jar())
-                + ") and "
-                + jar.file()
-                + " ("
-                + origin
-                + describe(jar)
-                + "). Keep one"
-                + (other.origin().equals("built here")
-                    ? "; -Dcuda.platforms=none builds none here."
+            String.format(
+                "Two different jars are %s: %s (%s%s) and %s (%s%s). Keep one%s",
+                manifest.classifier(),
+                other.jar().file(),
+                other.origin(),
+                describe(other.jar()),
+                jar.file(),
+                origin,
+                describe(jar),
+                other.origin().equals("built here")
+                    ? "; " + Option.PLATFORMS.flag() + "=none builds none here."
                     : "."));
       }
       jar.auditLabels(name(jar) + ": ", findings);
@@ -173,9 +172,9 @@ public final class Assembly {
             .filter(classifier -> !byClassifier.containsKey(classifier))
             .toList();
     if (byClassifier.isEmpty() && missing.isEmpty()) {
-      throw new CudaException(
-          "There is no natives jar to assemble. Run the build goal first, or set"
-              + " -Dcuda.nativesDirectory or -Dcuda.carryFrom.");
+      throw CudaException.of(
+          "There is no natives jar to assemble. Run the build goal first, or set %s or %s.",
+          Option.NATIVES_DIRECTORY.flag(), Option.CARRY_FROM.flag());
     }
     ReleaseRules.check(
         byClassifier.values().stream().map(Gathered::jar).toList(),
@@ -203,15 +202,13 @@ public final class Assembly {
     Stream<String> kernels =
         sources.compiledKernels().keySet().stream()
             .filter(name -> cuda && each.manifest().find(NativeFile.Kind.KERNEL, name).isEmpty());
-    Stream.concat(libraries, kernels)
-        .forEach(
-            name ->
-                findings.error(
-                    Rule.RELEASE_SOURCES,
-                    name(each.jar())
-                        + " does not hold "
-                        + name
-                        + ", which this POM builds. Build it again with this POM."));
+    for (String name : Stream.concat(libraries, kernels).toList()) {
+      findings.error(
+          Rule.RELEASE_SOURCES,
+          "%s does not hold %s, which this POM builds. Build it again with this POM.",
+          name(each.jar()),
+          name);
+    }
   }
 
   private Result write() {
@@ -228,21 +225,16 @@ public final class Assembly {
           rows.add(ReleaseIndex.Row.of(each.jar(), classifier, each.origin()));
         });
     if (request.mainJar() != null) {
+      List<NativesManifest> all = byClassifier.values().stream().map(Gathered::manifest).toList();
       MainEntries.addTo(
           request.mainJar(),
-          MainEntries.of(
-              request.code(),
-              request.naming(),
-              byClassifier.values().stream().map(Gathered::manifest).toList(),
-              log),
+          MainEntries.of(request.code(), request.naming(), all, log),
           project.timestamp());
     }
     log.info(ReleaseIndex.table(rows));
-    Path index =
-        project
-            .buildFolder()
-            .resolve(
-                project.finalName() + "-" + ReleaseIndex.CLASSIFIER + "." + ReleaseIndex.EXTENSION);
+    String name =
+        project.finalName() + "-" + ReleaseIndex.CLASSIFIER + "." + ReleaseIndex.EXTENSION;
+    Path index = project.folders().build().resolve(name);
     return new Result(
         jars,
         Disk.write(index, Json.pretty(ReleaseIndex.of(project, request.code().digest(), rows))));

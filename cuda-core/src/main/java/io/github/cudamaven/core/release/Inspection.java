@@ -7,13 +7,18 @@ import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.MavenSpelling;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.binary.Archive;
 import io.github.cudamaven.core.jar.NativesJar;
+import io.github.cudamaven.core.project.Coordinates;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.loader.format.Fields;
+import io.github.cudamaven.loader.format.Keys;
 import io.github.cudamaven.loader.format.Layout;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads anyone's library, jar or published release, and reports on it. */
 public record Inspection(Repository repository, Policy policy, Log log) {
-  private static final String PARAMETER = "-Dcuda.artifact";
 
   public Report inspect(String artifact, Host host) {
     Optional<Coordinates> coordinates = Coordinates.parse(artifact);
@@ -32,8 +36,8 @@ public record Inspection(Repository repository, Policy policy, Log log) {
             ? repository.find(coordinates.get()).orElseThrow(() -> unpublished(coordinates.get()))
             : host.path(artifact);
     if (!Files.isRegularFile(file)) {
-      throw UserInput.invalid(
-          PARAMETER,
+      throw CudaException.invalid(
+          Option.ARTIFACT.flag(),
           artifact,
           "There is no file "
               + file
@@ -51,7 +55,10 @@ public record Inspection(Repository repository, Policy policy, Log log) {
               + " holds no native library or kernel. Natives jars usually have a classifier, such"
               + " as linux-x86_64.");
     }
-    report.findings().forEach(finding -> log.warn(finding.severity() + " " + finding.message()));
+    report
+        .findings()
+        .forEach(
+            finding -> log.warn(UserInput.label(finding.severity()) + " " + finding.message()));
     return report;
   }
 
@@ -61,10 +68,12 @@ public record Inspection(Repository repository, Policy policy, Log log) {
         Coordinates.parse(artifact)
             .orElseThrow(
                 () ->
-                    UserInput.invalid(
-                        PARAMETER,
+                    CudaException.invalid(
+                        Option.ARTIFACT.flag(),
                         artifact,
-                        "Give a published release as group:artifact:version; cuda:inspect reads"
+                        "Give a published release as group:artifact:version; "
+                            + MavenSpelling.goal("inspect")
+                            + " reads"
                             + " files."));
     Coordinates coordinates = typed.with("", "jar");
     if (repository.find(coordinates.with("", "pom")).isEmpty()) {
@@ -75,16 +84,12 @@ public record Inspection(Repository repository, Policy policy, Log log) {
             .filter(each -> !each.isEmpty())
             .toList();
     PublishedRelease release =
-        PublishedRelease.fetch(
-            repository,
-            coordinates,
-            required,
-            new Naming(Naming.CLASSIFIER, Naming.FILE_NAME, null));
+        PublishedRelease.fetch(repository, coordinates, required, Naming.DEFAULT);
     if (release.jars().isEmpty() && release.missing().isEmpty()) {
-      throw new CudaException(
-          coordinates
-              + " has no release index, and none of the default classifiers. Name its classifiers:"
-              + " -Dcuda.classifiers=linux-x86_64,windows-x86_64");
+      throw CudaException.of(
+          "%s has no release index, and none of the default classifiers. Name its classifiers:"
+              + " %s=linux-x86_64,windows-x86_64",
+          coordinates, Option.CLASSIFIERS.flag());
     }
     release.altered().forEach(message -> findings.error(Rule.RELEASE_SOURCES, message));
     boolean ours = release.jars().stream().anyMatch(jar -> jar.manifest().isPresent());
@@ -103,33 +108,28 @@ public record Inspection(Repository repository, Policy policy, Log log) {
   }
 
   private @Nullable String mainDigest(Coordinates coordinates) {
-    return repository
-        .find(coordinates)
-        .map(
-            file -> {
-              String name =
-                  Layout.module(coordinates.groupId(), coordinates.artifactId(), false)
-                      + Layout.DESCRIPTOR;
-              try (Archive archive = Archive.open(file)) {
-                try {
-                  return archive.names().contains(name)
-                      ? Disk.unchecked(
-                              () -> Fields.read(new ByteArrayInputStream(archive.bytes(name))))
-                          .get("sourceDigest")
-                      : "none";
-                } catch (IllegalArgumentException e) {
-                  throw archive.refusal(name + " is not a descriptor: " + e.getMessage());
-                }
-              }
-            })
-        .orElse(null);
+    Optional<Path> mainJar = repository.find(coordinates);
+    if (mainJar.isEmpty()) {
+      return null;
+    }
+    String name =
+        Layout.module(coordinates.groupId(), coordinates.artifactId(), false) + Layout.DESCRIPTOR;
+    try (Archive archive = Archive.open(mainJar.get())) {
+      if (!archive.names().contains(name)) {
+        return "none";
+      }
+      try {
+        return Fields.read(new ByteArrayInputStream(archive.bytes(name))).get(Keys.SOURCE_DIGEST);
+      } catch (IOException | IllegalArgumentException e) {
+        throw archive.refusal(name + " is not a descriptor: " + e.getMessage());
+      }
+    }
   }
 
   private static CudaException unpublished(Coordinates coordinates) {
-    return new CudaException(
-        "No repository has "
-            + coordinates
-            + ". Check the coordinates and the repositories, and that Maven is online; -U makes it"
-            + " ask again.");
+    return CudaException.of(
+        "No repository has %s. Check the coordinates and the repositories, and that Maven is"
+            + " online; %s makes it ask again.",
+        coordinates, MavenSpelling.UPDATE);
   }
 }

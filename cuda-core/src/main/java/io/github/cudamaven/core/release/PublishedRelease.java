@@ -2,9 +2,11 @@ package io.github.cudamaven.core.release;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.MavenSpelling;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.jar.NativesJar;
+import io.github.cudamaven.core.project.Coordinates;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.loader.format.Platform;
@@ -64,10 +66,10 @@ public record PublishedRelease(
           && hashes.containsKey(classifier)
           && !Hashes.of(file.get()).equals(hashes.get(classifier))) {
         altered.add(
-            file.get()
-                + " is not the jar that the index of "
-                + coordinates
-                + " lists. Delete it, so that Maven downloads the published one.");
+            String.format(
+                "%s is not the jar that the index of %s lists. Delete it, so that Maven downloads"
+                    + " the published one.",
+                file.get(), coordinates));
       }
     }
     return new PublishedRelease(coordinates, jars, missing, altered);
@@ -75,22 +77,20 @@ public record PublishedRelease(
 
   /** An earlier version of this project, whole. {@code parameter} is the one that names it. */
   public static PublishedRelease earlier(
-      Repository repository, Project project, String version, Naming naming, String parameter) {
+      Repository repository, Project project, String version, Naming naming, Option parameter) {
     if (!version.matches("\\w[\\w.+-]*")) {
-      throw UserInput.invalid(
-          parameter, version, "Give a published version of this project, such as 1.0.0.");
+      throw parameter.invalid(version, "Give a published version of this project, such as 1.0.0.");
     }
     PublishedRelease release =
-        fetch(repository, Coordinates.of(project, version), List.of(), naming);
+        fetch(repository, project.coordinates().at(version), List.of(), naming);
     if (release.jars().isEmpty() || !release.missing().isEmpty()) {
-      throw new CudaException(
-          parameter
-              + " names "
-              + release.coordinates()
-              + ", but no repository has its natives jars"
-              + (release.missing().isEmpty() ? "" : " " + Text.join(release.missing()))
-              + ". Check the version and the repositories, and that Maven is online; -U makes it"
-              + " ask again.");
+      throw CudaException.of(
+          "%s names %s, but no repository has its natives jars%s. Check the version and the"
+              + " repositories, and that Maven is online; %s makes it ask again.",
+          parameter,
+          release.coordinates(),
+          release.missing().isEmpty() ? "" : " " + Text.join(release.missing()),
+          MavenSpelling.UPDATE);
     }
     if (!release.altered().isEmpty()) {
       throw new CudaException(parameter + " cannot be met:", release.altered(), "");

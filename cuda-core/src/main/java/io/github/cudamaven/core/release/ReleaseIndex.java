@@ -63,20 +63,21 @@ public record ReleaseIndex(
 
   static ReleaseIndex of(Project project, String digest, List<Row> rows) {
     return new ReleaseIndex(
-        FORMAT, project.groupId(), project.artifactId(), project.version(), digest, rows);
+        FORMAT,
+        project.coordinates().groupId(),
+        project.coordinates().artifactId(),
+        project.coordinates().version(),
+        digest,
+        rows);
   }
 
   static ReleaseIndex read(Path file) {
     try {
       ReleaseIndex index = Json.parse(Disk.read(file), ReleaseIndex.class);
       if (index != null && index.format() > FORMAT) {
-        throw new CudaException(
-            file
-                + " has format "
-                + index.format()
-                + ", and this version reads "
-                + FORMAT
-                + ". Upgrade cuda-maven-plugin.");
+        throw CudaException.of(
+            "%s has format %s, and this version reads %s. Upgrade cuda-maven-plugin.",
+            file, index.format(), FORMAT);
       }
       if (index == null
           || index.natives() == null

@@ -4,8 +4,9 @@ import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.audit.Policy;
 import io.github.cudamaven.core.audit.Rule;
 import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.loader.format.Architecture;
 import io.github.cudamaven.loader.format.Platform;
@@ -13,12 +14,14 @@ import io.github.cudamaven.loader.format.Version;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The CUDA version and architectures with which a published release built one CUDA major. */
 public record ReleaseMatch(Version version, List<Architecture> architectures) {
-  public static final String PARAMETER = UserInput.parameter("matchRelease", "matchRelease");
 
   /**
    * One for each CUDA major. Refuses if the sources have moved on from a digest that is given, as
@@ -49,12 +52,12 @@ public record ReleaseMatch(Version version, List<Architecture> architectures) {
     if (byVersion.keySet().stream().map(Version::major).distinct().count() < byVersion.size()) {
       findings.error(
           Rule.RELEASE_MIXED,
-          release.coordinates()
-              + " has CUDA "
-              + Text.join(byVersion.keySet())
-              + ", so there is no one version to match. Set -Dcuda.version instead.");
+          "%s has CUDA %s, so there is no one version to match. Set %s instead.",
+          release.coordinates(),
+          Text.join(byVersion.keySet()),
+          Option.CUDA_VERSION.flag());
     }
-    findings.enforce(log, PARAMETER + " cannot be met:");
+    findings.enforce(log, Option.MATCH_RELEASE + " cannot be met:");
     return byVersion.entrySet().stream()
         .map(each -> new ReleaseMatch(each.getKey(), architectures(each.getValue(), platform)))
         .toList();
@@ -65,23 +68,18 @@ public record ReleaseMatch(Version version, List<Architecture> architectures) {
    */
   private static List<Architecture> architectures(List<NativesJar> jars, Platform platform) {
     String machine = platform.toString().substring(platform.toString().indexOf('-'));
+    Predicate<Binary> sameMachine =
+        binary -> String.valueOf(binary.tables().platform()).endsWith(machine);
     List<NativesJar> alike =
-        jars.stream()
-            .filter(
-                jar ->
-                    jar.binaries().stream()
-                        .anyMatch(
-                            binary -> String.valueOf(binary.tables().platform()).endsWith(machine)))
-            .toList();
-    return (alike.isEmpty() ? jars : alike)
-        .stream()
-            .flatMap(
-                jar ->
-                    jar.manifest()
-                        .map(manifest -> manifest.architectures().stream().map(Architecture::parse))
-                        .orElse(jar.architectures().stream()))
-            .distinct()
-            .sorted()
-            .toList();
+        jars.stream().filter(jar -> jar.binaries().stream().anyMatch(sameMachine)).toList();
+    SortedSet<Architecture> all = new TreeSet<>();
+    for (NativesJar jar : alike.isEmpty() ? jars : alike) {
+      if (jar.manifest().isPresent()) {
+        jar.manifests().get(0).architectures().forEach(name -> all.add(Architecture.parse(name)));
+      } else {
+        all.addAll(jar.architectures());
+      }
+    }
+    return List.copyOf(all);
   }
 }

@@ -7,9 +7,9 @@ import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.binary.DynamicTables;
 import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.loader.format.Architecture;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON report of inspect and check-release. A fact that the bytes do not show is null. */
@@ -58,32 +58,20 @@ public record Report(List<Entry> binaries, List<Finding> findings) {
     }
 
     String describe() {
-      List<List<String>> rows =
-          Stream.of(
-                  List.of(
-                      "Platform", Objects.toString(platform, needs.isEmpty() ? "any" : "unknown")),
-                  List.of(
-                      "CUDA",
-                      Objects.toString(cudaVersion, "unknown")
-                          + (evidence.isEmpty() ? "" : ", from " + String.join(", ", evidence))),
-                  List.of(
-                      "Device code",
-                      Text.join(Stream.concat(sass.stream(), ptx.stream()).toList())),
-                  List.of(
-                      "GPUs",
-                      gpus.isEmpty() ? "" : "compute capability " + String.join(", ", gpus)),
-                  List.of("Driver", oldestDriver == null ? "" : oldestDriver + " or later"),
-                  List.of(
-                      "glibc",
-                      glibc == null
-                          ? ""
-                          : glibc
-                              + " or later"
-                              + (glibcxx == null ? "" : ", with GLIBCXX_" + glibcxx)),
-                  List.of("Needs", Text.join(needs)),
-                  List.of("JNI exports", jniExports == 0 ? "" : Long.toString(jniExports)))
-              .filter(row -> !row.get(1).isEmpty())
-              .toList();
+      List<List<String>> rows = new ArrayList<>();
+      String from = evidence.isEmpty() ? "" : ", from " + String.join(", ", evidence);
+      String cxx = glibcxx == null ? "" : ", with GLIBCXX_" + glibcxx;
+      rows.add(
+          List.of("Platform", Objects.toString(platform, needs.isEmpty() ? "any" : "unknown")));
+      rows.add(List.of("CUDA", Objects.toString(cudaVersion, "unknown") + from));
+      rows.add(List.of("Device code", (Text.join(sass) + " " + Text.join(ptx)).strip()));
+      rows.add(
+          List.of("GPUs", gpus.isEmpty() ? "" : "compute capability " + String.join(", ", gpus)));
+      rows.add(List.of("Driver", oldestDriver == null ? "" : oldestDriver + " or later"));
+      rows.add(List.of("glibc", glibc == null ? "" : glibc + " or later" + cxx));
+      rows.add(List.of("Needs", Text.join(needs)));
+      rows.add(List.of("JNI exports", jniExports == 0 ? "" : Long.toString(jniExports)));
+      rows.removeIf(row -> row.get(1).isEmpty());
       return path + " (" + Text.size(size) + ")\n  " + String.join("\n  ", Text.table(rows));
     }
   }

@@ -1,5 +1,6 @@
 package io.github.cudamaven.core.release;
 
+import io.github.cudamaven.core.project.Coordinates;
 import java.nio.file.Path;
 import java.util.Optional;
 

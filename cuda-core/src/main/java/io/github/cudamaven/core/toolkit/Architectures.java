@@ -1,8 +1,8 @@
 package io.github.cudamaven.core.toolkit;
 
 import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.loader.format.Architecture;
 import io.github.cudamaven.loader.nvidia.Driver;
 import java.util.ArrayList;
@@ -19,7 +19,6 @@ import java.util.regex.Pattern;
 
 /** Turns what {@code architectures} says into the targets of one toolkit. */
 public final class Architectures {
-  public static final String PARAMETER = UserInput.parameter("architectures", "architectures");
 
   private static final Pattern WORD =
       Pattern.compile("(sm|compute)?[_-]?(\\d{1,2})\\.?(\\d)([af]?)(-real|-virtual|\\+ptx)?");
@@ -40,15 +39,13 @@ public final class Architectures {
     }
     for (Architecture architecture : result) {
       if (!toolkit.targets().contains(architecture.target())) {
-        throw new CudaException(
-            PARAMETER
-                + " asks for "
-                + architecture.target()
-                + ", which CUDA "
-                + toolkit.version().release()
-                + " cannot build. "
-                + choices(toolkit)
-                + " Or choose another toolkit with -Dcuda.version.");
+        throw CudaException.of(
+            "%s asks for %s, which CUDA %s cannot build. %s Or choose another toolkit with %s.",
+            Option.ARCHITECTURES,
+            architecture.target(),
+            toolkit.version().release(),
+            choices(toolkit),
+            Option.CUDA_VERSION.flag());
       }
     }
     return List.copyOf(result);
@@ -70,7 +67,7 @@ public final class Architectures {
   private static List<Architecture> installed(List<Integer> gpus) {
     if (gpus.isEmpty()) {
       throw new CudaException(
-          PARAMETER
+          Option.ARCHITECTURES
               + " is native, but no NVIDIA GPU was found on this machine. Name the architectures"
               + " instead, such as 80,90.");
     }
@@ -80,8 +77,7 @@ public final class Architectures {
   private static List<Architecture> parse(String word, String text, Toolkit toolkit) {
     Matcher match = WORD.matcher(text);
     if (!match.matches()) {
-      throw UserInput.invalid(
-          PARAMETER,
+      throw Option.ARCHITECTURES.invalid(
           word,
           "Write 80, 80-real, 80-virtual, sm_80, compute_80, 8.0, 8.0+PTX, all-major, all or"
               + " native. "

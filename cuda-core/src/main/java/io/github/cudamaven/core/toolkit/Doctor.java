@@ -1,6 +1,7 @@
 package io.github.cudamaven.core.toolkit;
 
 import io.github.cudamaven.core.base.Host;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.loader.format.Platform;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,12 +58,10 @@ public final class Doctor {
     Toolkits toolkits = new Toolkits(machine, search);
     List<Toolkit> chosen = new ArrayList<>();
     for (VersionRequest request : requests) {
-      if (!request.cpuOnly()) {
-        toolkits
-            .find(request)
-            .ifPresentOrElse(
-                chosen::add,
-                () -> advice.add(toolkits.missing(request, VersionRequest.PARAMETER).getMessage()));
+      Optional<Toolkit> toolkit = request.cpuOnly() ? Optional.empty() : toolkits.find(request);
+      toolkit.ifPresent(chosen::add);
+      if (toolkit.isEmpty() && !request.cpuOnly()) {
+        advice.add(toolkits.missing(request, Option.CUDA_VERSION.toString()).getMessage());
       }
     }
     List<Entry> found = new ArrayList<>();
@@ -70,16 +70,16 @@ public final class Doctor {
       Toolkit toolkit = sighting.toolkit();
       boolean first = toolkit != null && listed.add(toolkit.nvcc());
       boolean taken = first && chosen.contains(toolkit);
-      String verdict =
-          toolkit == null
-              ? sighting.problem()
-              : taken
-                  ? "chosen"
-                  : !first
-                      ? "the same as one above"
-                      : requests.stream().anyMatch(request -> request.accepts(toolkit.version()))
-                          ? "an earlier one fits"
-                          : "another version";
+      String verdict = "another version";
+      if (toolkit == null) {
+        verdict = sighting.problem();
+      } else if (!first) {
+        verdict = "the same as one above";
+      } else if (taken) {
+        verdict = "chosen";
+      } else if (requests.stream().anyMatch(request -> request.accepts(toolkit.version()))) {
+        verdict = "an earlier one fits";
+      }
       found.add(
           new Entry(
               sighting.origin(),
@@ -124,7 +124,7 @@ public final class Doctor {
               sighting.path().toString(),
               Objects.toString(sighting.compiler(), null),
               problem == null && !taken,
-              problem != null ? problem : taken ? "an earlier one fits" : "chosen"));
+              Objects.toString(problem, taken ? "an earlier one fits" : "chosen")));
       taken |= problem == null;
     }
     if (!taken) {
@@ -137,21 +137,7 @@ public final class Doctor {
     Map<String, @Nullable String> tools = new LinkedHashMap<>();
     for (String name :
         List.of("cmake", "ninja", "ccache", "sccache", "micromamba", "mamba", "conda")) {
-      tools.put(
-          name,
-          host.which(name)
-              .map(
-                  path ->
-                      machine
-                              .ask(host.environment(), path.toString(), "--version")
-                              .output()
-                              .lines()
-                              .findFirst()
-                              .orElse("")
-                          + " ("
-                          + path
-                          + ")")
-              .orElse(null));
+      tools.put(name, host.which(name).map(this::describe).orElse(null));
     }
     if (tools.get("cmake") == null) {
       advice.add(
@@ -159,9 +145,16 @@ public final class Doctor {
     }
     if (Stream.of("micromamba", "mamba", "conda").allMatch(name -> tools.get(name) == null)) {
       advice.add(
-          "No micromamba, mamba or conda, which -Dcuda.provision needs. Install one of them.");
+          "No micromamba, mamba or conda, which "
+              + Option.PROVISION.flag()
+              + " needs. Install one of them.");
     }
     return tools;
+  }
+
+  private String describe(Path tool) {
+    String version = machine.ask(host.environment(), tool.toString(), "--version").output();
+    return version.lines().findFirst().orElse("") + " (" + tool + ")";
   }
 
   private void print(Report report) {
@@ -193,11 +186,7 @@ public final class Doctor {
   }
 
   private void section(String title, List<List<String>> rows) {
-    machine
-        .log()
-        .info(
-            title
-                + ":\n  "
-                + (rows.isEmpty() ? "none found" : String.join("\n  ", Text.table(rows))));
+    String text = rows.isEmpty() ? "none found" : String.join("\n  ", Text.table(rows));
+    machine.log().info(title + ":\n  " + text);
   }
 }

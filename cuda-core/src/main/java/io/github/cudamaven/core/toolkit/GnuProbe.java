@@ -38,10 +38,10 @@ final class GnuProbe {
             List.of(compiler.toString()),
             Facts.class,
             witnesses -> probe(machine, compiler, witnesses));
-    String system =
-        facts.triple().matches(".*(mingw|windows-gnu).*")
-            ? "windows"
-            : facts.triple().contains("linux") ? "linux" : "other";
+    String system = facts.triple().contains("linux") ? "linux" : "other";
+    if (facts.triple().matches(".*(mingw|windows-gnu).*")) {
+      system = "windows";
+    }
     return new HostCompiler(
         facts.clang() ? HostCompiler.Family.CLANG : HostCompiler.Family.GCC,
         compiler,

@@ -3,8 +3,8 @@ package io.github.cudamaven.core.toolkit;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Version;
@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses a host compiler that builds for the target and that the toolkit supports. */
 public final class HostCompilers {
-  private static final String PARAMETER = UserInput.parameter("hostCompiler", "hostCompiler");
 
   /** What the compiler is for. {@code named} is the user's choice, if they made one. */
   public record Need(
@@ -31,7 +30,12 @@ public final class HostCompilers {
       @Nullable Toolkit toolkit,
       @Nullable String named,
       @Nullable Version maxGlibc,
-      boolean provision) {}
+      boolean provision) {
+    /** Zero if there is no limit. */
+    int newestGcc() {
+      return toolkit == null ? 0 : toolkit.limits().newestGcc();
+    }
+  }
 
   /** A compiler that was looked at; {@code problem} is null if it will do. */
   public record Sighting(Path path, @Nullable HostCompiler compiler, @Nullable String problem) {
@@ -70,17 +74,13 @@ public final class HostCompilers {
     }
     if (mayProvision) {
       Path prefix =
-          new Provisioner(machine)
-              .compiler(
-                  need.target(),
-                  need.toolkit() == null ? 0 : need.toolkit().limits().newestGcc(),
-                  need.maxGlibc());
+          new Provisioner(machine).compiler(need.target(), need.newestGcc(), need.maxGlibc());
       return GnuProbe.identify(machine, prefix.resolve("bin").resolve(condaName(need.target())));
     }
     String heading =
         (need.named() == null
                 ? "No host compiler was found that"
-                : PARAMETER + " is " + need.named() + ", which is no compiler that")
+                : Option.HOST_COMPILER + " is " + need.named() + ", which is no compiler that")
             + " builds for "
             + need.target()
             + (need.toolkit() == null
@@ -95,21 +95,23 @@ public final class HostCompilers {
       return host.isWindows()
           ? "Install Visual Studio or its Build Tools with \"Desktop development with C++\", at a"
               + " toolset version that the toolkit supports."
-          : "Install MinGW (Debian: g++-mingw-w64-x86-64), or name it in " + PARAMETER + ".";
+          : "Install MinGW (Debian: g++-mingw-w64-x86-64), or name it in "
+              + Option.HOST_COMPILER
+              + ".";
     }
-    int newest = need.toolkit() == null ? 0 : need.toolkit().limits().newestGcc();
+    int newest = need.newestGcc();
     String name =
         "g++"
             + (newest == 0 ? "" : "-" + newest)
             + (isCross(need)
                 ? "-" + machineType(need.target()).replace('_', '-') + "-linux-gnu"
                 : "");
-    return "Install one (Debian: "
-        + name
-        + (newest == 0 ? "" : ", or an older one")
-        + "), name one in "
-        + PARAMETER
-        + ", or have one installed with -Dcuda.provision.";
+    return String.format(
+        "Install one (Debian: %s%s), name one in %s, or have one installed with %s.",
+        name,
+        newest == 0 ? "" : ", or an older one",
+        Option.HOST_COMPILER,
+        Option.PROVISION.flag());
   }
 
   private Sighting look(Path path, Need need) {
@@ -148,12 +150,13 @@ public final class HostCompilers {
             .map(found -> found.home().resolve("bin").resolve(condaName(need.target())))
             .filter(Files::isRegularFile);
 
-    String prefix =
-        !isCross(need)
-            ? ""
-            : need.target().isWindows()
-                ? "x86_64-w64-mingw32-"
-                : machineType(need.target()) + "-linux-gnu-";
+    String prefix = "";
+    if (isCross(need)) {
+      prefix =
+          need.target().isWindows()
+              ? "x86_64-w64-mingw32-"
+              : machineType(need.target()) + "-linux-gnu-";
+    }
     Stream.of("CUDAHOSTCXX", "CXX")
         .flatMap(name -> host.variable(name).stream())
         .flatMap(value -> host.which(value).stream())

@@ -7,9 +7,9 @@ import io.github.cudamaven.core.process.Machine;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -28,33 +28,25 @@ final class ProbeCache {
   /** The probe adds each file that its answer rests on to the list that it is given. */
   static <T> T get(
       Machine machine, List<String> key, Class<T> type, Function<List<Path>, T> probe) {
-    Path file =
-        machine
-            .cache()
-            .resolve("probes")
-            .resolve(Hashes.of(List.of(FORMAT, type.getName(), Hashes.of(key))));
-    Optional<Entry> known =
-        Json.recall(file, Entry.class)
-            .filter(
-                entry ->
-                    entry.stamps().entrySet().stream()
-                        .allMatch(
-                            stamp ->
-                                Stamp.of(machine.host().path(stamp.getKey()))
-                                    .text()
-                                    .equals(stamp.getValue())));
-    if (known.isPresent()) {
-      return Json.parse(known.get().value(), type);
+    String name = Hashes.of(List.of(FORMAT, type.getName(), Hashes.of(key)));
+    Path file = machine.cache().resolve("probes").resolve(name);
+    Entry known = Json.recall(file, Entry.class).orElse(null);
+    if (known != null && known.stamps().equals(stamps(known.stamps().keySet()))) {
+      return Json.parse(known.value(), type);
     }
     List<Path> witnesses = new ArrayList<>();
     T value = probe.apply(witnesses);
-    Map<String, String> stamps = new TreeMap<>();
-    witnesses.forEach(witness -> stamps.put(witness.toString(), Stamp.of(witness).text()));
     try {
-      Json.remember(file, new Entry(stamps, Json.compact(value)));
+      Json.remember(file, new Entry(stamps(witnesses), Json.compact(value)));
     } catch (UncheckedIOException e) {
       machine.log().debug("Not cached: " + e.getMessage());
     }
     return value;
+  }
+
+  private static Map<String, String> stamps(Collection<?> files) {
+    Map<String, String> stamps = new TreeMap<>();
+    files.forEach(file -> stamps.put(file.toString(), Stamp.of(Path.of(file.toString())).text()));
+    return stamps;
   }
 }

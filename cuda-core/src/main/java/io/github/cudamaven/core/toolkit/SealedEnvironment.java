@@ -11,48 +11,22 @@ import java.util.TreeMap;
  * get in.
  */
 public final class SealedEnvironment {
+  // Those of GCC and clang, nvcc, CMake, and MSVC.
   private static final Set<String> DROPPED =
       Set.of(
-          "CPATH",
-          "C_INCLUDE_PATH",
-          "CPLUS_INCLUDE_PATH",
-          "LIBRARY_PATH",
-          "LD_RUN_PATH",
-          "GCC_EXEC_PREFIX",
-          "COMPILER_PATH",
-          "DEPENDENCIES_OUTPUT",
-          "SUNPRO_DEPENDENCIES",
-          "CCC_OVERRIDE_OPTIONS",
-          "NVCC_APPEND_FLAGS",
-          "NVCC_PREPEND_FLAGS",
-          "NVCC_CCBIN",
-          "INCLUDES",
-          "SYSTEM_INCLUDES",
-          "LIBRARIES",
-          "PTXAS_FLAGS",
-          "CUDAFE_FLAGS",
-          "NVVM_FLAGS",
-          "OPENCC_FLAGS",
-          "NVLINK_FLAGS",
-          "CICC_PATH",
-          "NVVMIR_LIBRARY_DIR",
-          "CFLAGS",
-          "CXXFLAGS",
-          "CPPFLAGS",
-          "LDFLAGS",
-          "CUDAFLAGS",
-          "CUDAARCHS",
-          "CUDA_INC_PATH",
-          "CUDA_LIB_PATH",
-          "CUDA_BIN_PATH",
-          "CUDA_NVCC_EXECUTABLE",
-          "CMAKE_TOOLCHAIN_FILE",
-          "CL",
-          "_CL_",
-          "LINK",
-          "_LINK_",
-          "INCLUDE",
-          "LIB");
+          """
+          CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH GCC_EXEC_PREFIX
+          COMPILER_PATH DEPENDENCIES_OUTPUT SUNPRO_DEPENDENCIES CCC_OVERRIDE_OPTIONS
+
+          NVCC_APPEND_FLAGS NVCC_PREPEND_FLAGS NVCC_CCBIN INCLUDES SYSTEM_INCLUDES LIBRARIES PTXAS_FLAGS
+          CUDAFE_FLAGS NVVM_FLAGS OPENCC_FLAGS NVLINK_FLAGS CICC_PATH NVVMIR_LIBRARY_DIR
+
+          CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CUDAFLAGS CUDAARCHS CUDA_INC_PATH CUDA_LIB_PATH
+          CUDA_BIN_PATH CUDA_NVCC_EXECUTABLE CMAKE_TOOLCHAIN_FILE
+
+          CL _CL_ LINK _LINK_ INCLUDE LIB
+          """
+              .split("\\s+"));
 
   private SealedEnvironment() {}
 

@@ -1,12 +1,15 @@
 package io.github.cudamaven.core.toolkit;
 
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Version;
+import io.github.cudamaven.loader.nvidia.ToolkitLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A CUDA toolkit, as its own compiler describes it.
@@ -25,7 +28,6 @@ public record Toolkit(
     List<Path> libraryFolders,
     List<String> targets,
     CompilerLimits limits) {
-  static final String PROVISIONED = "the cache";
 
   /** The host compilers that crt/host_config.h accepts. Zero stands for no stated limit. */
   public record CompilerLimits(int newestGcc, int newestClang, int oldestMsvc, int newestMsvc) {}
@@ -59,18 +61,17 @@ public record Toolkit(
   }
 
   public Optional<Path> library(String fileName) {
-    return first(libraryFolders, fileName);
+    return Disk.find(libraryFolders, fileName);
   }
 
   public Optional<Path> header(String name) {
-    return first(includeFolders, name);
+    return Disk.find(includeFolders, name);
   }
 
-  static Optional<Path> first(List<Path> folders, String name) {
-    return folders.stream()
-        .map(folder -> folder.resolve(name))
-        .filter(Files::isRegularFile)
-        .findFirst();
+  /** Where its shared libraries are at run time. On Windows, that is not where they are linked. */
+  public List<Path> runtimeFolders() {
+    return Stream.concat(libraryFolders.stream(), ToolkitLayout.FOLDERS.stream().map(home::resolve))
+        .toList();
   }
 
   @Override

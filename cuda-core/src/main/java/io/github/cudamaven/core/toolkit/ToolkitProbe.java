@@ -6,6 +6,7 @@ import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.binary.BinaryReader;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
@@ -76,12 +77,10 @@ final class ToolkitProbe {
 
   private Facts probe(Path nvcc, List<Path> witnesses) {
     ProcessResult banner = ask(nvcc, "--version");
-    String version =
-        find("release \\d+\\.\\d+, V(\\d+(?:\\.\\d+)+)", banner.output())
-            .orElseThrow(
-                () ->
-                    new CudaException(
-                        "nvcc --version gave no version: " + Text.join(banner.tail(2))));
+    String version = find("release \\d+\\.\\d+, V(\\d+(?:\\.\\d+)+)", banner.output()).orElse(null);
+    if (version == null) {
+      throw new CudaException("nvcc --version gave no version: " + Text.join(banner.tail(2)));
+    }
     // Where nvcc prints no settings, as on Windows without cl on PATH, the usual folders are taken.
     String settings = ask(nvcc, "--dryrun", "-c", "probe.cu").output();
     Path named = setting("_HERE_", settings).map(host::path).orElse(Disk.parent(nvcc));
@@ -102,24 +101,16 @@ final class ToolkitProbe {
                 .map(host::path)
                 .orElse(home.resolve("nvvm/bin"))
                 .resolve(host.executable("cicc")));
-    Stream.of(
-            List.of(
-                nvcc,
-                named.resolve(host.executable("nvcc")),
-                home,
-                home.resolve("lib"),
-                home.resolve("lib64")),
-            programs,
-            includes,
-            libraries)
-        .forEach(witnesses::addAll);
+    witnesses.addAll(List.of(nvcc, named.resolve(host.executable("nvcc"))));
+    witnesses.addAll(List.of(home, home.resolve("lib"), home.resolve("lib64")));
+    Stream.of(programs, includes, libraries).forEach(witnesses::addAll);
     checkParts(Version.parse(version), includes, libraries, witnesses);
     String identity =
         version
             + programs.stream()
                 .map(program -> Files.exists(program) ? Disk.size(program) : 0)
                 .toList();
-    Optional<Path> config = Toolkit.first(includes, "crt/host_config.h");
+    Optional<Path> config = Disk.find(includes, "crt/host_config.h");
     config.ifPresent(witnesses::add);
     // A wrapper may add flags, so the compiler behind it is the one that gets called.
     return new Facts(
@@ -177,40 +168,31 @@ final class ToolkitProbe {
 
   private void checkParts(
       Version version, List<Path> includes, List<Path> libraries, List<Path> witnesses) {
-    Path header =
-        Toolkit.first(includes, "cuda_runtime_api.h")
-            .orElseThrow(
-                () ->
-                    new CudaException(
-                        "nvcc "
-                            + version
-                            + " has no cuda_runtime_api.h beside it; install the cudart development"
-                            + " package"));
+    Path header = Disk.find(includes, "cuda_runtime_api.h").orElse(null);
+    if (header == null) {
+      throw CudaException.of(
+          "nvcc %s has no cuda_runtime_api.h beside it; install the cudart development package",
+          version);
+    }
     witnesses.add(header);
     Map<Path, Version> parts = new LinkedHashMap<>();
     find("#define\\s+CUDART_VERSION\\s+(\\d+)", Disk.read(header))
         .map(Integer::parseInt)
         .ifPresent(number -> parts.put(header, Version.of(number / 1000, number % 1000 / 10)));
     for (String name : List.of(staticRuntime(), "libcudart.so")) {
-      Toolkit.first(libraries, name)
-          .ifPresent(
-              runtime -> {
-                witnesses.add(runtime);
-                BinaryReader.evidence(runtime)
-                    .forEach(evidence -> parts.put(runtime, evidence.releases().get(0)));
-              });
+      Path runtime = Disk.find(libraries, name).orElse(null);
+      if (runtime != null) {
+        witnesses.add(runtime);
+        BinaryReader.evidence(runtime).forEach(each -> parts.put(runtime, each.releases().get(0)));
+      }
     }
     parts.forEach(
         (file, release) -> {
           if (!release.equals(version.release())) {
-            throw new CudaException(
-                "cuda-version: nvcc is "
-                    + version
-                    + ", but "
-                    + file
-                    + " is of CUDA "
-                    + release
-                    + "; reinstall this toolkit from one release");
+            throw CudaException.of(
+                "cuda-version: nvcc is %s, but %s is of CUDA %s; reinstall this toolkit from"
+                    + " one release",
+                version, file, release);
           }
         });
   }
@@ -221,22 +203,16 @@ final class ToolkitProbe {
     if (!codes.output().contains("sm_")) {
       throw new CudaException("its nvcc does not know --list-gpu-code; use CUDA 11.1 or later");
     }
-    String listed =
-        codes.output()
-            + ask(nvcc, "--help")
-                .output()
-                .lines()
-                .filter(line -> line.matches(".*'sm_\\d+[af]'.*"))
-                .collect(joining("\n"));
-    List<Architecture> all =
-        Pattern.compile("sm_\\d+[af]?")
-            .matcher(listed)
-            .results()
-            .map(match -> Architecture.parse(match.group()))
-            .distinct()
-            .sorted()
-            .toList();
-    return all.stream().map(Architecture::target).toList();
+    Stream<String> help =
+        ask(nvcc, "--help").output().lines().filter(line -> line.matches(".*'sm_\\d+[af]'.*"));
+    return Pattern.compile("sm_\\d+[af]?")
+        .matcher(codes.output() + help.collect(joining("\n")))
+        .results()
+        .map(match -> Architecture.parse(match.group()))
+        .distinct()
+        .sorted()
+        .map(Architecture::target)
+        .toList();
   }
 
   private static Toolkit.CompilerLimits limits(String config) {
@@ -254,10 +230,7 @@ final class ToolkitProbe {
   }
 
   private List<Path> flagged(String name, String flag, String settings) {
-    return Pattern.compile("\"([^\"]*)\"|(\\S+)")
-        .matcher(setting(name, settings).orElse(""))
-        .results()
-        .map(match -> match.group(1) != null ? match.group(1) : match.group(2))
+    return UserInput.shellWords(setting(name, settings).orElse("")).stream()
         .filter(word -> word.startsWith(flag) && !word.equals("-isystem"))
         .map(word -> host.path(word.substring(flag.length())))
         .collect(Collectors.toCollection(ArrayList::new));

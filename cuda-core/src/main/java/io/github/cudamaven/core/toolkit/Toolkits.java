@@ -1,8 +1,9 @@
 package io.github.cudamaven.core.toolkit;
 
 import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.MavenSpelling;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the first toolkit that meets a request, and never a substitute. */
@@ -37,36 +39,51 @@ public final class Toolkits {
     this.search = search;
   }
 
+  /** A source is asked only if the search gets that far. */
+  private Stream<Candidate> candidates() {
+    return ToolkitSource.all(machine, search).stream().flatMap(each -> each.candidates().stream());
+  }
+
   public List<Sighting> survey() {
-    return Candidate.all(machine, search).map(this::look).flatMap(Optional::stream).toList();
+    return candidates().map(this::look).flatMap(Optional::stream).toList();
   }
 
   /** Looks no further than it must, as each new toolkit costs a probe. */
   public Optional<Toolkit> find(VersionRequest request) {
-    return Candidate.all(machine, search)
+    return candidates()
         .flatMap(candidate -> look(candidate).map(Sighting::toolkit).stream())
         .filter(found -> request.accepts(found.version()))
         .findFirst();
+  }
+
+  public Toolkit require(VersionRequest request, Collection<String> links) {
+    return require(request, Option.CUDA_VERSION.toString(), links);
   }
 
   /** Finds or provisions a toolkit. {@code asker} is the parameter that wants this version. */
   public Toolkit require(VersionRequest request, String asker, Collection<String> links) {
     Optional<Toolkit> found = find(request);
     boolean mayProvision = search.provision() && search.cudaHome() == null;
-    Provisioner provisioner = new Provisioner(machine);
-    if (found.isPresent() && !(mayProvision && found.get().origin().equals(Toolkit.PROVISIONED))) {
+
+    if (found.isPresent()
+        && !(mayProvision && found.get().origin().equals(Candidate.PROVISIONED))) {
       return found.get();
     }
-    if (!mayProvision) {
-      throw missing(request, asker);
+    if (mayProvision) {
+      Version version = found.map(toolkit -> toolkit.version().release()).orElse(request.prefix());
+      for (ToolkitSource source : ToolkitSource.all(machine, search)) {
+        Toolkit installed =
+            source
+                .provision(version, links)
+                .flatMap(this::look)
+                .map(Sighting::toolkit)
+                .orElse(null);
+        if (installed != null && request.accepts(installed.version())) {
+          return installed;
+        }
+      }
     }
-    Version version = found.map(toolkit -> toolkit.version().release()).orElse(request.prefix());
-    Path home = provisioner.toolkit(version, links);
-    Optional<Sighting> sighting = look(new Candidate(Toolkit.PROVISIONED, home, true));
-    return sighting
-        .map(Sighting::toolkit)
-        .filter(toolkit -> request.accepts(toolkit.version()))
-        .orElseThrow(() -> missing(request, asker));
+    throw missing(request, asker);
   }
 
   public CudaException missing(VersionRequest request, String asker) {
@@ -84,55 +101,48 @@ public final class Toolkits {
             : "No CUDA " + request + " toolkit, which " + asker + " asks for,";
     if (search.cudaHome() != null) {
       return new CudaException(
-          wanted
-              + " is at "
-              + UserInput.parameter("cudaHome", "home")
-              + ", and no other place is tried while that is set.",
+          String.format(
+              "%s is at %s, and no other place is tried while that is set.",
+              wanted, Option.CUDA_HOME),
           rows,
           "Point it at the folder that holds the right bin/nvcc, or leave it out.");
     }
-    return new CudaException(
-        wanted + " was found.",
-        rows,
-        "Point -Dcuda.home at one, or have it installed: mvn package -Dcuda.provision"
-            + (request.prefix() == null
-                ? "\nFor a CPU-only build: mvn package -Dcuda.version=none"
-                : asker.equals(VersionRequest.PARAMETER) ? " -Dcuda.version=" + request : ""));
+    String fix =
+        String.format(
+            "Point %s at one, or have it installed: %s %s",
+            Option.CUDA_HOME.flag(), MavenSpelling.BUILD, Option.PROVISION.flag());
+    if (request.prefix() == null) {
+      fix +=
+          "\nFor a CPU-only build: " + MavenSpelling.BUILD + " " + Option.CUDA_VERSION.flag("none");
+    } else if (asker.equals(Option.CUDA_VERSION.toString())) {
+      fix += " " + Option.CUDA_VERSION.flag(request);
+    }
+    return new CudaException(wanted + " was found.", rows, fix);
   }
 
   private Optional<Sighting> look(Candidate candidate) {
-    return seen.computeIfAbsent(
-        candidate.origin() + candidate.place(),
-        key -> {
-          Optional<Path> nvcc = candidate.nvcc(machine.host());
-          if (nvcc.isEmpty()) {
-            return candidate.named()
-                ? Optional.of(unusable(candidate, "no nvcc there"))
-                : Optional.empty();
-          }
-          try {
-            return Optional.of(
-                new Sighting(
-                    candidate.origin(),
-                    candidate.place(),
-                    new ToolkitProbe(machine).identify(candidate.origin(), nvcc.get()),
-                    ""));
-          } catch (CudaException e) {
-            return Optional.of(unusable(candidate, e.getMessage()));
-          }
-        });
+    return seen.computeIfAbsent(candidate.origin() + candidate.place(), key -> probe(candidate));
+  }
+
+  private Optional<Sighting> probe(Candidate candidate) {
+    Optional<Path> nvcc = candidate.nvcc(machine.host());
+    if (nvcc.isEmpty()) {
+      return candidate.named()
+          ? Optional.of(unusable(candidate, "no nvcc there"))
+          : Optional.empty();
+    }
+    try {
+      Toolkit toolkit = new ToolkitProbe(machine).identify(candidate.origin(), nvcc.get());
+      return Optional.of(new Sighting(candidate.origin(), candidate.place(), toolkit, ""));
+    } catch (CudaException e) {
+      return Optional.of(unusable(candidate, e.getMessage()));
+    }
   }
 
   private Sighting unusable(Candidate candidate, String problem) {
     if (!candidate.origin().equals(Candidate.HOME)) {
-      machine
-          .log()
-          .warn(
-              candidate.origin()
-                  + " points at "
-                  + candidate.place()
-                  + ", which is passed over: "
-                  + problem);
+      String place = candidate.origin() + " points at " + candidate.place();
+      machine.log().warn(place + ", which is passed over: " + problem);
     }
     return new Sighting(candidate.origin(), candidate.place(), null, problem);
   }

@@ -1,9 +1,11 @@
 package io.github.cudamaven.core.toolkit;
 
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.loader.format.Version;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -11,14 +13,15 @@ import org.jspecify.annotations.Nullable;
 /** One item of {@code cudaVersion}: no CUDA, any version, or those that start with a prefix. */
 public record VersionRequest(boolean cpuOnly, @Nullable Version prefix) {
   public static final VersionRequest ANY = new VersionRequest(false, null);
-  public static final String PARAMETER = UserInput.parameter("cudaVersion", "version");
 
-  /** An empty list stays empty. */
-  public static List<VersionRequest> parse(@Nullable List<String> typed) {
-    return UserInput.words(typed).stream()
-        .filter(word -> !word.equalsIgnoreCase("cuda"))
-        .map(VersionRequest::parseOne)
-        .toList();
+  /** No version at all stands for any. */
+  public static List<VersionRequest> parse(List<String> typed) {
+    List<VersionRequest> requests =
+        UserInput.words(typed).stream()
+            .filter(word -> !word.equalsIgnoreCase("cuda"))
+            .map(VersionRequest::parseOne)
+            .toList();
+    return requests.isEmpty() ? List.of(ANY) : requests;
   }
 
   private static VersionRequest parseOne(String word) {
@@ -34,8 +37,7 @@ public record VersionRequest(boolean cpuOnly, @Nullable Version prefix) {
         Pattern.compile("(?:cuda-?|v)?(\\d{1,2}(?:\\.\\d{1,2})?)(?:\\.\\d+|\\.x|\\.\\*)?")
             .matcher(text);
     if (!version.matches()) {
-      throw UserInput.invalid(
-          PARAMETER,
+      throw Option.CUDA_VERSION.invalid(
           word,
           "Give a version such as 12 or 12.6, any for the first toolkit found, or none for a"
               + " CPU-only build.");
@@ -49,6 +51,6 @@ public record VersionRequest(boolean cpuOnly, @Nullable Version prefix) {
 
   @Override
   public String toString() {
-    return cpuOnly ? "none" : prefix == null ? "any" : prefix.toString();
+    return cpuOnly ? "none" : Objects.toString(prefix, "any");
   }
 }

@@ -16,12 +16,21 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds the MSVC toolsets on a Windows machine, and the environment that each needs. */
 final class VisualStudio {
+  private static final String INHERITED =
+      "(?i)VSCMD_.*|__VSCMD_.*|VCToolsVersion|VCToolsInstallDir|VSINSTALLDIR|VCINSTALLDIR";
+  private static final Pattern NEEDED =
+      Pattern.compile(
+          "(?im)^(PATH|(?:EXTERNAL_)?INCLUDE|LIB|LIBPATH|(?:VSCMD|VC|VSINSTALL|Windows(?:SDK|Lib)|UCRT|UniversalCRT)\\w*)=(.*)");
+
   private record Variables(Map<String, String> values) {}
 
   private final Machine machine;
@@ -39,12 +48,10 @@ final class VisualStudio {
             .flatMap(home -> Disk.children(home.resolve("VC/Tools/MSVC")).stream())
             .sorted(Comparator.comparing(Disk::name, Candidate.newestFirst()))
             .toList();
+    Optional<Path> prompt =
+        host.which("cl").filter(cl -> Disk.name(Disk.parent(cl)).equalsIgnoreCase("x64"));
     return Stream.concat(
-            host
-                .which("cl")
-                .filter(cl -> Disk.name(Disk.parent(cl)).equalsIgnoreCase("x64"))
-                .stream(),
-            toolsets.stream().map(toolset -> toolset.resolve("bin/Hostx64/x64/cl.exe")))
+            prompt.stream(), toolsets.stream().map(each -> each.resolve("bin/Hostx64/x64/cl.exe")))
         .filter(Files::isRegularFile)
         .distinct()
         .toList();
@@ -52,31 +59,23 @@ final class VisualStudio {
 
   private List<Path> installations() {
     List<Path> homes = new ArrayList<>();
-    host.variable("ProgramFiles(x86)")
-        .map(folder -> host.path(folder).resolve("Microsoft Visual Studio/Installer/vswhere.exe"))
-        .filter(Files::isRegularFile)
-        .or(() -> host.which("vswhere"))
-        .ifPresent(
-            vswhere -> {
-              // Without -products, the Build Tools are left out.
-              ProcessResult found =
-                  machine.ask(
-                      host.environment(),
-                      vswhere.toString(),
-                      "-products",
-                      "*",
-                      "-property",
-                      "installationPath",
-                      "-utf8");
-              if (found.succeeded()) {
-                found
-                    .output()
-                    .lines()
-                    .filter(line -> !line.isBlank())
-                    .map(host::path)
-                    .forEach(homes::add);
-              }
-            });
+    Optional<Path> vswhere =
+        host.variable("ProgramFiles(x86)")
+            .map(
+                folder ->
+                    host.path(folder).resolve("Microsoft Visual Studio/Installer/vswhere.exe"))
+            .filter(Files::isRegularFile)
+            .or(() -> host.which("vswhere"));
+    if (vswhere.isPresent()) {
+      // Without -products, the Build Tools are left out.
+      String[] command = {
+        vswhere.get().toString(), "-products", "*", "-property", "installationPath", "-utf8"
+      };
+      ProcessResult found = machine.ask(host.environment(), command);
+      if (found.succeeded()) {
+        found.output().lines().filter(line -> !line.isBlank()).map(host::path).forEach(homes::add);
+      }
+    }
     for (String name : host.environment().keySet()) {
       if (name.matches("(?i)VS\\d+COMNTOOLS")) {
         host.variable(name)
@@ -106,63 +105,39 @@ final class VisualStudio {
         "");
   }
 
+  private Variables vcvars(Path toolset, Path scripts) {
+    Map<String, String> environment = SealedEnvironment.of(host);
+    environment.keySet().removeIf(name -> name.matches(INHERITED));
+    // A batch file needs cmd. It runs in the script's folder, so that no path is on its command
+    // line.
+    String line = "cmd.exe /d /c chcp 65001 & .\\vcvarsall.bat x64 -vcvars_ver=%s && set";
+    List<String> command = List.of(line.formatted(Disk.name(toolset)).split(" "));
+    ProcessResult result = machine.runner().run(new Command(command, scripts, environment));
+    Map<String, String> found = new TreeMap<>();
+    for (Matcher match = NEEDED.matcher(result.output()); match.find(); ) {
+      found.put(match.group(1).toUpperCase(Locale.ROOT), match.group(2));
+    }
+    if (!result.succeeded() || !found.containsKey("INCLUDE")) {
+      throw new CudaException(
+          scripts.resolve("vcvarsall.bat") + " failed:",
+          result.tail(10),
+          "In the Visual Studio Installer, add \"Desktop development with C++\" and a Windows"
+              + " SDK.");
+    }
+    return new Variables(found);
+  }
+
   /** Runs vcvarsall.bat, which takes seconds, for the one compiler that was chosen. */
   HostCompiler activate(HostCompiler compiler) {
     Path toolset = compiler.path().resolve("../../../..").normalize();
     Path scripts = toolset.resolve("../../../Auxiliary/Build").normalize();
-    Map<String, String> values =
-        ProbeCache.get(
-                machine,
-                List.of(toolset.toString(), host.environment().getOrDefault("PATH", "")),
-                Variables.class,
-                witnesses -> {
-                  witnesses.addAll(List.of(compiler.path(), scripts.resolve("vcvarsall.bat")));
-                  Map<String, String> environment = SealedEnvironment.of(host);
-                  environment
-                      .keySet()
-                      .removeIf(
-                          name ->
-                              name.matches(
-                                  "(?i)VSCMD_.*|__VSCMD_.*|VCToolsVersion|VCToolsInstallDir|VSINSTALLDIR|VCINSTALLDIR"));
-                  // A batch file needs cmd. It runs in the script's folder, so that no path is on
-                  // its command line.
-                  ProcessResult outcome =
-                      machine
-                          .runner()
-                          .run(
-                              new Command(
-                                  List.of(
-                                      "cmd.exe",
-                                      "/d",
-                                      "/c",
-                                      "chcp",
-                                      "65001",
-                                      "&",
-                                      ".\\vcvarsall.bat",
-                                      "x64",
-                                      "-vcvars_ver=" + Disk.name(toolset),
-                                      "&&",
-                                      "set"),
-                                  scripts,
-                                  environment));
-                  Map<String, String> found = new TreeMap<>();
-                  Pattern.compile(
-                          "(?im)^(PATH|(?:EXTERNAL_)?INCLUDE|LIB|LIBPATH|(?:VSCMD|VC|VSINSTALL|Windows(?:SDK|Lib)|UCRT|UniversalCRT)\\w*)=(.*)")
-                      .matcher(outcome.output())
-                      .results()
-                      .forEach(
-                          match ->
-                              found.put(match.group(1).toUpperCase(Locale.ROOT), match.group(2)));
-                  if (!outcome.succeeded() || !found.containsKey("INCLUDE")) {
-                    throw new CudaException(
-                        scripts.resolve("vcvarsall.bat") + " failed:",
-                        outcome.tail(10),
-                        "In the Visual Studio Installer, add \"Desktop development with C++\" and a"
-                            + " Windows SDK.");
-                  }
-                  return new Variables(found);
-                })
-            .values();
+    Function<List<Path>, Variables> probe =
+        witnesses -> {
+          witnesses.addAll(List.of(compiler.path(), scripts.resolve("vcvarsall.bat")));
+          return vcvars(toolset, scripts);
+        };
+    List<String> key = List.of(toolset.toString(), host.environment().getOrDefault("PATH", ""));
+    Map<String, String> values = ProbeCache.get(machine, key, Variables.class, probe).values();
     List<Path> libraries =
         Arrays.stream(values.getOrDefault("LIB", "").split(";"))
             .filter(folder -> !folder.isBlank())

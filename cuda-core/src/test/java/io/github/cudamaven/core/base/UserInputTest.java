@@ -68,19 +68,21 @@ class UserInputTest {
 
   @Test
   void aTypoGetsTheChoices() {
-    assertThat(UserInput.choice(Target.BuildType.class, " Debug\n", "<buildType>"))
+    assertThat(UserInput.choice(Target.BuildType.class, " Debug\n", Option.BUILD_TYPE))
         .isEqualTo(Target.BuildType.DEBUG);
-    assertThatThrownBy(() -> UserInput.choice(KernelFormat.class, "fatbn", "<kernelFormat>"))
+    assertThatThrownBy(() -> UserInput.choice(KernelFormat.class, "fatbn", Option.KERNEL_FORMAT))
         .hasMessageContainingAll("<kernelFormat>", "fatbin, ptx, cubin, optix-ir, source");
     assertThatThrownBy(() -> VersionRequest.parse(List.of("twelve")))
         .hasMessageContainingAll("-Dcuda.version", "12.6");
-    assertThatThrownBy(() -> Policy.parse(List.of("buildpth"), null, null, null))
+    assertThatThrownBy(() -> Policy.from(new Configuration().set(Option.ALLOW, "buildpth")))
         .hasMessageContaining("build-path");
   }
 
   @Test
   void sizes() {
-    assertThat(Stream.of("500", "500 MB", "0.5g", "2KiB").map(text -> UserInput.size(text, "")))
+    assertThat(
+            Stream.of("500", "500 MB", "0.5g", "2KiB")
+                .map(text -> UserInput.size(text, Option.CACHE_SIZE)))
         .containsExactly(500_000_000L, 500_000_000L, 500_000_000L, 2048L);
   }
 }

@@ -9,8 +9,10 @@ import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.audit.Policy;
+import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.project.Target;
 import java.io.BufferedOutputStream;
@@ -111,7 +113,10 @@ class DamagedInputTest {
           catchThrowable(
               () ->
                   NativesJar.read(file, "")
-                      .audit("", new Findings(Policy.parse(null, "2.17", null, null))));
+                      .audit(
+                          "",
+                          new Findings(
+                              Policy.from(new Configuration().set(Option.MAX_GLIBC, "2.17")))));
       if (thrown != null) {
         assertThat(thrown)
             .as("round " + round)

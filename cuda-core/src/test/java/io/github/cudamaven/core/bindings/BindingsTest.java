@@ -198,8 +198,7 @@ class BindingsTest {
         .isEqualTo(expected);
   }
 
-  @Test
-  void aProjectHeaderIsCalledAndWhatCannotBeBoundIsListed() {
+  private void writeProjectHeader() {
     space.write(
         "api/api.h",
         """
@@ -221,6 +220,23 @@ class BindingsTest {
         static inline int helper(void) { return 1; }
         extern int counter;
         """);
+  }
+
+  @Test
+  void whatCannotBeBoundInAProjectHeaderIsListed() {
+    writeProjectHeader();
+    assertThat(
+            generate("api/api.h", false)
+                .lines()
+                .filter(line -> line.startsWith("// Not bound: "))
+                .map(line -> line.split(": ")[1]))
+        .containsExactlyInAnyOrder("TWICE", "report", "precise", "helper", "counter", "flags.a");
+    assertThat(checkLayouts("api.h", "api")).isEqualTo(12);
+  }
+
+  @Test
+  void aProjectHeaderIsCalled() {
+    writeProjectHeader();
     space.exec(
         "gcc",
         "-shared",
@@ -233,13 +249,7 @@ class BindingsTest {
             "#include \"api.h\"\n"
                 + "double area(box b) { return b.w * b.h + b.i; }\n"
                 + "box square(unsigned char n) { return (box) {0, n, n, {0}}; }"));
-    assertThat(
-            generate("api/api.h", false)
-                .lines()
-                .filter(line -> line.startsWith("// Not bound: "))
-                .map(line -> line.split(": ")[1]))
-        .containsExactlyInAnyOrder("TWICE", "report", "precise", "helper", "counter", "flags.a");
-    assertThat(checkLayouts("api.h", "api")).isEqualTo(12);
+    generate("api/api.h", false);
     assertThat(
             run(
                 "Call",
@@ -258,6 +268,12 @@ class BindingsTest {
                 """))
         .startsWith("40006.0 1099511627776 0.25 a\"b*/")
         .contains("UnsatisfiedLinkError: Cannot call later");
+  }
+
+  @Test
+  void aHeaderThatNoLongerCompilesIsReportedWithItsLine() {
+    writeProjectHeader();
+    generate("api/api.h", false);
     space.write("api/api.h", "#include \"gone.h\"\n");
     assertThatThrownBy(() -> generate("api/api.h", false))
         .hasMessageContainingAll("api.h:[1,10]", "gone.h");

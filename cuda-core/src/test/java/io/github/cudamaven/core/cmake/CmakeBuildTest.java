@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,6 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** With the system's CMake 3 and conda-forge's CMake 4. */
 class CmakeBuildTest {
+  private static final String CPU_LIBRARY = "add_library(x SHARED jni.cpp v.cpp)\n";
   private static final String MODERN =
       "project(p LANGUAGES CXX CUDA)\nadd_library(x SHARED jni.cpp k.cu)\n";
 
@@ -166,39 +166,47 @@ class CmakeBuildTest {
   }
 
   @Test
-  void aNewDefaultAShadowingHeaderAndAnOlderArchiveAreSeen() {
-    space.includes.addAll(
-        List.of(space.root.resolve("first"), space.write("second/v.h", "#define V 1").getParent()));
-    space.source(
-        "v.cpp",
-        "#include \"v.h\"\n"
-            + "extern \"C\" int vendored();\n"
-            + "int value() { return V + D + vendored(); }");
-    Disk.folder(space.root.resolve("first"));
-    Consumer<String> archive =
-        value -> {
-          space.exec(
-              "gcc",
-              "-c",
-              "-fPIC",
-              space.write("t.c", "int vendored(void) { return " + value + "; }"));
-          space.exec("ar", "rc", "libv.a", "t.o");
-          assertThat(space.root.resolve("libv.a").toFile().setLastModified(1000)).isTrue();
-        };
-    archive.accept("100");
+  void aNewDefaultOfACacheVariableIsSeen() {
+    space.source("v.cpp", "int value() { return D; }");
     String text =
-        "project(p CXX)\n"
-            + "set(D %d CACHE STRING \"\")\n"
-            + "add_library(x SHARED jni.cpp v.cpp)\n"
-            + "target_compile_definitions(x PRIVATE D=${D})\n"
-            + "target_link_libraries(x \"${CMAKE_SOURCE_DIR}/../../../libv.a\")\n";
-    assertThat(lists(text.formatted(10)).buildAndRun()).isEqualTo("cpu 111");
-    assertThat(lists(text.formatted(20)).buildAndRun()).isEqualTo("cpu 121");
+        "project(p CXX)\nset(D %d CACHE STRING \"\")\n"
+            + CPU_LIBRARY
+            + "target_compile_definitions(x PRIVATE D=${D})\n";
+    assertThat(lists(text.formatted(10)).buildAndRun()).isEqualTo("cpu 10");
+    assertThat(lists(text.formatted(20)).buildAndRun()).isEqualTo("cpu 20");
+  }
+
+  @Test
+  void aShadowingHeaderIsSeen() {
+    space.includes.add(Disk.folder(space.root.resolve("first")));
+    space.includes.add(space.write("second/v.h", "#define V 1").getParent());
+    space.source("v.cpp", "#include \"v.h\"\nint value() { return V; }");
+    assertThat(lists("project(p CXX)\n" + CPU_LIBRARY).buildAndRun()).isEqualTo("cpu 1");
     space.write("first/v.h", "#define V 2");
-    assertThat(space.buildAndRun()).isEqualTo("cpu 122");
-    archive.accept("200");
-    assertThat(space.buildAndRun()).isEqualTo("cpu 222");
-    space.cuda("13.0").includes.add(space.root.resolve("$(touch hit)"));
+    assertThat(space.buildAndRun()).isEqualTo("cpu 2");
+  }
+
+  @Test
+  void anArchiveThatIsReplacedByAnOlderOneIsSeen() {
+    space.source("v.cpp", "extern \"C\" int vendored();\nint value() { return vendored(); }");
+    lists(
+        "project(p CXX)\n"
+            + CPU_LIBRARY
+            + "target_link_libraries(x \"${CMAKE_SOURCE_DIR}/../../../libv.a\")\n");
+    for (int value : List.of(100, 200)) {
+      assertThat(
+              space
+                  .archive("libv.a", "int vendored(void) { return " + value + "; }")
+                  .toFile()
+                  .setLastModified(1000))
+          .isTrue();
+      assertThat(space.buildAndRun()).isEqualTo("cpu " + value);
+    }
+  }
+
+  @Test
+  void anIncludeFolderThatNvccsShellWouldExpandIsRefused() {
+    lists(MODERN).cuda("13.0").includes.add(space.root.resolve("$(touch hit)"));
     assertThat(space.refusal()).contains("'$'");
   }
 

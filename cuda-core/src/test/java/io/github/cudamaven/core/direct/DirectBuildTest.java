@@ -8,9 +8,9 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.jar.NativesJar;
+import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Naming;
-import io.github.cudamaven.core.project.Settings;
 import io.github.cudamaven.core.project.Target;
 import java.nio.file.Path;
 import java.util.List;
@@ -235,13 +235,13 @@ class DirectBuildTest {
   void librariesNeedEachOtherAndKeepAPublishedLayout() {
     Workspace space = calling("int base();", "base() + 1");
     Path base = space.write("base/base.cpp", "int base() { return 41; }");
-    Settings plain = space.settings();
+    Flags plain = space.flags();
     space.links.add("base");
     space.libraries.add(
         new Library(
             "x",
             List.of(space.root.resolve("src/main/cuda")),
-            space.settings(),
+            space.flags(),
             List.of(),
             Set.of(),
             null));

@@ -59,6 +59,7 @@ class BudgetsTest {
                     running.addAndGet(-weight);
                   }
                 });
+    modules.forEach(module -> module.runState = modules.get(0).runState);
     Parallel.map(modules, 3, Workspace::build);
     assertThat(most).hasValue(2);
   }

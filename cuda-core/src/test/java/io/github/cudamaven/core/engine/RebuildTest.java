@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -52,27 +53,43 @@ class RebuildTest {
   }
 
   @Test
-  void eachChangeRebuildsAndNamesItsCause() throws Exception {
-    Workspace space = create("p").source("extra.cpp", "int extra() { return 0; }");
-    // Old enough for its stamp to be trusted.
-    Thread.sleep(2100);
+  void aChangedDefineRebuildsAndIsNamed() throws IOException {
+    Workspace space = create("p");
     space.build();
     editUnseen(space.root.resolve("second/value.h"), "#define VALUE N\n");
     space.defines.put("N", "2");
     assertThat(space.buildAndRun()).isEqualTo("cpu 2");
     assertThat(space.logText()).contains("jni.cpp (a define changed)");
+  }
+
+  @Test
+  void anEditThatKeepsTheTimeStampRebuildsOnlyWhatReadsIt() throws Exception {
+    Workspace space = create("p").source("extra.cpp", "int extra() { return 0; }");
+    // Old enough for its stamp to be trusted.
     Thread.sleep(2100);
     space.build();
     editUnseen(space.root.resolve("second/value.h"), "#define VALUE 3\n");
     assertThat(space.buildAndRun()).isEqualTo("cpu 3");
     assertThat(space.logText()).contains("jni.cpp (value.h changed)").doesNotContain("extra.cpp (");
+  }
+
+  @Test
+  void aDeletedSourceLinksAgain() throws IOException {
+    Workspace space = create("p").source("extra.cpp", "int extra() { return 0; }");
+    space.build();
     Files.delete(space.root.resolve("src/main/cuda/extra.cpp"));
     space.build();
     assertThat(space.logText()).contains("link libx.so (the list of objects changed)");
+  }
+
+  @Test
+  void anotherToolkitRebuildsAndOldVariantsLeaveTheTestClassPath() {
+    Workspace space = create("p");
+    space.build();
     space.cuda("12.4").build();
     space.cuda("12.9").build();
     assertThat(space.logText()).contains("(the toolkit changed)");
-    assertThat(Disk.files(space.project().testClasses()))
+    assertThat(Disk.files(space.project().folders().testClasses()))
         .noneMatch(file -> file.toString().contains("-cpu"));
   }
 
@@ -195,13 +212,20 @@ class RebuildTest {
     List<ProcessHandle> children = new ArrayList<>();
     space.runner =
         command -> {
-          while (command.arguments().contains("src/main/cuda/slow2.cpp") && children.size() < 2) {
+          // The failing compile starts once nvcc has a child, or after half a minute.
+          for (int i = 0;
+              i < 3000
+                  && command.arguments().contains("src/main/cuda/slow2.cpp")
+                  && children.size() < 2;
+              i++) {
+            LockSupport.parkNanos(10_000_000);
             children.clear();
             children.addAll(ProcessHandle.current().descendants().toList());
           }
           return new LocalProcessRunner().run(command);
         };
     assertThat(space.refusal()).contains("slow2.cpp failed");
+    assertThat(children).hasSizeGreaterThan(1);
     for (int i = 0;
         i < 50 && children.stream().anyMatch(child -> child.info().command().isPresent());
         i++) {

@@ -5,11 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.project.Library;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -103,24 +100,10 @@ class OtherSystemsTest {
                 "jni.cpp",
                 "#include <string>\nextern \"C\" int base();\n"
                     + Workspace.JNI.formatted("std::stoi(std::to_string(base())) + sizeof(long)"));
-    space.libraries.add(
-        new Library(
-            "base",
-            List.of(
-                space.write("base/base.c", "__declspec(dllexport) int base(void) { return 60; }")),
-            space.settings(),
-            List.of(),
-            Set.of(),
-            null));
+    space.library(
+        "base", space.write("base/base.c", "__declspec(dllexport) int base(void) { return 60; }"));
     space.links.add("base");
-    space.libraries.add(
-        new Library(
-            "x",
-            List.of(space.root.resolve("src/main/cuda")),
-            space.settings(),
-            List.of(),
-            Set.of(),
-            null));
+    space.library("x", space.root.resolve("src/main/cuda"));
     space.platforms = "windows-x86_64";
     space.build();
     space.environment.putAll(

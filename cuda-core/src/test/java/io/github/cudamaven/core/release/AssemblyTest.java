@@ -5,15 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.Workspace;
-import io.github.cudamaven.core.audit.Finding;
 import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.audit.Label;
 import io.github.cudamaven.core.audit.Policy;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.jar.NativeSources;
-import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Target;
 import java.io.IOException;
@@ -69,12 +68,9 @@ class AssemblyTest {
         new Assembly.Request(
             NativeSources.read(space.project(), space.sources()),
             space.naming,
-            Policy.parse(space.allow, space.maxGlibc, null, maxJarSize),
+            Policy.from(space.configuration().set(Option.MAX_JAR_SIZE, maxJarSize)),
             List.of(classifiers),
-            List.of(),
-            natives,
-            carryFrom,
-            Set.of("g:sibling"),
+            new Assembly.Origins(List.of(), natives, carryFrom, Set.of("g:sibling")),
             null),
         space.repository,
         space.machine().log());
@@ -118,7 +114,8 @@ class AssemblyTest {
     space.cuda("13.0");
     job("b");
     assertThat(assemble().jars()).hasSize(2);
-    space.cuda("12.9").naming = new Naming("contributed-{variant}", Naming.FILE_NAME, null);
+    space.cuda("12.9").naming =
+        new Naming("contributed-{variant}", Naming.DEFAULT.fileNameTemplate(), null);
     job("c");
     assertThatThrownBy(this::assemble)
         .hasMessageContainingAll("release-mixed", "CUDA 12.4 in", "CUDA 12.9 in", "matchRelease");
@@ -219,7 +216,9 @@ class AssemblyTest {
     Path jar = job("a");
     assertThat(inspect(jar).findings()).isEmpty();
     Path renamed = Files.move(jar, jar.resolveSibling(Disk.name(jar).replace(from, to)));
-    assertThat(inspect(renamed).findings()).extracting(Finding::rule).containsOnly(rule);
+    assertThat(inspect(renamed).findings())
+        .extracting(finding -> finding.rule().toString())
+        .containsOnly(rule);
     assertThatThrownBy(this::assemble).hasMessageContainingAll(rule + ":", renamed.toString());
     try (FileSystem zip = FileSystems.newFileSystem(renamed)) {
       Path manifest = zip.getPath("META-INF/cuda/g/a/linux-x86_64-cuda12/manifest.properties");
@@ -256,14 +255,7 @@ class AssemblyTest {
   @Test
   void aJarWithAnotherLibraryNameIsRefused() {
     job("a");
-    space.libraries.add(
-        new Library(
-            "y",
-            List.of(space.root.resolve("src/main/cuda")),
-            space.settings(),
-            List.of(),
-            Set.of(),
-            null));
+    space.library("y", space.root.resolve("src/main/cuda"));
     assertThatThrownBy(this::assemble).hasMessageContaining("does not hold y");
   }
 

@@ -32,8 +32,7 @@ class ToolkitsTest {
 
   private Toolkit require(String version, ToolkitSearch search) {
     return new Toolkits(space.machine(), search)
-        .require(
-            VersionRequest.parse(List.of(version)).get(0), VersionRequest.PARAMETER, List.of());
+        .require(VersionRequest.parse(List.of(version)).get(0), List.of());
   }
 
   private Toolkit require(String version) {

@@ -8,7 +8,9 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.direct.DirectBuild;
+import io.github.cudamaven.core.engine.CoreBudget;
 import io.github.cudamaven.core.engine.Engine;
+import io.github.cudamaven.core.engine.Jobs;
 import io.github.cudamaven.core.engine.ObjectCache;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
@@ -25,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -166,35 +169,55 @@ class WindowsTest {
         .containsEntry("PATH", "/vc/bin");
   }
 
-  @Test
-  void everyObjectHasOneCRuntimeAndTheLinkGoesThroughAResponseFile() {
-    Workspace space =
-        new Workspace(folder.resolve("my project")).source("k.cu", "").source("jni.cpp", "");
-    space.links.add("cuda");
-    space.defines.put("TEXT", "\"a, b\"");
+  private Target target(Workspace space, Function<Toolkit, HostCompiler> compiler) {
     Toolkit toolkit = find("12.9");
-    Target target =
-        new Target(
+    Target.Common common =
+        new Target.Common(
             space.project(),
             new Variant(Platform.WINDOWS_X86_64, 12),
             Platform.WINDOWS_X86_64,
-            toolkit,
-            List.of(Architecture.parse("sm_80")),
-            true,
-            own -> compiler(toolkit),
+            own -> compiler.apply(toolkit),
             new Target.Options(
                 Target.BuildType.RELEASE,
                 Target.CudaRuntime.STATIC,
                 null,
                 List.of(),
                 space.naming));
+    return new Target.Cuda(common, toolkit, List.of(Architecture.parse("sm_80")), true);
+  }
+
+  @Test
+  void cudaSourcesAreRefusedWithMinGw() {
+    Workspace space = new Workspace(folder.resolve("p")).source("k.cu", "");
+    HostCompiler mingw =
+        new HostCompiler(
+            HostCompiler.Family.GCC,
+            folder.resolve("g++.exe"),
+            Version.of(13, 2),
+            Platform.WINDOWS_X86_64,
+            "",
+            List.of(),
+            Map.of(),
+            "");
+    DirectBuild build = new DirectBuild(machine(), target(space, toolkit -> mingw), null);
+    assertThatThrownBy(() -> build.build(space.sources().libraries(), List.of()))
+        .hasMessageContainingAll("MinGW", "C interface");
+  }
+
+  @Test
+  void everyObjectHasOneCRuntimeAndTheLinkGoesThroughAResponseFile() {
+    Workspace space =
+        new Workspace(folder.resolve("my project")).source("k.cu", "").source("jni.cpp", "");
+    space.links.add("cuda");
+    space.defines.put("TEXT", "\"a, b\"");
+    Target target = target(space, this::compiler);
     try (Engine engine =
         new Engine(
             machine(),
             space.root,
             folder.resolve("state"),
             new ObjectCache(folder.resolve("cache"), 1 << 20, machine().log()),
-            () -> 1)) {
+            new Jobs(new CoreBudget(), 1))) {
       assertThat(
               new DirectBuild(machine(), target, engine)
                   .build(space.sources().libraries(), List.of())
@@ -211,31 +234,6 @@ class WindowsTest {
         .contains("nvcc.exe", "cl.exe", "--use-local-env", "/MT,", "-include")
         .doesNotContain("-fPIC");
     assertThat(calls.get(1).arguments()).contains("/MT", "/O2", "/FI", "/sourceDependencies");
-    HostCompiler mingw =
-        new HostCompiler(
-            HostCompiler.Family.GCC,
-            folder.resolve("g++.exe"),
-            Version.of(13, 2),
-            Platform.WINDOWS_X86_64,
-            "",
-            List.of(),
-            Map.of(),
-            "");
-    Target mixed =
-        new Target(
-            target.project(),
-            target.variant(),
-            target.platform(),
-            toolkit,
-            target.architectures(),
-            true,
-            own -> mingw,
-            target.options());
-    assertThatThrownBy(
-            () ->
-                new DirectBuild(machine(), mixed, null)
-                    .build(space.sources().libraries(), List.of()))
-        .hasMessageContainingAll("MinGW", "C interface");
     assertThat(response(calls.get(2)))
         .contains("\"/DLL\"", "\"" + toolkit("12.9") + "/lib/x64/cudart_static.lib\"", "cuda.lib")
         .doesNotContain("/DEBUG");

@@ -22,54 +22,55 @@ public final class NativeFile {
   }
 
   public static String prefix(int index) {
-    return "file." + index + ".";
+    return Keys.FILE + index + ".";
   }
 
   public Kind kind() {
-    String kind = fields.get(prefix + "kind");
-    return kind.equals("library")
-        ? Kind.LIBRARY
-        : kind.equals("kernel") ? Kind.KERNEL : Kind.DEPENDENCY;
+    String kind = fields.get(prefix + Keys.KIND);
+    if (kind.equals("library")) {
+      return Kind.LIBRARY;
+    }
+    return kind.equals("kernel") ? Kind.KERNEL : Kind.DEPENDENCY;
   }
 
   /** The name that the loader is asked for. */
   public String name() {
-    return fields.get(prefix + "name");
+    return fields.get(prefix + Keys.NAME);
   }
 
   /** The entry in the jar. */
   public String path() {
-    return fields.get(prefix + "path");
+    return fields.get(prefix + Keys.PATH);
   }
 
   /** The name on disk, by which other libraries need it. */
   public String fileName() {
-    return plain(fields.get(prefix + "fileName"));
+    return plain(fields.get(prefix + Keys.FILE_NAME));
   }
 
   public String sha256() {
-    return plain(fields.get(prefix + "sha256"));
+    return plain(fields.get(prefix + Keys.SHA256));
   }
 
   public long crc32() {
-    return Long.parseLong(fields.get(prefix + "crc32"), 16);
+    return Long.parseLong(fields.get(prefix + Keys.CRC32), 16);
   }
 
   public long size() {
-    return Long.parseLong(fields.get(prefix + "size"));
+    return Long.parseLong(fields.get(prefix + Keys.SIZE));
   }
 
   public List<String> needs() {
-    return fields.list(prefix + "needs");
+    return fields.list(prefix + Keys.NEEDS);
   }
 
   public @Nullable Version glibc() {
-    return fields.version(prefix + "glibc");
+    return fields.version(prefix + Keys.GLIBC);
   }
 
   public List<Architecture> architectures() {
     List<Architecture> result = new ArrayList<>();
-    for (String name : fields.list(prefix + "architectures")) {
+    for (String name : fields.list(prefix + Keys.ARCHITECTURES)) {
       result.add(Architecture.parse(name));
     }
     return result;

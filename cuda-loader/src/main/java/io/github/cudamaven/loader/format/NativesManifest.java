@@ -19,27 +19,32 @@ public final class NativesManifest {
   /** Throws IllegalArgumentException if a field is missing or malformed. */
   public NativesManifest(Fields fields) {
     this.fields = fields;
-    this.variant = Variant.parse(fields.get("variant"));
+    this.variant = Variant.parse(fields.get(Keys.VARIANT));
     for (String key :
-        Arrays.asList("groupId", "artifactId", "classifier", "buildType", "sourceDigest")) {
+        Arrays.asList(
+            Keys.GROUP_ID,
+            Keys.ARTIFACT_ID,
+            Keys.CLASSIFIER,
+            Keys.BUILD_TYPE,
+            Keys.SOURCE_DIGEST)) {
       fields.get(key);
     }
-    while (fields.find(NativeFile.prefix(files.size()) + "path") != null) {
+    while (fields.find(NativeFile.prefix(files.size()) + Keys.PATH) != null) {
       files.add(new NativeFile(fields, files.size()));
     }
   }
 
   public String groupId() {
-    return fields.get("groupId");
+    return fields.get(Keys.GROUP_ID);
   }
 
   public String artifactId() {
-    return NativeFile.plain(fields.get("artifactId"));
+    return NativeFile.plain(fields.get(Keys.ARTIFACT_ID));
   }
 
   /** The classifier that it is published under: the variant, unless a template changed it. */
   public String classifier() {
-    return fields.get("classifier");
+    return fields.get(Keys.CLASSIFIER);
   }
 
   public Variant variant() {
@@ -48,25 +53,25 @@ public final class NativesManifest {
 
   /** The toolkit's full version; null in a CPU build. */
   public @Nullable Version cudaVersion() {
-    return fields.version("cudaVersion");
+    return fields.version(Keys.CUDA_VERSION);
   }
 
   public boolean isDebug() {
-    return fields.get("buildType").equals("debug");
+    return fields.get(Keys.BUILD_TYPE).equals("debug");
   }
 
   public String sourceDigest() {
-    return fields.get("sourceDigest");
+    return fields.get(Keys.SOURCE_DIGEST);
   }
 
   /** The architectures that were asked for and found; each file lists all that it has. */
   public List<String> architectures() {
-    return fields.list("architectures");
+    return fields.list(Keys.ARCHITECTURES);
   }
 
   /** The libraries that the project says the user's machine provides. */
   public List<String> providedLibraries() {
-    return fields.list("providedLibraries");
+    return fields.list(Keys.PROVIDED_LIBRARIES);
   }
 
   public List<NativeFile> files() {

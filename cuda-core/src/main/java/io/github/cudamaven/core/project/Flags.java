@@ -1,5 +1,8 @@
 package io.github.cudamaven.core.project;
 
+import io.github.cudamaven.core.base.Configuration;
+import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.engine.Depfile;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
@@ -11,26 +14,49 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** How to compile and link: those of the module, to which a library may add. */
-public record Settings(
+/**
+ * How to compile and link. A module has its flags, a library may add to them, and the host
+ * toolchain adds the plugin's own. Direct builds and CMake builds both render the result.
+ */
+public record Flags(
     Map<String, String> defines,
     List<Path> includeFolders,
     List<String> links,
     List<String> nvccOptions,
     List<String> compilerOptions,
     List<String> linkerOptions) {
-  public Settings {
+  public Flags {
     Map<String, String> checked = new TreeMap<>();
     defines.forEach((name, value) -> checked.put(name, checkDefine(name, value)));
     defines = checked;
     // -lcurand must resolve inside the toolkit just as <link>curand</link> does. Others keep their
     // place.
     links =
-        Stream.concat(links.stream(), linkerOptions.stream().filter(Settings::isLink))
+        Stream.concat(links.stream(), linkerOptions.stream().filter(Flags::isLink))
             .map(link -> isLink(link) ? link.substring(2) : link)
             .distinct()
             .toList();
     linkerOptions = linkerOptions.stream().filter(option -> !isLink(option)).toList();
+  }
+
+  public static Flags from(Configuration configuration, Project project) {
+    List<String> links = new ArrayList<>();
+    for (String link : configuration.paths(Option.LINKS)) {
+      links.addAll(UserInput.isPath(link) ? List.of(link) : UserInput.words(List.of(link)));
+    }
+    return new Flags(
+        configuration.map(Option.DEFINES, "1"),
+        configuration.paths(Option.INCLUDE_DIRECTORIES).stream().map(project::resolve).toList(),
+        links,
+        configuration.arguments(Option.NVCC_OPTIONS),
+        configuration.arguments(Option.COMPILER_OPTIONS),
+        configuration.arguments(Option.LINKER_OPTIONS));
+  }
+
+  /** These flags, with folders that are searched after their own. */
+  public Flags including(List<Path> folders) {
+    return new Flags(
+        defines, join(includeFolders, folders), links, nvccOptions, compilerOptions, linkerOptions);
   }
 
   private static boolean isLink(String option) {
@@ -42,12 +68,13 @@ public record Settings(
   /** A value goes into a header, where it must stay one macro's text. */
   private static String checkDefine(String name, String value) {
     if (!name.matches("[A-Za-z_]\\w*")) {
-      throw UserInput.invalid("A name in <defines>", name, "Use letters, digits and underscores.");
+      throw CudaException.invalid(
+          "A name in " + Option.DEFINES, name, "Use letters, digits and underscores.");
     }
     String line = value.strip().replaceAll("\\s*\\R\\s*", " ");
     String code = line.replaceAll("\"(\\\\.|[^\"\\\\])*+\"|'(\\\\.|[^'\\\\])*+'|/\\*.*?\\*/", "");
     if (code.contains("/*") || line.endsWith("\\") || line.endsWith("??/")) {
-      throw UserInput.invalid(
+      throw CudaException.invalid(
           "The define " + name,
           value,
           "It ends in a backslash or opens a comment; put the text in double quotes.");
@@ -55,10 +82,10 @@ public record Settings(
     return line;
   }
 
-  public Settings plus(Settings more) {
+  public Flags plus(Flags more) {
     Map<String, String> all = new TreeMap<>(defines);
     all.putAll(more.defines);
-    return new Settings(
+    return new Flags(
         all,
         join(more.includeFolders, includeFolders),
         join(more.links, links),

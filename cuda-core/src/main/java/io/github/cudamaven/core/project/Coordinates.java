@@ -1,6 +1,5 @@
-package io.github.cudamaven.core.release;
+package io.github.cudamaven.core.project;
 
-import io.github.cudamaven.core.project.Project;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -28,21 +27,25 @@ public record Coordinates(
         : Optional.empty();
   }
 
-  public static Coordinates of(Project project, String version) {
-    return new Coordinates(project.groupId(), project.artifactId(), version, "", "jar");
+  public static Coordinates of(String groupId, String artifactId, String version) {
+    return new Coordinates(groupId, artifactId, version, "", "jar");
   }
 
-  Coordinates with(String otherClassifier, String otherExtension) {
+  public Coordinates at(String otherVersion) {
+    return new Coordinates(groupId, artifactId, otherVersion, classifier, extension);
+  }
+
+  /** Returns group:artifact. */
+  public String module() {
+    return groupId + ":" + artifactId;
+  }
+
+  public Coordinates with(String otherClassifier, String otherExtension) {
     return new Coordinates(groupId, artifactId, version, otherClassifier, otherExtension);
   }
 
   @Override
   public String toString() {
-    return groupId
-        + ":"
-        + artifactId
-        + ":"
-        + version
-        + (classifier.isEmpty() ? "" : ":" + classifier);
+    return module() + ":" + version + (classifier.isEmpty() ? "" : ":" + classifier);
   }
 }

@@ -1,8 +1,8 @@
-package io.github.cudamaven.core.direct;
+package io.github.cudamaven.core.compiler;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.base.Option;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,18 +30,15 @@ public final class ShellGuard {
   }
 
   private static String check(String path, String forbidden) {
-    path.chars()
-        .filter(c -> forbidden.indexOf(c) >= 0)
-        .findFirst()
-        .ifPresent(
-            c -> {
-              throw new CudaException(
-                  "The path "
-                      + path
-                      + " holds the character "
-                      + (c < ' ' ? "U+000" + Integer.toHexString(c) : "'" + (char) c + "'")
-                      + ", which nvcc would hand to a shell. Move or rename it.");
-            });
+    for (int c : forbidden.chars().toArray()) {
+      if (path.indexOf(c) >= 0) {
+        String shown = c < ' ' ? "U+000" + Integer.toHexString(c) : "'" + (char) c + "'";
+        throw CudaException.of(
+            "The path %s holds the character %s, which nvcc would hand to a shell. Move or"
+                + " rename it.",
+            path, shown);
+      }
+    }
     return path;
   }
 
@@ -50,13 +47,13 @@ public final class ShellGuard {
       Matcher special =
           OPTION.matcher(File.separatorChar == '\\' ? option.replace('\\', '/') : option);
       if (special.find()) {
-        throw UserInput.invalid(
-            "An item of <nvccOptions>",
+        throw CudaException.invalid(
+            "An item of " + Option.NVCC_OPTIONS,
             option,
-            "nvcc would hand its '"
-                + special.group()
-                + "' to a shell. Macros go in <defines> and host flags in <compilerOptions>, which"
-                + " take any text.");
+            String.format(
+                "nvcc would hand its '%s' to a shell. Macros go in %s and host flags in %s, which"
+                    + " take any text.",
+                special.group(), Option.DEFINES, Option.COMPILER_OPTIONS));
       }
     }
     return options;

@@ -1,0 +1,70 @@
+package io.github.cudamaven.core.compiler;
+
+import static java.util.stream.Collectors.joining;
+
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.engine.Engine;
+import io.github.cudamaven.core.engine.Step;
+import io.github.cudamaven.core.toolkit.Toolkit;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Makes a stand-in libcuda to link against, for toolkits that come without one, as NVIDIA's wheels
+ * do.
+ */
+public final class DriverStub {
+  private static final Pattern HEADER = Pattern.compile("cuda(GL|EGL|VDPAU|Profiler)?\\.h");
+  private static final Pattern FUNCTION =
+      Pattern.compile("\\bcu[A-Z]\\w*(?=\\s*\\(|\\s*\\)|\\s*$)", Pattern.MULTILINE);
+
+  private DriverStub() {}
+
+  /**
+   * The folder that has libcuda.so: the toolkit's own, or one built from the names in its headers.
+   */
+  public static Path folder(HostToolchain host, Toolkit toolkit, Engine engine) {
+    Optional<Path> own = toolkit.library("libcuda.so");
+    if (own.isPresent()) {
+      return Disk.parent(own.get());
+    }
+    Path folder = host.target.workFolder().resolve("stubs");
+    Path file = folder.resolve("cuda-" + toolkit.version() + ".c");
+    if (!Files.exists(file)) {
+      Disk.write(file, source(toolkit));
+    }
+    String source = host.argument(file);
+    String output = host.argument(folder.resolve("libcuda.so"));
+    List<String> arguments =
+        new ArrayList<>(List.of("-shared", "-fPIC", "-nostdlib", "-Wl,-soname,libcuda.so.1"));
+    arguments.addAll(List.of("-o", output, "-x", "c", source));
+    Step step =
+        new Step(
+            "driver stub",
+            host.tool(host.compiler.path(), List.of()),
+            arguments,
+            List.of(source),
+            List.of(output),
+            List.of(),
+            host.identity(false),
+            result -> List.of());
+    engine.run(List.of(step), 1);
+    return folder;
+  }
+
+  private static String source(Toolkit toolkit) {
+    return toolkit.includeFolders().stream()
+        .flatMap(folder -> Disk.children(folder, HEADER.asMatchPredicate()).stream())
+        .flatMap(header -> FUNCTION.matcher(Disk.read(header)).results())
+        .flatMap(match -> Stream.of("", "_ptds", "_ptsz").map(suffix -> match.group() + suffix))
+        .distinct()
+        .sorted()
+        .map(name -> "char " + name + "(void) __attribute__((alias(\"stub\")));\n")
+        .collect(joining("", "static char stub(void) { return 0; }\n", ""));
+  }
+}

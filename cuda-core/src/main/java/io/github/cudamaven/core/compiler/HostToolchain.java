@@ -1,0 +1,224 @@
+package io.github.cudamaven.core.compiler;
+
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.engine.Step;
+import io.github.cudamaven.core.process.Machine;
+import io.github.cudamaven.core.process.ProcessResult;
+import io.github.cudamaven.core.project.Flags;
+import io.github.cudamaven.core.project.Library;
+import io.github.cudamaven.core.project.Target;
+import io.github.cudamaven.core.toolkit.HostCompiler;
+import io.github.cudamaven.core.toolkit.SealedEnvironment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The host compiler and linker of one target. Each subclass knows one family's command lines. */
+public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
+  private static final List<String> OPTIX_VARIABLES =
+      List.of("OPTIX_ROOT", "OPTIX_ROOT_DIR", "OptiX_INSTALL_DIR");
+  private static final Pattern HEAVY =
+      Pattern.compile("#\\s*include\\s*[<\"](thrust|cub|cutlass|cute)/");
+  private static final int HEAVY_FACTOR = 10;
+
+  /**
+   * One library to link.
+   *
+   * @param files the libraries that are given by path
+   * @param arguments those and the ones that the linker searches for, in order
+   * @param jniOnly whether to export nothing but JNI's functions and the library's own list
+   */
+  public record Link(
+      Library library,
+      Path output,
+      List<String> objects,
+      List<String> files,
+      List<String> arguments,
+      boolean jniOnly) {}
+
+  /** A family's part of a link step. {@code inputs} are the files that it adds. */
+  record LinkCall(
+      Path program,
+      List<String> arguments,
+      List<String> inputs,
+      List<String> outputs,
+      Function<ProcessResult, List<String>> discovery) {}
+
+  public final Machine machine;
+  public final Target target;
+  public final HostCompiler compiler;
+
+  HostToolchain(Machine machine, Target target, HostCompiler compiler) {
+    this.machine = machine;
+    this.target = target;
+    this.compiler = compiler;
+  }
+
+  public static HostToolchain of(Machine machine, Target target, HostCompiler compiler) {
+    return compiler.isMsvc()
+        ? new MsvcToolchain(machine, target, compiler)
+        : new GnuToolchain(machine, target, compiler);
+  }
+
+  public abstract String objectExtension();
+
+  /** The file names that a library of this name may have, the preferred one first. */
+  public abstract List<String> libraryFileNames(String name);
+
+  /** The argument that has the linker search for a library. */
+  public abstract String searchFor(String name);
+
+  /** The file to link against, for a library that this toolchain made. */
+  public abstract Path linkFile(Path library, String name);
+
+  /** The CMake variables that choose this toolchain. */
+  public abstract Map<String, String> cmakeVariables();
+
+  /** The flags for optimisation, debug information and the C runtime. */
+  abstract List<String> codeFlags();
+
+  /** What nvcc needs to drive this compiler. */
+  abstract List<String> nvccFlags();
+
+  /** The flags of every link, under CMake too. */
+  abstract List<String> linkFlags(Function<Path, String> spelling);
+
+  /** Writes arguments to a file that is read as @file, past any shell and any limit on length. */
+  abstract Path responseFile(Path file, List<String> arguments);
+
+  /** The arguments after the flags, for one C or C++ file. */
+  abstract List<String> compileArguments(
+      SourceGroup group, Path source, String object, String depfile);
+
+  abstract List<String> filesRead(SourceGroup group, String depfile);
+
+  abstract LinkCall linkCall(Link link, Path folder);
+
+  /** The user's flags with the plugin's own. {@code spelling} writes the paths among them. */
+  public final Flags complete(Flags user, Function<Path, String> spelling) {
+    List<String> nvcc = new ArrayList<>(List.of("-Wno-deprecated-gpu-targets"));
+    nvcc.addAll(nvccFlags());
+    Map<String, String> defines =
+        target instanceof Target.Cuda ? Map.of("HAVE_CUDA", "1") : Map.of();
+    return new Flags(defines, List.of(), List.of(), nvcc, List.of(), linkFlags(spelling))
+        .plus(user);
+  }
+
+  /** A C or C++ file. */
+  public final Step compile(SourceGroup group, Path source) {
+    String object = group.output(source, objectExtension());
+    String depfile = object + ".d";
+    List<String> arguments = group.hostFlags(Disk.name(source).endsWith(".c"));
+    arguments.addAll(compileArguments(group, source, object, depfile));
+    return new Step(
+        Disk.name(source),
+        tool(compiler.path(), target.options().launcher()),
+        arguments,
+        group.inputs(source),
+        List.of(object),
+        group.searched,
+        group.identity,
+        result -> filesRead(group, depfile));
+  }
+
+  /** The host compiler links, as nvcc would add a cubin of its default architecture. */
+  public final Step link(Link link) {
+    Path folder = target.workFolder().resolve("link");
+    Flags flags = complete(link.library().flags(), this::argument);
+    LinkCall call = linkCall(link, folder);
+    List<String> arguments =
+        Stream.of(link.objects(), call.arguments(), flags.linkerOptions(), link.arguments())
+            .flatMap(List::stream)
+            .collect(Collectors.toCollection(ArrayList::new));
+    if (!target.platform().isWindows()) {
+      arguments.addAll(List.of("-lrt", "-lpthread", "-ldl"));
+    }
+    Path response = responseFile(folder.resolve(link.library().name() + ".rsp"), arguments);
+    Map<String, String> identity = identity(target.isDebug());
+    identity.put("the list of objects", Hashes.of(link.objects()));
+    identity.put("the link line", Hashes.of(arguments));
+    List<String> named = Flags.filesNamedBy(flags.linkerOptions(), target.project().basedir());
+    return new Step(
+        "link " + Disk.name(link.output()),
+        tool(call.program(), List.of()),
+        List.of("@" + argument(response)),
+        Stream.of(link.objects(), link.files(), call.inputs(), named)
+            .flatMap(List::stream)
+            .toList(),
+        call.outputs(),
+        libraryFolders(flags).stream().map(this::argument).toList(),
+        identity,
+        call.discovery());
+  }
+
+  /** The folders that the linker options add to the search. */
+  public final List<Path> libraryFolders(Flags flags) {
+    return Flags.valuesOf(flags.linkerOptions(), "-L", "/LIBPATH:").stream()
+        .map(target.project()::resolve)
+        .toList();
+  }
+
+  public final String argument(Path path) {
+    return target.project().argument(path);
+  }
+
+  /** The sealed environment, with what the host compiler needs. */
+  public final Map<String, String> environment() {
+    Map<String, String> environment = SealedEnvironment.of(machine.host());
+    environment.putAll(compiler.environment());
+    return environment;
+  }
+
+  /** What decides a result besides the command line and the files. */
+  public final Map<String, String> identity(boolean recordsFolder) {
+    Map<String, String> settings = new LinkedHashMap<>();
+    if (target instanceof Target.Cuda cuda) {
+      settings.put("the toolkit", cuda.toolkit.identity() + cuda.toolkit.home());
+    }
+    settings.put("the host compiler", compiler.identity());
+    settings.put("the build type", target.options().buildType().name());
+    Stream.concat(Stream.of("SOURCE_DATE_EPOCH"), OPTIX_VARIABLES.stream())
+        .forEach(
+            name -> machine.host().variable(name).ifPresent(value -> settings.put(name, value)));
+    // Debug information holds absolute paths, which must not lead into another checkout.
+    if (recordsFolder) {
+      settings.put("the project's folder", target.project().basedir().toString());
+    }
+    return settings;
+  }
+
+  /** The OptiX SDK's headers, if a variable points at them. */
+  final List<Path> optixFolders() {
+    return OPTIX_VARIABLES.stream()
+        .flatMap(name -> machine.host().variable(name).stream())
+        .map(machine.host()::path)
+        .map(root -> Files.isDirectory(root.resolve("include")) ? root.resolve("include") : root)
+        .limit(1)
+        .toList();
+  }
+
+  final List<Path> toolkitIncludeFolders() {
+    return target instanceof Target.Cuda cuda ? cuda.toolkit.includeFolders() : List.of();
+  }
+
+  final Step.Tool tool(Path program, List<String> launcher) {
+    return new Step.Tool(
+        program.toString(), launcher, environment(), 1, "", source -> 0.3 * weight(source));
+  }
+
+  /** How many plain files this one is likely to cost, so that the longest can start first. */
+  static double weight(Path source) {
+    boolean heavy =
+        Disk.name(source).matches(".*\\.(cu|cpp|cc|cxx)")
+            && HEAVY.matcher(Disk.read(source)).find();
+    return (heavy ? HEAVY_FACTOR : 1) * (1 + Math.min(Disk.size(source), 1_000_000L) / 1e5);
+  }
+}

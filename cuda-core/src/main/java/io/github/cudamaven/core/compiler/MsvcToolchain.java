@@ -1,0 +1,146 @@
+package io.github.cudamaven.core.compiler;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.gson.annotations.SerializedName;
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Json;
+import io.github.cudamaven.core.process.Machine;
+import io.github.cudamaven.core.project.Library;
+import io.github.cudamaven.core.project.Target;
+import io.github.cudamaven.core.toolkit.HostCompiler;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** cl.exe and link.exe. */
+final class MsvcToolchain extends HostToolchain {
+  /** What cl.exe writes for /sourceDependencies. */
+  private record SourceDependencies(@SerializedName("Data") Data data) {}
+
+  private record Data(@SerializedName("Includes") List<String> includes) {}
+
+  MsvcToolchain(Machine machine, Target target, HostCompiler compiler) {
+    super(machine, target, compiler);
+  }
+
+  @Override
+  public String objectExtension() {
+    return ".obj";
+  }
+
+  @Override
+  public List<String> libraryFileNames(String name) {
+    return List.of(name + ".lib");
+  }
+
+  @Override
+  public String searchFor(String name) {
+    return name + ".lib";
+  }
+
+  @Override
+  public Path linkFile(Path library, String name) {
+    return library.resolveSibling(name + ".lib");
+  }
+
+  @Override
+  public Map<String, String> cmakeVariables() {
+    return Map.of(
+        "CMAKE_C_COMPILER",
+        Disk.portable(compiler.path()),
+        "CMAKE_POLICY_DEFAULT_CMP0091",
+        "NEW",
+        "CMAKE_MSVC_RUNTIME_LIBRARY",
+        "MultiThreaded");
+  }
+
+  /**
+   * The static C runtime, as cudart_static.lib and nvcc default to, so users need no
+   * redistributable.
+   */
+  @Override
+  List<String> codeFlags() {
+    List<String> flags =
+        new ArrayList<>(List.of("/nologo", "/MT", "/EHsc", "/utf-8", "/bigobj", "/Brepro"));
+    flags.addAll(target.isDebug() ? List.of("/Od", "/Z7") : List.of("/O2"));
+    return flags;
+  }
+
+  /** Otherwise nvcc runs vcvars again, for the default toolset. */
+  @Override
+  List<String> nvccFlags() {
+    return List.of("--use-local-env");
+  }
+
+  @Override
+  List<String> linkFlags(Function<Path, String> spelling) {
+    return List.of();
+  }
+
+  /** Backslashes are special only before a quote, and text beyond ASCII needs a byte order mark. */
+  @Override
+  Path responseFile(Path file, List<String> arguments) {
+    String text =
+        arguments.stream()
+            .map(each -> each.replaceAll("(\\\\*)\"", "$1$1\\\\\"").replaceAll("(\\\\+)$", "$1$1"))
+            .collect(joining("\" \"", "\ufeff\"", "\""));
+    return Disk.write(file, text.getBytes(StandardCharsets.UTF_16LE));
+  }
+
+  @Override
+  List<String> compileArguments(SourceGroup group, Path source, String object, String depfile) {
+    List<String> arguments = new ArrayList<>(group.preprocessor);
+    Collections.replaceAll(arguments, "-include", "/FI");
+    group.includes.forEach(include -> arguments.add("-I" + include));
+    toolkitIncludeFolders().forEach(folder -> arguments.add("-I" + folder));
+    arguments.addAll(
+        List.of("/sourceDependencies", depfile, "/Fo" + object, "/c", argument(source)));
+    return arguments;
+  }
+
+  @Override
+  List<String> filesRead(SourceGroup group, String depfile) {
+    String json = Disk.read(target.project().basedir().resolve(depfile));
+    return Json.parse(json, SourceDependencies.class).data().includes();
+  }
+
+  @Override
+  LinkCall linkCall(Link link, Path folder) {
+    Library library = link.library();
+    String output = argument(link.output());
+    String importLibrary = argument(linkFile(link.output(), library.name()));
+    List<String> arguments =
+        new ArrayList<>(List.of("/NOLOGO", "/DLL", "/Brepro", "/INCREMENTAL:NO"));
+    arguments.addAll(List.of("/OUT:" + output, "/IMPLIB:" + importLibrary));
+    // The PDB stays in the build folder: only the DLL goes into a jar.
+    String pdb = argument(link.output().resolveSibling(library.name() + ".pdb"));
+    arguments.addAll(
+        target.isDebug() ? List.of("/DEBUG", "/PDB:" + pdb) : List.of("/OPT:REF", "/OPT:ICF"));
+    library.exports().stream()
+        .filter(symbol -> symbol.matches("\\w+"))
+        .forEach(symbol -> arguments.add("/EXPORT:" + symbol));
+    // link.exe writes an import library only for a DLL that exports something, as one that others
+    // link does.
+    List<String> outputs = link.jniOnly() ? List.of(output) : List.of(output, importLibrary);
+    return new LinkCall(
+        compiler.path().resolveSibling("link.exe"),
+        arguments,
+        List.of(),
+        outputs,
+        result -> librariesFound(link));
+  }
+
+  private List<String> librariesFound(Link link) {
+    return libraryFolders(link.library().flags()).stream()
+        .flatMap(place -> link.arguments().stream().map(place::resolve))
+        .filter(Files::isRegularFile)
+        .map(this::argument)
+        .toList();
+  }
+}

@@ -1,0 +1,153 @@
+package io.github.cudamaven.core.compiler;
+
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.engine.Step;
+import io.github.cudamaven.core.project.KernelFormat;
+import io.github.cudamaven.core.project.Library;
+import io.github.cudamaven.core.project.Target;
+import io.github.cudamaven.loader.format.Architecture;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** nvcc, which also compiles the CUDA files of libraries. Each step is one whole call of it. */
+public final class Nvcc implements DeviceCompiler {
+  private final HostToolchain host;
+  private final Target.Cuda target;
+
+  public Nvcc(HostToolchain host, Target.Cuda target) {
+    this.host = host;
+    this.target = target;
+  }
+
+  public static List<String> gencode(List<Architecture> architectures) {
+    return architectures.stream()
+        .map(each -> "-gencode=arch=" + each.asPtx() + ",code=" + each)
+        .toList();
+  }
+
+  @Override
+  public Step kernel(SourceGroup group, Unit unit, KernelFormat format) {
+    return compile(group, unit, List.of("--" + UserInput.label(format)));
+  }
+
+  public Step object(SourceGroup group, Unit unit, boolean relocatable) {
+    return compile(group, unit, relocatable ? List.of("-rdc=true", "-c") : List.of("-c"));
+  }
+
+  private Step compile(SourceGroup group, Unit unit, List<String> action) {
+    String file = ShellGuard.checkArgument(host.argument(unit.source()));
+    String depfile = ShellGuard.checkArgument(unit.output()) + ".d";
+    List<String> arguments = basics(unit.architectures());
+    arguments.addAll(group.preprocessor);
+    group.includes.forEach(include -> arguments.add("-I" + ShellGuard.checkArgument(include)));
+    if (group.flags.nvccOptions().stream().noneMatch(option -> option.matches("--?std(=.*)?"))) {
+      group.flags.compilerOptions().stream()
+          .filter(option -> SourceGroup.isStandard(option) && option.matches(".*\\+\\+\\d+"))
+          .forEach(option -> arguments.add("-std=c" + option.substring(option.indexOf("++"))));
+    }
+    arguments.addAll(List.of("-Xcompiler", hostFlags(group)));
+    // Without these, objects hold temporary names and the checkout's path.
+    if (target.options().launcher().isEmpty()) {
+      arguments.add("--objdir-as-tempdir");
+    }
+    if (!target.isDebug() && file.matches("[\\w./+-]+")) {
+      String name = "--orig_src_path_name=" + file;
+      arguments.addAll(List.of("-Xcicc", name, "-Xcudafe", name));
+    }
+    arguments.addAll(ShellGuard.checkOptions(group.flags.nvccOptions()));
+    arguments.addAll(List.of("-MD", "-MF", depfile, "-o", unit.output(), "-x", "cu"));
+    arguments.addAll(action);
+    arguments.add(file);
+    Map<String, String> identity = new LinkedHashMap<>(group.identity);
+    identity.put("the architecture list", unit.architectures().toString());
+    int passes = (int) unit.architectures().stream().map(Architecture::target).distinct().count();
+    return new Step(
+        unit.label(),
+        tool(target.options().launcher(), passes),
+        arguments,
+        group.inputs(unit.source()),
+        List.of(unit.output()),
+        group.searched,
+        identity,
+        result -> group.filesRead(depfile));
+  }
+
+  /** Joins the relocatable device code of objects and static libraries into one more object. */
+  public Step deviceLink(Library library, List<String> objects, List<String> linked) {
+    String name = library.name() + ".dlink" + host.objectExtension();
+    String output = host.argument(target.workFolder().resolve("link").resolve(name));
+    Stream<String> archives =
+        linked.stream()
+            .filter(file -> file.endsWith(".a") || file.endsWith("cudadevrt.lib"))
+            .filter(file -> !file.contains("cudart_static"));
+    List<String> inputs =
+        Stream.concat(objects.stream(), archives).map(ShellGuard::checkArgument).toList();
+    List<String> arguments = basics(target.architectures);
+    String runtime = target.platform().isWindows() ? "/MT" : "-fPIC";
+    arguments.addAll(List.of("-dlink", "--objdir-as-tempdir", "-Xcompiler", runtime, "-o", output));
+    arguments.addAll(
+        ShellGuard.checkOptions(host.complete(library.flags(), host::argument).nvccOptions()));
+    arguments.addAll(inputs);
+    return new Step(
+        "link device code of " + library.name(),
+        tool(List.of(), 1),
+        arguments,
+        inputs,
+        List.of(output),
+        List.of(),
+        host.identity(target.isDebug()),
+        result -> List.of());
+  }
+
+  /** The arguments that every call starts with. */
+  private List<String> basics(List<Architecture> architectures) {
+    List<String> arguments = new ArrayList<>(List.of("-ccbin", host.compiler.path().toString()));
+    if (target.platform() != host.machine.host().platform()) {
+      Path folder = Disk.parent(target.toolkit.libraryFolders().get(0));
+      if (Disk.name(Disk.parent(folder)).equals("targets")) {
+        arguments.addAll(List.of("-target-dir", Disk.name(folder)));
+      }
+    }
+    arguments.addAll(gencode(architectures));
+    if (target.isDebug()) {
+      arguments.addAll(List.of("-g", "-G"));
+    }
+    return arguments;
+  }
+
+  /** Flags that nvcc's shell would split or expand reach the host compiler through a file. */
+  private String hostFlags(SourceGroup group) {
+    List<String> flags = group.hostFlags(false);
+    flags.removeIf(SourceGroup::isStandard);
+    if (flags.stream().allMatch(flag -> flag.matches("[\\w=:./+-]+"))) {
+      return String.join(",", flags);
+    }
+    Path file = group.folder.resolve("host-" + Hashes.of(flags).substring(0, 8) + ".rsp");
+    return "@" + host.argument(host.responseFile(file, flags));
+  }
+
+  private Step.Tool tool(List<String> launcher, int threads) {
+    Path nvcc = target.toolkit.nvcc();
+    Stream.of(target.project().basedir(), nvcc, host.compiler.path())
+        .forEach(ShellGuard::checkQuoted);
+    Map<String, String> environment = host.environment();
+    // Relative, as nvcc breaks on a comma in it. A launcher's server runs elsewhere, and keeps its
+    // own.
+    if (launcher.isEmpty()) {
+      environment.put("TMPDIR", host.argument(Disk.folder(target.workFolder().resolve("tmp"))));
+    }
+    return new Step.Tool(
+        nvcc.toString(),
+        launcher,
+        environment,
+        threads,
+        "--threads",
+        source -> 0.8 * threads * HostToolchain.weight(source));
+  }
+}

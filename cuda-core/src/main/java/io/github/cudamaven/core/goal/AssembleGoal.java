@@ -1,0 +1,59 @@
+package io.github.cudamaven.core.goal;
+
+import io.github.cudamaven.core.audit.Policy;
+import io.github.cudamaven.core.base.Configuration;
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.jar.NativeSources;
+import io.github.cudamaven.core.project.Naming;
+import io.github.cudamaven.core.project.Project;
+import io.github.cudamaven.core.project.SourcesReader;
+import io.github.cudamaven.core.release.Assembly;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers and checks the natives jars of a release. */
+public record AssembleGoal(GoalContext context, Project project) {
+  /**
+   * Returns the files to attach, without the jars that the build goal has attached already.
+   *
+   * @param siblings group:artifact of the other modules in the run
+   */
+  public Assembly.Result run(Set<String> siblings, @Nullable Path mainJar) {
+    Configuration configuration = context.configuration();
+    List<Path> built = context.run().attached(project);
+    Assembly.Origins origins =
+        new Assembly.Origins(
+            built, nativesDirectory(), configuration.optional(Option.CARRY_FROM), siblings);
+    Assembly.Request request =
+        new Assembly.Request(
+            NativeSources.read(project, new SourcesReader(configuration, project).read()),
+            Naming.from(configuration),
+            Policy.from(configuration),
+            configuration.words(Option.CLASSIFIERS),
+            origins,
+            mainJar != null && Files.isRegularFile(mainJar) && Disk.name(mainJar).endsWith(".jar")
+                ? mainJar
+                : null);
+    Assembly.Result result =
+        Assembly.assemble(request, context.repository(), context.machine().log());
+    result.jars().values().removeAll(built);
+    return result;
+  }
+
+  /**
+   * A path in a build file starts at the module, and one on the command line at the working folder.
+   */
+  private @Nullable Path nativesDirectory() {
+    String typed = context.configuration().optional(Option.NATIVES_DIRECTORY);
+    if (typed == null) {
+      return null;
+    }
+    return Files.exists(project.resolve(typed))
+        ? project.resolve(typed)
+        : context.machine().host().path(typed);
+  }
+}

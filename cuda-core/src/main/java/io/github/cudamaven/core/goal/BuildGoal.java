@@ -1,0 +1,179 @@
+package io.github.cudamaven.core.goal;
+
+import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.engine.Engine;
+import io.github.cudamaven.core.engine.Jobs;
+import io.github.cudamaven.core.engine.ObjectCache;
+import io.github.cudamaven.core.engine.Parallel;
+import io.github.cudamaven.core.jar.JarLayout;
+import io.github.cudamaven.core.jar.MainEntries;
+import io.github.cudamaven.core.jar.NativeSources;
+import io.github.cudamaven.core.jni.JavaClasses;
+import io.github.cudamaven.core.jni.JniHeaders;
+import io.github.cudamaven.core.process.Machine;
+import io.github.cudamaven.core.project.BuildOutput;
+import io.github.cudamaven.core.project.Project;
+import io.github.cudamaven.core.project.Target;
+import io.github.cudamaven.core.toolkit.Architectures;
+import io.github.cudamaven.core.toolkit.SealedEnvironment;
+import io.github.cudamaven.loader.format.NativesManifest;
+import io.github.cudamaven.loader.format.Platform;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Builds every variant of a module, and puts what the loader needs on the class path. */
+public final class BuildGoal {
+  private final GoalContext context;
+  private final Machine machine;
+  private final BuildRequest request;
+  private final Project project;
+  private final Jobs jobs;
+  private final ObjectCache cache;
+
+  public BuildGoal(GoalContext context, Project project) {
+    this(context, BuildRequest.from(context.configuration(), project, context.machine().host()));
+  }
+
+  public BuildGoal(GoalContext context, BuildRequest request) {
+    this.context = context;
+    this.request = request;
+    machine = context.machine();
+    project = request.project();
+    jobs = Jobs.from(context.configuration(), context.run().budget);
+    long cacheSize =
+        UserInput.size(context.configuration().text(Option.CACHE_SIZE), Option.CACHE_SIZE);
+    cache = new ObjectCache(machine.cache(), cacheSize, machine.log());
+  }
+
+  /** Returns the jars to attach: all that no earlier execution attached or, by throwing, none. */
+  public List<PackedJar> buildMain() {
+    List<Path> attached = context.run().attached(project);
+    Map<Path, String> before = new LinkedHashMap<>();
+    attached.forEach(jar -> before.put(jar, Hashes.of(jar)));
+    List<PackedJar> results = run(List.copyOf(attached));
+    before.forEach(
+        (jar, hash) -> {
+          if (!Hashes.of(jar).equals(hash)) {
+            throw CudaException.of(
+                "Two executions of the build goal make different jars named %s. Give each"
+                    + " another CUDA major or platform, and put several libraries in one %s.",
+                Disk.name(jar), Option.LIBRARIES);
+          }
+        });
+    results.forEach(result -> machine.log().info("Attached " + result.summary()));
+    List<PackedJar> added =
+        results.stream().filter(result -> !before.containsKey(result.jar())).toList();
+    added.forEach(result -> attached.add(result.jar()));
+    return added;
+  }
+
+  public void buildTests() {
+    if (request.sources().isEmpty()) {
+      machine.log().info("No native sources in src/test/cuda or src/test/kernels");
+    }
+    // Run even so, to clear away what earlier sources left among the test classes.
+    for (PackedJar result : run(List.of())) {
+      machine.log().info("Built " + result.manifest().variant() + " for the tests");
+    }
+  }
+
+  /** {@code attached} are the natives jars of earlier executions, which the tests need too. */
+  public List<PackedJar> run(List<Path> attached) {
+    JavaClasses classes = JavaClasses.scan(project.classes());
+    // The digest reads every source, and is not needed until a jar is packed.
+    Supplier<NativeSources> code =
+        Parallel.start(() -> NativeSources.read(project, request.sources(), classes));
+    List<Target> targets =
+        new TargetPlanner(machine, request).plan(context.repository(), () -> code.get().digest());
+    List<PackedJar> results = List.of();
+    if (!targets.isEmpty()) {
+      JniHeaders.write(classes, project.jniHeaders());
+      announce(targets);
+      try {
+        results = Parallel.map(targets, targets.size(), target -> build(target, targets, code));
+      } finally {
+        cache.trim();
+      }
+    }
+    placeOnClassPath(code.get(), attached, results);
+    return results;
+  }
+
+  private void announce(List<Target> targets) {
+    for (Target target : targets) {
+      String where = ", for " + target.platform();
+      if (target instanceof Target.Cuda cuda) {
+        String tools =
+            cuda.toolkit
+                + ", "
+                + target.compiler()
+                + ", "
+                + Architectures.describe(cuda.architectures);
+        machine.log().info(target.platform() == machine.host().platform() ? tools : tools + where);
+      } else {
+        machine.log().info("No CUDA, " + target.compiler() + where);
+      }
+    }
+    List<String> dropped = SealedEnvironment.dropped(machine.host());
+    if (!dropped.isEmpty()) {
+      machine
+          .log()
+          .info("Not passed to the compilers, so that toolkits cannot mix: " + Text.join(dropped));
+    }
+  }
+
+  /** Compiles, audits and packs one variant. */
+  private PackedJar build(Target target, List<Target> all, Supplier<NativeSources> code) {
+    Machine own =
+        machine.withLog(machine.log().prefixed(all.size() == 1 ? "" : target.variant() + " "));
+    Path state = target.workFolder().resolve("steps.state");
+    try (Engine engine = new Engine(own, project.basedir(), state, cache, jobs)) {
+      try {
+        VariantAudit audit = new VariantAudit(own, request, target);
+        audit.checkBeforeCompiling();
+        BuildOutput output =
+            new VariantCompiler(own, target, engine).compile(request.sources(), code, jobs);
+        return new VariantPacker(audit, code.get(), engine).pack(output);
+      } finally {
+        if (target.variant().equals(all.get(0).variant()) && !project.test()) {
+          CompileCommands.write(target, engine);
+        }
+      }
+    } catch (RuntimeException e) {
+      // A jar from an earlier build must not be mistaken for this one's.
+      Disk.delete(JarLayout.of(target).jar());
+      throw e;
+    }
+  }
+
+  private void placeOnClassPath(NativeSources code, List<Path> attached, List<PackedJar> results) {
+    GeneratedFiles classes =
+        new GeneratedFiles(project.classes(), project.workFolder().resolve("classes.state"));
+    List<NativesManifest> manifests = results.stream().map(PackedJar::manifest).toList();
+    MainEntries.of(code, request.options().naming(), manifests, machine.log())
+        .forEach(classes::put);
+    classes.finish();
+    // Among the test classes, every test runner and IDE finds them with no configuration.
+    GeneratedFiles natives =
+        new GeneratedFiles(
+            project.folders().testClasses(), project.workFolder().resolve("natives.state"));
+    Stream.concat(attached.stream(), results.stream().filter(this::runsHere).map(PackedJar::jar))
+        .distinct()
+        .forEach(jar -> natives.unpack(jar, machine.log()));
+    natives.finish();
+  }
+
+  private boolean runsHere(PackedJar result) {
+    Platform platform = result.manifest().variant().platform();
+    return platform == null || platform == machine.host().platform();
+  }
+}

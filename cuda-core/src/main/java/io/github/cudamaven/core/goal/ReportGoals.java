@@ -1,0 +1,49 @@
+package io.github.cudamaven.core.goal;
+
+import io.github.cudamaven.core.audit.Findings;
+import io.github.cudamaven.core.audit.Policy;
+import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.release.Inspection;
+import io.github.cudamaven.core.toolkit.Doctor;
+import io.github.cudamaven.loader.nvidia.Driver;
+import java.util.List;
+
+/** The goals that need no project, and only report. */
+public record ReportGoals(GoalContext context) {
+  public void doctor() {
+    VariantRequest request = VariantRequest.from(context.configuration());
+    context.writeReport(
+        new Doctor(context.machine())
+            .examine(
+                request.search(), request.versions(), request.hostCompiler(), Driver.detect()));
+  }
+
+  public void inspect() {
+    context.writeReport(inspection().inspect(artifact(), context.machine().host()));
+  }
+
+  public void checkRelease() {
+    Inspection inspection = inspection();
+    Findings findings = new Findings(inspection.policy());
+    List<String> classifiers = context.configuration().words(Option.CLASSIFIERS);
+    context.writeReport(inspection.checkRelease(artifact(), classifiers, findings));
+    findings.enforce(inspection.log(), artifact() + " fails the release check:");
+    inspection.log().info(artifact() + " passes the release check");
+  }
+
+  private Inspection inspection() {
+    return new Inspection(
+        context.repository(), Policy.from(context.configuration()), context.machine().log());
+  }
+
+  private String artifact() {
+    String typed = context.configuration().optional(Option.ARTIFACT);
+    if (typed == null) {
+      throw CudaException.of(
+          "Say what to read with %s, such as %s=group:artifact:version.",
+          Option.ARTIFACT.flag(), Option.ARTIFACT.flag());
+    }
+    return typed;
+  }
+}

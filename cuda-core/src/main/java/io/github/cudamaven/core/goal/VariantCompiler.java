@@ -1,0 +1,36 @@
+package io.github.cudamaven.core.goal;
+
+import io.github.cudamaven.core.cmake.CmakeBuild;
+import io.github.cudamaven.core.direct.DirectBuild;
+import io.github.cudamaven.core.engine.Engine;
+import io.github.cudamaven.core.engine.Jobs;
+import io.github.cudamaven.core.jar.NativeSources;
+import io.github.cudamaven.core.kernel.KernelBuild;
+import io.github.cudamaven.core.process.Machine;
+import io.github.cudamaven.core.project.BuildOutput;
+import io.github.cudamaven.core.project.BuiltFile;
+import io.github.cudamaven.core.project.Sources;
+import io.github.cudamaven.core.project.Target;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Makes the files of one variant: its kernels, its libraries, and those that it bundles. */
+record VariantCompiler(Machine machine, Target target, Engine engine) {
+  BuildOutput compile(Sources sources, Supplier<NativeSources> code, Jobs jobs) {
+    KernelBuild kernels = KernelBuild.plan(machine, target, sources);
+    BuildOutput output =
+        new DirectBuild(machine, target, engine).build(sources.libraries(), kernels.steps());
+    if (sources.cmake() != null) {
+      // CMake may write among the sources, so their digest must be finished first.
+      machine.log().debug("Source digest " + code.get().digest());
+      output =
+          output.plus(
+              new CmakeBuild(machine, target, sources.cmake())
+                  .build(sources.flags(), engine, jobs));
+    }
+    output = output.plus(new BuildOutput(kernels.files(), Set.of(), List.of()));
+    List<BuiltFile> files = new BundledLibraries(target, output).withBundled(sources.bundled());
+    return new BuildOutput(files, output.filesRead(), output.libraryFolders());
+  }
+}

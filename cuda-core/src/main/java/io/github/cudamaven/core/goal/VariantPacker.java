@@ -1,0 +1,121 @@
+package io.github.cudamaven.core.goal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.cudamaven.core.audit.Finding;
+import io.github.cudamaven.core.audit.Findings;
+import io.github.cudamaven.core.audit.Policy;
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Json;
+import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.Stamp;
+import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.core.binary.Binary;
+import io.github.cudamaven.core.binary.BinaryReader;
+import io.github.cudamaven.core.engine.Engine;
+import io.github.cudamaven.core.jar.JarLayout;
+import io.github.cudamaven.core.jar.ManifestWriter;
+import io.github.cudamaven.core.jar.NativeSources;
+import io.github.cudamaven.core.jar.NativesJar;
+import io.github.cudamaven.core.project.BuildOutput;
+import io.github.cudamaven.core.project.BuiltFile;
+import io.github.cudamaven.core.project.NativeInputs;
+import io.github.cudamaven.core.project.Project;
+import io.github.cudamaven.core.project.Target;
+import io.github.cudamaven.loader.format.Layout;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+
+/** Has a variant's files audited and packs them, unless they are as they were last time. */
+record VariantPacker(VariantAudit audit, NativeSources code, Engine engine) {
+  /** What the last audit passed, so that an unchanged build reads no binary and writes no jar. */
+  private record Packed(
+      String key, String jarStamp, String manifest, String summary, List<String> warnings) {}
+
+  PackedJar pack(BuildOutput output) {
+    Path jar = JarLayout.of(audit.target()).jar();
+    Path stateFile = audit.target().workFolder().resolve("jar.state");
+    String key = key(output);
+    Packed packed = Json.recall(stateFile, Packed.class).orElse(null);
+    if (packed != null
+        && packed.key().equals(key)
+        && packed.jarStamp().equals(Stamp.of(jar).text())) {
+      packed.warnings().forEach(audit.machine().log()::warn);
+    } else {
+      packed = write(output, key);
+      Json.remember(stateFile, packed);
+    }
+    return new PackedJar(
+        jar, NativesJar.parse(packed.manifest().getBytes(UTF_8)), packed.summary());
+  }
+
+  private Packed write(BuildOutput output, String key) {
+    Target target = audit.target();
+    Log log = audit.machine().log();
+    JarLayout layout = JarLayout.of(target);
+    long start = System.nanoTime();
+    Map<BuiltFile, Binary> binaries = new LinkedHashMap<>();
+    output
+        .files()
+        .forEach(file -> binaries.put(file, BinaryReader.read(file.path(), file.fileName())));
+    Findings findings = audit.check(binaries, output, code);
+    log.debug("The audit took " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) + " ms");
+    findings.enforce(log, Disk.name(layout.jar()) + " is not attached:");
+    byte[] manifest =
+        ManifestWriter.write(target, code.digest(), findings.policy().provided(), binaries);
+    String folder = Layout.variant(target.project().jarFolder(), target.variant());
+    layout.write(Map.of(folder + Layout.MANIFEST, manifest), binaries.keySet());
+    return new Packed(
+        key,
+        Stamp.of(layout.jar()).text(),
+        new String(manifest, UTF_8),
+        summary(layout.jar(), binaries.values()),
+        findings.list().stream().map(Finding::message).toList());
+  }
+
+  /**
+   * All that the audit and the jar depend on. It is spelt out, as a record's toString is slow to
+   * link in a cold JVM.
+   */
+  private String key(BuildOutput output) {
+    Target target = audit.target();
+    Policy policy = audit.request().policy();
+    Project project = target.project();
+    List<Object> parts = new ArrayList<>(List.of(code.digest(), output.filesRead()));
+    parts.add(new NativeInputs(project, code.sources()).roots());
+    parts.addAll(List.of(policy.allowed(), policy.provided(), String.valueOf(policy.maxGlibc())));
+    parts.addAll(List.of(project.jarFolder(), project.timestamp().getEpochSecond()));
+    parts.addAll(List.of(target.classifier(), target.isDebug()));
+    if (target instanceof Target.Cuda cuda) {
+      parts.addAll(List.of(cuda.toolkit.identity(), cuda.architecturesNamed, cuda.architectures));
+    }
+    for (BuiltFile file : output.files()) {
+      parts.addAll(List.of(file.kind(), file.name(), file.fileName(), file.jarPath()));
+      parts.addAll(List.of(file.expected(), engine.hash(file.path())));
+    }
+    return Hashes.of(List.of(parts.toString()));
+  }
+
+  private static String summary(Path jar, Collection<Binary> binaries) {
+    List<String> facts = new ArrayList<>(List.of(Text.size(Disk.size(jar))));
+    binaries.stream()
+        .map(Binary::oldestDriver)
+        .filter(Objects::nonNull)
+        .max(Comparator.naturalOrder())
+        .ifPresent(driver -> facts.add("driver " + driver + " or later"));
+    binaries.stream()
+        .map(Binary::glibc)
+        .filter(Objects::nonNull)
+        .max(Comparator.naturalOrder())
+        .ifPresent(glibc -> facts.add("glibc " + glibc));
+    return Disk.name(jar) + " (" + String.join(", ", facts) + ")";
+  }
+}

@@ -1,0 +1,90 @@
+package io.github.cudamaven.core.jar;
+
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.binary.Binary;
+import io.github.cudamaven.core.project.BuiltFile;
+import io.github.cudamaven.core.project.Project;
+import io.github.cudamaven.core.project.Target;
+import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.Fields;
+import io.github.cudamaven.loader.format.Keys;
+import io.github.cudamaven.loader.format.NativeFile;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+
+/** Writes the manifest of a natives jar, which says what the audit read in each file. */
+public final class ManifestWriter {
+  private ManifestWriter() {}
+
+  public static byte[] write(
+      Target target, String digest, List<String> provided, Map<BuiltFile, Binary> files) {
+    Project project = target.project();
+    Fields fields =
+        new Fields()
+            .put(Keys.GROUP_ID, project.coordinates().groupId())
+            .put(Keys.ARTIFACT_ID, project.coordinates().artifactId())
+            .put(Keys.VARIANT, target.variant())
+            .put(Keys.CLASSIFIER, target.classifier())
+            .put(
+                Keys.CUDA_VERSION,
+                target instanceof Target.Cuda cuda ? cuda.toolkit.version() : null)
+            .put(Keys.BUILD_TYPE, UserInput.label(target.options().buildType()))
+            .put(Keys.SOURCE_DIGEST, digest)
+            .put(Keys.PROVIDED_LIBRARIES, provided)
+            .put(
+                Keys.ARCHITECTURES,
+                files.entrySet().stream()
+                    .flatMap(file -> asked(file.getKey(), file.getValue()))
+                    .distinct()
+                    .sorted()
+                    .toList());
+    int index = 0;
+    for (Map.Entry<BuiltFile, Binary> entry : files.entrySet()) {
+      describe(fields, NativeFile.prefix(index++), entry.getKey(), entry.getValue());
+    }
+    return fields.toBytes();
+  }
+
+  /** A static library such as cuRAND brings architectures that the project's own kernels lack. */
+  private static Stream<Architecture> asked(BuiltFile file, Binary binary) {
+    return binary.architectures().stream()
+        .filter(
+            each ->
+                file.kind() != NativeFile.Kind.DEPENDENCY
+                    && (file.expected().isEmpty() || file.expected().contains(each)));
+  }
+
+  private static void describe(Fields fields, String prefix, BuiltFile file, Binary binary) {
+    fields
+        .put(prefix + Keys.KIND, UserInput.label(file.kind()))
+        .put(prefix + Keys.NAME, file.name())
+        .put(prefix + Keys.PATH, file.jarPath())
+        .put(prefix + Keys.FILE_NAME, file.fileName())
+        .put(prefix + Keys.SIZE, binary.size())
+        .put(prefix + Keys.SHA256, Hashes.of(file.path()))
+        .put(prefix + Keys.CRC32, Long.toHexString(crc32(file.path())))
+        .put(prefix + Keys.CUDA_VERSION, binary.cudaVersion())
+        .put(prefix + Keys.ARCHITECTURES, binary.architectures())
+        .put(prefix + Keys.NEEDS, binary.tables().needs())
+        .put(prefix + Keys.GLIBC, binary.glibc());
+  }
+
+  private static long crc32(Path file) {
+    try (CheckedInputStream input =
+        new CheckedInputStream(Files.newInputStream(file), new CRC32())) {
+      input.transferTo(OutputStream.nullOutputStream());
+      return input.getChecksum().getValue();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package io.github.cudamaven.core.project;
+
+import io.github.cudamaven.core.base.Configuration;
+import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.loader.format.Layout;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a module's options, and what is in its folders, into {@link Sources}. */
+public record SourcesReader(Configuration configuration, Project project) {
+  private static final String MAIN_KERNELS = "src/main/kernels";
+
+  public Sources read() {
+    Path main = project.resolve(configuration.text(Option.SOURCE_DIRECTORY, "src/main/cuda"));
+    Flags flags = Flags.from(configuration, project);
+    if (project.test()) {
+      // Tests see the main code's headers.
+      List<Path> headers =
+          List.of(main, project.resolve(MAIN_KERNELS), project.in(Project.Scope.MAIN).jniHeaders());
+      return read(project.resolve("src/test/cuda"), "src/test/kernels", flags.including(headers));
+    }
+    Sources sources = read(main, MAIN_KERNELS, flags);
+    if (sources.isEmpty()) {
+      throw CudaException.of(
+          "There are no native sources. Put .cu, .cpp, .cc or .c files, or a CMakeLists.txt, in"
+              + " %s (%s), or kernels in %s.",
+          main, Option.SOURCE_DIRECTORY.element(), sources.kernelFolder());
+    }
+    return sources;
+  }
+
+  private Sources read(Path folder, String kernels, Flags flags) {
+    String name = libraryName();
+    String byDefault = project.coordinates().artifactId() + (project.test() ? "-test" : "");
+    Library single =
+        new Library(
+            Objects.toString(name, byDefault),
+            List.of(folder),
+            flags,
+            configuration.words(Option.EXPORTS),
+            modes(),
+            null);
+    List<Library> libraries =
+        configuration.children(project.test() ? Option.TEST_LIBRARIES : Option.LIBRARIES).stream()
+            .map(library -> library(library, folder, single))
+            .toList();
+    CmakeProject cmake = null;
+    if (libraries.isEmpty() && Files.exists(folder.resolve("CMakeLists.txt"))) {
+      cmake =
+          new CmakeProject(
+              folder,
+              project.test() ? List.of() : configuration.words(Option.CMAKE_TARGETS),
+              project.test() ? null : configuration.optional(Option.CMAKE_PRESET),
+              configuration.map(Option.CMAKE_VARIABLES, ""),
+              name);
+    } else if (libraries.isEmpty() && !single.compiledFiles(true).isEmpty()) {
+      libraries = List.of(single);
+    }
+    return new Sources(
+        libraries,
+        cmake,
+        project.resolve(kernels),
+        configuration.choice(Option.KERNEL_FORMAT, KernelFormat.class),
+        flags,
+        configuration.paths(Option.BUNDLED_LIBRARIES));
+  }
+
+  /** A test library must not take the name of a main one. */
+  private @Nullable String libraryName() {
+    String name = configuration.optional(Option.LIBRARY_NAME);
+    boolean taken =
+        name != null
+            && project.test()
+            && Files.exists(
+                project.folders().classes().resolve(Layout.pointer(Layout.LIBRARY, name)));
+    return taken ? name + "-test" : name;
+  }
+
+  private Set<Library.Mode> modes() {
+    Set<Library.Mode> modes = EnumSet.allOf(Library.Mode.class);
+    modes.removeIf(mode -> !configuration.isOn(mode.option));
+    return modes;
+  }
+
+  /** Without sources, a library takes the folder with its name under {@code parent}. */
+  private Library library(Configuration own, Path parent, Library shared) {
+    String name = own.optional(Option.NAME);
+    if (name == null) {
+      throw CudaException.of(
+          "A %s has no %s. Give it one: x makes libx.so and x.dll.", Option.LIBRARY, Option.NAME);
+    }
+    List<Path> paths =
+        Stream.concat(
+                Stream.ofNullable(own.optional(Option.SOURCE_DIRECTORY)),
+                own.paths(Option.SOURCES).stream())
+            .map(project::resolve)
+            .toList();
+    Library library =
+        new Library(
+            name,
+            paths.isEmpty() ? List.of(parent.resolve(name)) : paths,
+            shared.flags().plus(Flags.from(own, project)),
+            Stream.concat(shared.exports().stream(), own.words(Option.EXPORTS).stream()).toList(),
+            shared.modes(),
+            own.optional(Option.HOST_COMPILER));
+    if (!library.sources().stream().allMatch(Files::exists)
+        || library.compiledFiles(true).isEmpty()) {
+      throw new CudaException(
+          String.format(
+              "The %s of the library %s must exist, and hold a .cu, .cpp, .cc or .c file:",
+              Option.SOURCES, name),
+          library.sources().stream()
+              .map(path -> path + (Files.exists(path) ? "" : " (missing)"))
+              .toList(),
+          "Give folders or files, from the project's folder.");
+    }
+    return library;
+  }
+}

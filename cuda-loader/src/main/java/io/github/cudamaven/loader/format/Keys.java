@@ -1,0 +1,41 @@
+package io.github.cudamaven.loader.format;
+
+/**
+ * The names of the fields in manifests, descriptors and pointers. docs/formats.md explains them.
+ */
+public final class Keys {
+  public static final String GROUP_ID = "groupId";
+  public static final String ARTIFACT_ID = "artifactId";
+  public static final String SOURCE_DIGEST = "sourceDigest";
+
+  // The descriptor in a main jar, and the pointers to it.
+  public static final String VERSION = "version";
+  public static final String CLASSIFIER_TEMPLATE = "classifierTemplate";
+  public static final String MODULES = "modules";
+
+  // The manifest of a natives jar.
+  public static final String VARIANT = "variant";
+  public static final String CLASSIFIER = "classifier";
+  public static final String CUDA_VERSION = "cudaVersion";
+  public static final String BUILD_TYPE = "buildType";
+  public static final String ARCHITECTURES = "architectures";
+  public static final String PROVIDED_LIBRARIES = "providedLibraries";
+
+  // One file in a manifest, after its prefix. It also has a CUDA version and architectures.
+  public static final String KIND = "kind";
+  public static final String NAME = "name";
+  public static final String PATH = "path";
+  public static final String FILE_NAME = "fileName";
+  public static final String SIZE = "size";
+  public static final String SHA256 = "sha256";
+  public static final String CRC32 = "crc32";
+  public static final String NEEDS = "needs";
+  public static final String GLIBC = "glibc";
+
+  // The map of a flattened source. Its file names have the prefix alone.
+  public static final String LINES = "lines";
+  public static final String RUNS = "runs";
+  public static final String FILE = "file.";
+
+  private Keys() {}
+}

@@ -1,0 +1,66 @@
+package io.github.cudamaven.plugin;
+
+import io.github.cudamaven.core.base.Configuration;
+import io.github.cudamaven.core.base.Option;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.maven.execution.MavenSession;
+import org.apache.maven.toolchain.model.ToolchainModel;
+import org.codehaus.plexus.configuration.PlexusConfiguration;
+import org.codehaus.plexus.util.xml.Xpp3Dom;
+import org.jspecify.annotations.Nullable;
+
+/** Copies what Maven put into a mojo's fields to the core's {@link Configuration}. */
+final class MavenConfiguration {
+  private MavenConfiguration() {}
+
+  /** Takes each field that has the name of an {@link Option}, just as Maven fills them by name. */
+  static Configuration of(Object parameters) {
+    Configuration configuration = new Configuration();
+    for (Class<?> type = parameters.getClass(); type != null; type = type.getSuperclass()) {
+      for (Field field : type.getDeclaredFields()) {
+        Option.named(field.getName())
+            .ifPresent(option -> configuration.set(option, plain(read(field, parameters))));
+      }
+    }
+    return configuration;
+  }
+
+  private static @Nullable Object read(Field field, Object parameters) {
+    try {
+      return field.get(parameters);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(field + " must not be private", e);
+    }
+  }
+
+  private static @Nullable Object plain(@Nullable Object value) {
+    if (value instanceof List<?> list) {
+      return list.stream().map(item -> item instanceof LibraryConfig ? of(item) : item).toList();
+    }
+    // Compiler options are read as raw XML, since Maven would split -Wl,-z,now at its commas.
+    if (value instanceof PlexusConfiguration element) {
+      return Stream.concat(Stream.of(element), Arrays.stream(element.getChildren()))
+          .map(each -> each.getValue(""))
+          .toList();
+    }
+    return value;
+  }
+
+  /** The folders of the cuda entries in toolchains.xml. */
+  static List<String> toolchains(MavenSession session) {
+    List<String> homes = new ArrayList<>();
+    for (ToolchainModel toolchain :
+        session.getRequest().getToolchains().getOrDefault("cuda", List.of())) {
+      if (toolchain.getConfiguration() instanceof Xpp3Dom configuration) {
+        Arrays.stream(configuration.getChildren())
+            .filter(child -> child.getName().matches("(?i).*(home|root|path|dir|directory)"))
+            .forEach(child -> homes.add(child.getValue()));
+      }
+    }
+    return homes;
+  }
+}

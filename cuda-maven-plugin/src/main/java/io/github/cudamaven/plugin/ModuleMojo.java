@@ -1,0 +1,145 @@
+package io.github.cudamaven.plugin;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.maven.plugins.annotations.Parameter;
+import org.codehaus.plexus.configuration.PlexusConfiguration;
+import org.jspecify.annotations.Nullable;
+
+/** The parameters that say what a module's native code is, and what its jars must satisfy. */
+abstract class ModuleMojo extends CudaMojo {
+
+  /**
+   * The library's name: x gives libx.so and x.dll. The default is the artifactId. test-build adds
+   * -test to the main library's name.
+   */
+  @Parameter(property = "cuda.libraryName")
+  @Nullable String libraryName;
+
+  /**
+   * The folder of the library's sources, or of its CMakeLists.txt. The default is src/main/cuda;
+   * test-build always uses src/test/cuda.
+   */
+  @Parameter(property = "cuda.sourceDirectory")
+  @Nullable String sourceDirectory;
+
+  /**
+   * Several libraries in place of the one. Each has a name and sources, and may add to the module's
+   * defines, includeDirectories, links, nvccOptions, compilerOptions, linkerOptions and exports, or
+   * name its own hostCompiler.
+   */
+  @Parameter @Nullable List<LibraryConfig> libraries;
+
+  /** Macros to define, one element each. An empty element defines its name as 1. */
+  @Parameter @Nullable Map<String, String> defines;
+
+  /** More folders to search for headers. Those inside the checkout count as native sources. */
+  @Parameter @Nullable List<String> includeDirectories;
+
+  /**
+   * Libraries to link: CUDA's by name (curand; cuda for the driver API), another library of this
+   * module, a system library, or a path.
+   */
+  @Parameter @Nullable List<String> links;
+
+  /** More arguments for nvcc. */
+  @Parameter @Nullable PlexusConfiguration nvccOptions;
+
+  /** More arguments for the host compiler, in C++ files and in the host code of CUDA files. */
+  @Parameter @Nullable PlexusConfiguration compilerOptions;
+
+  /** More arguments for the link, as the host compiler takes them. */
+  @Parameter @Nullable PlexusConfiguration linkerOptions;
+
+  /** C symbols to export besides the JNI ones; * matches any text. */
+  @Parameter @Nullable List<String> exports;
+
+  /** Compiles C++ files as CUDA, except in a CPU-only build. */
+  @Parameter(property = "cuda.cppAsCuda", defaultValue = "false")
+  boolean cppAsCuda;
+
+  /** Builds relocatable device code, so that device functions can be called across files. */
+  @Parameter(property = "cuda.relocatableDeviceCode", defaultValue = "false")
+  boolean relocatableDeviceCode;
+
+  /**
+   * Compiles CUDA files sixteen at a time, so that their headers are parsed once. Their file-local
+   * names must not clash.
+   */
+  @Parameter(property = "cuda.unity", defaultValue = "false")
+  boolean unity;
+
+  /**
+   * The CMake targets to build and ship, with the shared libraries that they need. The default is
+   * every shared library.
+   */
+  @Parameter(property = "cuda.cmakeTargets")
+  @Nullable List<String> cmakeTargets;
+
+  /**
+   * A configure preset from CMakePresets.json. The build folder, the generator and the compilers
+   * stay the plugin's.
+   */
+  @Parameter(property = "cuda.cmakePreset")
+  @Nullable String cmakePreset;
+
+  /** CMake cache variables, one element each. */
+  @Parameter @Nullable Map<String, String> cmakeVariables;
+
+  /**
+   * What the .cu files in the kernels folder become: fatbin, ptx, cubin, optix-ir, or source for a
+   * run-time compiler.
+   */
+  @Parameter(property = "cuda.kernelFormat", defaultValue = "fatbin")
+  String kernelFormat;
+
+  /** The classifier of a natives jar, from {platform}, {os}, {arch}, {variant} and {cudaMajor}. */
+  @Parameter(defaultValue = "{platform}-{variant}")
+  String classifierTemplate;
+
+  /**
+   * A library's file name, from {prefix}, {name}, {extension} and the fields of classifierTemplate.
+   */
+  @Parameter(defaultValue = "{prefix}{name}.{extension}")
+  String fileNameTemplate;
+
+  /**
+   * A library's path in its jar, from {file} and the fields of classifierTemplate. The default is
+   * under META-INF/cuda.
+   */
+  @Parameter @Nullable String pathTemplate;
+
+  /**
+   * Shared libraries that users must install themselves, by name. The dependency rule accepts them.
+   */
+  @Parameter @Nullable List<String> providedLibraries;
+
+  /**
+   * The oldest glibc that must load the libraries, such as 2.17. With provision, a compiler for it
+   * is installed.
+   */
+  @Parameter(property = "cuda.maxGlibc")
+  @Nullable String maxGlibc;
+
+  /** Rules whose errors become warnings, such as build-path. */
+  @Parameter(property = "cuda.allow")
+  @Nullable List<String> allow;
+
+  /**
+   * The folder in which assemble finds natives jars from other machines, at any depth. When it is
+   * set, build needs no toolkit unless cudaVersion names one.
+   */
+  @Parameter(property = "cuda.nativesDirectory")
+  @Nullable String nativesDirectory;
+
+  /**
+   * An earlier version whose natives jars assemble reuses, byte for byte. When it is set, build
+   * needs no toolkit unless cudaVersion names one.
+   */
+  @Parameter(property = "cuda.carryFrom")
+  @Nullable String carryFrom;
+
+  /** The time of jar entries, as for maven-jar-plugin. Without it, a fixed time is used. */
+  @Parameter(defaultValue = "${project.build.outputTimestamp}")
+  @Nullable String outputTimestamp;
+}
