@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.20)
+project(targets C)
+add_library(back SHARED back.c)
+add_library(unused SHARED back.c)
+add_library(front SHARED front.c)
+target_link_libraries(front back)

@@ -1,0 +1,1 @@
+int shipped(void) { return 0; }

@@ -1,0 +1,1 @@
+int first(void) { return FIRST; }
