@@ -17,6 +17,7 @@ class PackageOrderTest {
           "process",
           "binary",
           "toolkit",
+          "inputs",
           "engine",
           "jni",
           "project",

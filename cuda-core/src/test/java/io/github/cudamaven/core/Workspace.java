@@ -340,6 +340,7 @@ public final class Workspace {
   }
 
   public static void link(Path link, Path target) {
+    Disk.unchecked(() -> Files.deleteIfExists(link));
     Disk.unchecked(
         () ->
             Files.createSymbolicLink(
@@ -353,5 +354,23 @@ public final class Workspace {
     exec("gcc", "-c", "-fPIC", "-o", object, Disk.write(root.resolveSibling("archived.c"), source));
     exec("ar", "rc", archive, object);
     return archive;
+  }
+
+  /** Builds the sources through CMake, with more lines for its CMakeLists.txt. */
+  public Workspace withCmake(String more) {
+    Installed.program("cmake");
+    cmake = new CmakeProject(root.resolve("src/main/cuda"), List.of(), null, Map.of(), null);
+    return source(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.20)\n"
+            + "project(p CXX)\n"
+            + "file(GLOB files *.cpp)\n"
+            + "add_library(x SHARED ${files})\n"
+            + more);
+  }
+
+  /** Has the native method return an expression, after some declarations. */
+  public Workspace returning(String declarations, String expression) {
+    return source("jni.cpp", declarations + "\n" + JNI.formatted(expression));
   }
 }

@@ -11,15 +11,10 @@ import java.util.Optional;
 
 /** JSON for reports, and for state that can be worked out again. */
 public final class Json {
+  // Raise this when a record that is remembered changes, so that older state is ignored.
+  private static final String STATE_FORMAT = "2";
   private static final Gson GSON =
-      new GsonBuilder()
-          .disableHtmlEscaping()
-          .serializeNulls()
-          .registerTypeHierarchyAdapter(
-              Enum.class,
-              (JsonSerializer<Enum<?>>)
-                  (value, type, context) -> new JsonPrimitive(UserInput.label(value)))
-          .create();
+      new GsonBuilder().disableHtmlEscaping().serializeNulls().create();
 
   private Json() {}
 
@@ -28,7 +23,15 @@ public final class Json {
   }
 
   public static String pretty(Object value) {
-    return GSON.newBuilder().setPrettyPrinting().create().toJson(value) + "\n";
+    return GSON.newBuilder()
+            .registerTypeHierarchyAdapter(
+                Enum.class,
+                (JsonSerializer<Enum<?>>)
+                    (constant, type, context) -> new JsonPrimitive(UserInput.label(constant)))
+            .setPrettyPrinting()
+            .create()
+            .toJson(value)
+        + "\n";
   }
 
   public static <T> T parse(String text, Class<T> type) {
@@ -38,7 +41,7 @@ public final class Json {
   /** Writes state behind its hash, so that {@link #recall} never returns a damaged copy. */
   public static void remember(Path file, Object state) {
     String json = compact(state);
-    Disk.write(file, Hashes.of(List.of(state.getClass().getName(), json)) + json);
+    Disk.write(file, Hashes.of(List.of(STATE_FORMAT, state.getClass().getName(), json)) + json);
   }
 
   /** Empty if the file is absent or damaged. */
@@ -46,7 +49,7 @@ public final class Json {
     String text = Files.isRegularFile(file) ? Disk.read(file) : "";
     int start = Math.max(0, text.indexOf('{'));
     String json = text.substring(start);
-    return text.substring(0, start).equals(Hashes.of(List.of(type.getName(), json)))
+    return text.substring(0, start).equals(Hashes.of(List.of(STATE_FORMAT, type.getName(), json)))
         ? Optional.of(parse(json, type))
         : Optional.empty();
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.Map;
@@ -16,12 +17,14 @@ import java.util.concurrent.TimeUnit;
 public record Stamp(String text, long changedMillis, boolean trusted) {
   public static final Stamp ABSENT = new Stamp("absent", 0, false);
 
-  public static Stamp of(Path file) {
+  public static Stamp of(Path file, LinkOption... options) {
     boolean unix = file.getFileSystem().supportedFileAttributeViews().contains("unix");
     try {
       Map<String, Object> attributes =
           Files.readAttributes(
-              file, unix ? "unix:size,lastModifiedTime,ctime,ino" : "size,lastModifiedTime");
+              file,
+              unix ? "unix:size,lastModifiedTime,ctime,ino" : "size,lastModifiedTime",
+              options);
       FileTime modified = (FileTime) requireNonNull(attributes.get("lastModifiedTime"));
       FileTime changed = (FileTime) attributes.getOrDefault("ctime", modified);
       String text =

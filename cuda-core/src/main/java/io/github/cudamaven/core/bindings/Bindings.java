@@ -8,7 +8,7 @@ import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.core.engine.FileHashes;
+import io.github.cudamaven.core.inputs.FileHashes;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.toolkit.Provisioner;
 import io.github.cudamaven.core.toolkit.Toolkit;
@@ -103,7 +103,7 @@ public final class Bindings {
     Stream.concat(castXml.filesRead().stream(), Stream.of(source))
         .filter(file -> !file.startsWith(folder))
         .forEach(file -> read.of(file.toString()));
-    Json.remember(stateFile, new State(key, read.known()));
+    Json.remember(stateFile, new State(key, read.all()));
     Log log = machine.log();
     String counts =
         String.format(

@@ -1,36 +1,35 @@
 package io.github.cudamaven.core.cmake;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.core.base.SourceTree;
 import io.github.cudamaven.core.base.Stamp;
-import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.compiler.HostToolchain;
 import io.github.cudamaven.core.compiler.ShellGuard;
-import io.github.cudamaven.core.engine.Diagnostics;
 import io.github.cudamaven.core.engine.Engine;
-import io.github.cudamaven.core.engine.FileHashes;
 import io.github.cudamaven.core.engine.Jobs;
-import io.github.cudamaven.core.process.Command;
+import io.github.cudamaven.core.inputs.FileHashes;
+import io.github.cudamaven.core.inputs.FilesRead;
+import io.github.cudamaven.core.inputs.Fingerprints;
+import io.github.cudamaven.core.inputs.SourceTree;
+import io.github.cudamaven.core.inputs.Stillness;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.project.BuildOutput;
 import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.Flags;
+import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.core.toolkit.ToolkitSearch;
 import io.github.cudamaven.core.toolkit.Toolkits;
 import io.github.cudamaven.core.toolkit.VersionRequest;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,13 +41,13 @@ import java.util.stream.Stream;
 /** Configures and builds a CMake project for one target. */
 public final class CmakeBuild {
   private static final Pattern VARIABLE = Pattern.compile("(?:\\bENV[ {]|\\$p?env\\{)\\s*(\\w+)");
-  private static final Pattern PROGRESS = Pattern.compile("\\[ *\\d+(/\\d+|%)\\] .*");
 
   private final Machine machine;
   private final Target target;
   private final CmakeProject project;
   private final Path build;
   private final HostToolchain toolchain;
+  private final Path stateFile;
   private final FileApi api;
   private final CmakeLibraries libraries;
 
@@ -58,11 +57,13 @@ public final class CmakeBuild {
     this.project = project;
     build = target.workFolder().resolve("cmake");
     toolchain = HostToolchain.of(machine, target, target.compiler());
+    stateFile = target.workFolder().resolve("cmake.state");
     api = new FileApi(build);
     libraries = new CmakeLibraries(target, project, build, api);
   }
 
-  public BuildOutput build(Flags flags, Engine engine, Jobs jobs) {
+  public BuildOutput build(NativeInputs inputs, Engine engine, Jobs jobs) {
+    Flags flags = inputs.sources().flags();
     Optional<Path> cmake = machine.host().which("cmake");
     if (cmake.isEmpty()) {
       throw new CudaException(
@@ -81,77 +82,146 @@ public final class CmakeBuild {
     }
     CmakeSettings given = new CmakeSettings(toolchain, flags, engine);
     given.variables.putAll(project.variables());
-    return jobs.withAll(() -> build(cmake.get().toString(), given, folders, jobs.limit()));
+    CmakeRunner runner = new CmakeRunner(machine, target, project, cmake.get(), given);
+    List<String> sources = inputs.files().values().stream().map(Path::toString).toList();
+    return jobs.withAll(() -> compile(runner, configure(runner, sources), sources, jobs.limit()));
   }
 
-  private BuildOutput build(String cmake, CmakeSettings given, List<Path> folders, int jobs) {
-    List<String> names =
-        folders.stream()
-            .flatMap(folder -> SourceTree.sources(folder).stream())
-            .map(Path::toString)
-            .distinct()
-            .toList();
-    Path stateFile = target.workFolder().resolve("cmake.state");
+  /** Returns the state of a build folder that is configured as it would be from nothing. */
+  private CmakeState configure(CmakeRunner runner, List<String> sources) {
     Path cache = build.resolve("CMakeCache.txt");
     CmakeState before =
-        Json.recall(stateFile, CmakeState.class)
-            .filter(state -> Files.exists(cache))
-            .orElse(CmakeState.NONE);
-    FileHashes hashes = new FileHashes(build, before.files());
-    Optional<String> anew =
-        before
-            .changedSetup(setup(cmake, given, before.scripts()))
-            .or(() -> before.hiddenChange(hashes, names));
-    Optional<String> cause = anew.or(() -> before.changedScript(hashes));
-    if (cause.isEmpty() && !names.equals(before.sources())) {
-      cause = Optional.of("the list of files");
-    }
-    names.forEach(hashes::of);
-    if (cause.isPresent()) {
-      machine
-          .log()
-          .info(
-              "Configuring with CMake"
-                  + (before.setup().isEmpty() ? "" : " (" + cause.get() + " changed)"));
-      // The cache would keep an option's old default.
-      Disk.delete(anew.isPresent() ? build : cache);
-      try {
-        configure(cmake, given);
-      } catch (CudaException e) {
-        Disk.delete(cache);
-        throw e;
+        Files.exists(cache) ? Json.recall(stateFile, CmakeState.class).orElse(null) : null;
+    FileHashes hashes =
+        new FileHashes(target.project().basedir(), before == null ? Map.of() : before.files());
+    String cause = "";
+    // An interrupted Make may have left half an object, which it would take for a whole one.
+    if (before != null && (before.running() == 0 || runner.generator().equals("Ninja"))) {
+      CmakeState.Configured last = before.configured();
+      Optional<String> outdated =
+          before.outdatedBy(
+              setup(runner, last.scripts()), hashes, stateFile.toFile().lastModified());
+      if (outdated.isEmpty() && last.fingerprint().equals(fingerprint(last, sources, hashes))) {
+        return before;
       }
+      String changed =
+          last.filesRead()
+              .filter(hashes::changed)
+              .map(file -> new File(file).getName())
+              .findFirst()
+              .orElse("the list of files");
+      cause = " (" + outdated.orElse(changed) + " changed)";
+      before = outdated.isEmpty() ? before : null;
+    } else {
+      before = null;
     }
-    checkToolkit();
-    List<String> scripts = api.scripts();
-    try {
-      compile(cmake, given, jobs);
-    } finally {
-      // Saved after a failure too, since the objects made before it stay.
-      Stream.concat(
-              scripts.stream(),
-              libraries.filesRead(api.targets(CmakeSettings.buildType(target))).stream())
-          .filter(file -> !Path.of(file).startsWith(build))
-          .forEach(hashes::of);
-      Json.remember(
-          stateFile,
-          new CmakeState(
-              setup(cmake, given, scripts),
-              names,
-              scripts,
-              hashes.known(),
-              System.currentTimeMillis()));
-    }
-    return libraries.collect();
+    machine.log().info("Configuring with CMake" + cause);
+    // The state goes first, so that no interrupt leaves it describing another folder.
+    Disk.delete(stateFile);
+    // The cache would keep an option's old default.
+    Disk.delete(before == null ? build : cache);
+    CmakeState.Configured configured = configureAnew(runner, sources);
+    return before == null
+        ? new CmakeState(configured, hashes.all(), Map.of(), 0)
+        : new CmakeState(configured, before.files(), before.outputs(), before.running());
   }
 
-  private Map<String, String> setup(String cmake, CmakeSettings given, List<String> scripts) {
+  private CmakeState.Configured configureAnew(CmakeRunner runner, List<String> sources) {
+    Stillness still =
+        new Stillness(target.project().basedir(), target.workFolder(), System.currentTimeMillis());
+    Path traceFile = Disk.folder(build).resolve("trace.json");
+    api.ask();
+    runner.configure(traceFile);
+    checkToolkit();
+    List<String> scripts = api.scripts();
+    ConfigureTrace trace = ConfigureTrace.read(traceFile, scripts, build);
+    Disk.delete(traceFile);
+    CmakeState.Configured read =
+        new CmakeState.Configured(setup(runner, scripts), scripts, trace, Fingerprints.UNKNOWN);
+    String fingerprint = fingerprint(read, sources, new FileHashes(build, Map.of()));
+    boolean steady =
+        Stream.concat(read.filesRead(), trace.globbed().stream())
+            .map(Path::of)
+            .allMatch(path -> path.startsWith(build) || still.heldStill(path));
+    return steady ? new CmakeState.Configured(read.setup(), scripts, trace, fingerprint) : read;
+  }
+
+  /** The list of sources counts too, as CMake code may ask whether a file exists. */
+  private String fingerprint(
+      CmakeState.Configured configured, List<String> sources, FileHashes hashes) {
+    List<String> parts = new ArrayList<>(sources);
+    configured.filesRead().map(hashes::of).forEach(parts::add);
+    for (String folder : configured.trace().globbed()) {
+      SourceTree.files(Path.of(folder)).stream()
+          .filter(file -> !file.startsWith(target.project().folders().build()))
+          .forEach(file -> parts.add(file.toString()));
+    }
+    return Hashes.of(parts);
+  }
+
+  private BuildOutput compile(
+      CmakeRunner runner, CmakeState state, List<String> sources, int jobs) {
+    CmakeState.Configured configured = state.configured();
+    FileHashes hashes = new FileHashes(target.project().basedir(), state.files());
+    Stream.concat(configured.filesRead(), configured.commandFiles()).forEach(hashes::of);
+    CmakeOutputs outputs = new CmakeOutputs(toolchain, api, build, hashes, sources);
+    // What an interrupted build finished is as good as any other output.
+    Map<String, String> known =
+        outputs.deleteOutdated(
+            state.running() == 0
+                ? state.outputs()
+                : outputs.record(state.outputs(), state.running()));
+    // A library that is written outside the build folder may be another variant's.
+    for (FileApi.CmakeTarget each : libraries.shipped()) {
+      if (each.artifact() != null && !each.artifact().startsWith(build)) {
+        Disk.delete(each.artifact());
+      }
+    }
+    long start = System.currentTimeMillis();
+    Json.remember(stateFile, new CmakeState(configured, hashes.all(), known, start));
+    CudaException failure = null;
+    try {
+      runner.build(jobs);
+    } catch (CudaException e) {
+      // The objects that were made before the failure stay.
+      failure = e;
+    }
+    FileHashes after = new FileHashes(target.project().basedir(), hashes.all());
+    outputs = new CmakeOutputs(toolchain, api, build, after, sources);
+    Map<String, String> made = outputs.record(known, start);
+    FilesRead read = outputs.filesRead();
+    // The hashes from before the build win, so that an edit during it is seen by the next.
+    Map<String, FileHashes.Known> files = after.all();
+    files.putAll(hashes.all());
+    Json.remember(stateFile, new CmakeState(configured, files, made, 0));
+    if (failure != null) {
+      throw failure;
+    }
+    List<String> built =
+        libraries
+            .withDependencies(libraries.shipped().stream().map(FileApi.CmakeTarget::id).toList())
+            .stream()
+            .map(FileApi.CmakeTarget::name)
+            .toList();
+    Set<String> byCmake = new HashSet<>(configured.trace().readBy(built));
+    configured.filesRead().forEach(byCmake::add);
+    presets().forEach(file -> byCmake.add(file.toString()));
+    return libraries.collect(read.plus(new FilesRead(byCmake, Set.of(), Set.of())));
+  }
+
+  private List<Path> presets() {
+    return project.preset() == null
+        ? List.of()
+        : Disk.children(project.sourceFolder(), name -> name.matches("CMake(User)?Presets\\.json"));
+  }
+
+  private Map<String, String> setup(CmakeRunner runner, List<String> scripts) {
+    CmakeSettings given = runner.settings();
     Map<String, String> setup = toolchain.identity(false);
-    setup.put("CMake", cmake + Stamp.of(Path.of(cmake)).text() + generator());
+    setup.put("CMake", runner.cmake() + Stamp.of(runner.cmake()).text() + runner.generator());
     setup.put("the project", project.sourceFolder() + " " + project.preset() + project.targets());
     setup.putAll(given.variables);
-    List<Path> presets =
-        Disk.children(project.sourceFolder(), name -> name.matches("CMake(User)?Presets\\.json"));
+    List<Path> presets = presets();
     presets.forEach(file -> setup.put(Disk.name(file), Hashes.of(file)));
     Set<String> read =
         new TreeSet<>(
@@ -181,48 +251,6 @@ public final class CmakeBuild {
     return setup;
   }
 
-  private String generator() {
-    if (machine.host().which("ninja").isPresent()) {
-      return "Ninja";
-    }
-    return machine.host().isWindows() ? "NMake Makefiles" : "Unix Makefiles";
-  }
-
-  private void configure(String cmake, CmakeSettings given) {
-    api.ask();
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                cmake,
-                "-S",
-                project.sourceFolder().toString(),
-                "-B",
-                build.toString(),
-                "-G",
-                generator(),
-                "--no-warn-unused-cli",
-                "-Wno-dev"));
-    if (project.preset() != null) {
-      command.add("--preset=" + project.preset());
-    }
-    given.variables.forEach((name, value) -> command.add("-D" + name + "=" + value));
-    ProcessResult outcome = run(command, given, "configure");
-    if (!outcome.succeeded()) {
-      List<String> errors =
-          outcome
-              .output()
-              .lines()
-              .dropWhile(line -> !line.contains("CMake Error"))
-              .filter(line -> !line.isBlank())
-              .limit(30)
-              .toList();
-      throw new CudaException(
-          "CMake could not configure " + project.sourceFolder() + ":",
-          errors.isEmpty() ? outcome.tail(30) : errors,
-          "The whole log is " + log("configure") + ".");
-    }
-  }
-
   private void checkToolkit() {
     for (Map.Entry<String, Path> named : api.cudaCompilers().entrySet()) {
       ToolkitSearch search =
@@ -241,72 +269,5 @@ public final class CmakeBuild {
               + " setting, or choose that toolkit with %s.",
           named.getKey(), named.getValue(), version, chosen, Option.CUDA_HOME.flag());
     }
-  }
-
-  private void compile(String cmake, CmakeSettings given, int jobs) {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                cmake,
-                "--build",
-                build.toString(),
-                "--config",
-                CmakeSettings.buildType(target),
-                "--parallel",
-                Integer.toString(jobs),
-                "--target"));
-    project.targets().forEach(command::add);
-    if (project.targets().isEmpty()) {
-      command.add("all");
-    }
-    if (generator().equals("Ninja")) {
-      command.addAll(List.of("--", "-d", "keepdepfile"));
-    }
-    // A library that is written outside the build folder may be another variant's.
-    libraries.shipped().stream()
-        .map(FileApi.CmakeTarget::artifact)
-        .filter(artifact -> artifact != null && !artifact.startsWith(build))
-        .forEach(artifact -> Disk.delete(requireNonNull(artifact)));
-    machine.log().info("Building with " + generator());
-    ProcessResult outcome = run(command, given, "build");
-    Diagnostics diagnostics = new Diagnostics(build);
-    // Ninja repeats a failed command, which is very long, after FAILED.
-    String messages =
-        outcome
-            .output()
-            .replaceAll("(?m)^FAILED: .*\\R.*\\R", "")
-            .lines()
-            .filter(
-                line ->
-                    !PROGRESS.matcher(line).matches()
-                        && !line.matches("(ninja|g?make(\\[\\d+])?): .*|-- .*"))
-            .collect(joining("\n"));
-    List<String> lines = diagnostics.fresh(messages);
-    if (!outcome.succeeded()) {
-      throw new CudaException(
-          "The CMake build failed:",
-          lines.isEmpty() ? outcome.tail(20) : lines,
-          "The whole log is " + log("build") + ".");
-    }
-    outcome
-        .output()
-        .lines()
-        .filter(line -> PROGRESS.matcher(line).matches() && !line.contains("Built target"))
-        .forEach(machine.log()::info);
-    if (!lines.isEmpty()) {
-      machine.log().warn(String.join("\n", lines));
-    }
-  }
-
-  private ProcessResult run(List<String> command, CmakeSettings given, String name) {
-    machine.log().debug(Text.join(command));
-    ProcessResult outcome =
-        machine.runner().run(new Command(command, project.sourceFolder(), given.environment));
-    Disk.write(log(name), outcome.output());
-    return outcome;
-  }
-
-  private Path log(String name) {
-    return target.workFolder().resolve("cmake-" + name + ".log");
   }
 }

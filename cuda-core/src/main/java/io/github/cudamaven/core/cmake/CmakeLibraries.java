@@ -7,7 +7,7 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.binary.BinaryReader;
-import io.github.cudamaven.core.engine.Depfile;
+import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.project.BuildOutput;
 import io.github.cudamaven.core.project.BuiltFile;
 import io.github.cudamaven.core.project.CmakeProject;
@@ -18,14 +18,12 @@ import io.github.cudamaven.loader.format.NativeFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * Tells which libraries of a configured CMake project are shipped, and collects them once they are
@@ -51,18 +49,9 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
       }
       wanted.add(named.get().id());
     }
-    for (boolean grown = true; grown; ) {
-      grown =
-          wanted.addAll(
-              all.stream()
-                  .filter(each -> wanted.contains(each.id()))
-                  .flatMap(each -> each.dependencies().stream())
-                  .toList());
-    }
     List<FileApi.CmakeTarget> shipped =
-        all.stream()
-            .filter(each -> each.isShared() && (wanted.isEmpty() || wanted.contains(each.id())))
-            .toList();
+        (wanted.isEmpty() ? all : withDependencies(wanted))
+            .stream().filter(FileApi.CmakeTarget::isShared).toList();
     if (shipped.isEmpty()) {
       throw new CudaException(
           "The CMake project yields no shared library. It has:",
@@ -72,7 +61,20 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
     return shipped;
   }
 
-  BuildOutput collect() {
+  /** The targets with these ids, and all that they need. */
+  List<FileApi.CmakeTarget> withDependencies(Collection<String> ids) {
+    List<FileApi.CmakeTarget> all = api.targets(CmakeSettings.buildType(target));
+    Set<String> wanted = new HashSet<>(ids);
+    for (int size = 0; size < wanted.size(); ) {
+      size = wanted.size();
+      all.stream()
+          .filter(each -> wanted.contains(each.id()))
+          .forEach(each -> wanted.addAll(each.dependencies()));
+    }
+    return all.stream().filter(each -> wanted.contains(each.id())).toList();
+  }
+
+  BuildOutput collect(FilesRead read) {
     // A library that is excluded from "all" has no file.
     List<FileApi.CmakeTarget> shipped =
         shipped().stream()
@@ -120,36 +122,9 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
               naming.path(target.project(), target.variant(), inJar),
               expected));
     }
-    List<Path> folders =
-        shipped.stream()
-            .flatMap(each -> each.linked().stream())
-            .map(path -> Files.isDirectory(path) ? path : Disk.parent(path))
-            .distinct()
-            .toList();
-    return new BuildOutput(files, filesRead(shipped), folders);
-  }
-
-  /** The headers in the depfiles, and the link inputs. FindCUDA keeps its list in a CMake file. */
-  Set<String> filesRead(List<FileApi.CmakeTarget> targets) {
-    Set<String> read = new TreeSet<>();
-    for (Path file : Disk.files(build)) {
-      if (Disk.name(file).matches(".*\\.(o|obj)\\.d")) {
-        read.addAll(Depfile.make(Disk.read(file)));
-      }
-      if (Disk.name(file).endsWith(".depend")) {
-        Pattern.compile("(?m)^ \"(.*)\"$")
-            .matcher(Disk.read(file))
-            .results()
-            .forEach(match -> read.add(match.group(1)));
-      }
-    }
-    targets.forEach(
-        each ->
-            each.linked().stream()
-                .filter(Files::isRegularFile)
-                .forEach(file -> read.add(file.toString())));
-    return read.stream()
-        .map(file -> build.resolve(file).toString())
-        .collect(Collectors.toCollection(TreeSet::new));
+    return new BuildOutput(
+        files,
+        read,
+        shipped.stream().flatMap(FileApi.CmakeTarget::libraryFolders).distinct().toList());
   }
 }

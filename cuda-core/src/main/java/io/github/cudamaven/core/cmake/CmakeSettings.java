@@ -33,6 +33,7 @@ final class CmakeSettings {
       include_guard(GLOBAL)
       include_directories(${CUDA_MAVEN_INCLUDE_DIRECTORIES})
       add_compile_definitions(${CUDA_MAVEN_DEFINITIONS})
+      add_compile_options(${CUDA_MAVEN_COMPILE_OPTIONS})
       add_link_options(${CUDA_MAVEN_LINK_OPTIONS})
       """;
 
@@ -145,12 +146,29 @@ final class CmakeSettings {
       }
     }
     variables.put("CUDA_MAVEN_DEFINITIONS", String.join(";", defines));
+    List<String> link = new ArrayList<>();
+    // A direct build hides these with its list of exports.
+    if (!target.platform().isWindows()) {
+      link.add("-Wl$<COMMA>--exclude-libs$<COMMA>libcudart_static.a:libstdc++.a");
+    }
+    flags
+        .linkerOptions()
+        .forEach(option -> link.add(option.replace(">", "$<ANGLE-R>").replace(",", "$<COMMA>")));
+    if (toolchain.compiler.linkerWritesDepfile()) {
+      link.add("-Wl$<COMMA>--dependency-file=$<TARGET_PROPERTY:NAME>" + CmakeOutputs.LINK_DEPFILE);
+      // CMake 3.27 and later would ask for a file of their own, and a linker writes only one.
+      variables.put("CMAKE_LINK_DEPENDS_USE_LINKER", "OFF");
+    }
     variables.put(
         "CUDA_MAVEN_LINK_OPTIONS",
-        flags.linkerOptions().stream()
-            .map(option -> option.replace(">", "$<ANGLE-R>").replace(",", "$<COMMA>"))
-            .map(option -> "$<HOST_LINK:" + option + ">")
-            .collect(joining(";")));
+        link.stream().map(option -> "$<HOST_LINK:" + option + ">").collect(joining(";")));
+    List<String> reporting = new ArrayList<>();
+    for (String flag : toolchain.reportingFlags()) {
+      reporting.add(
+          "$<$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:" + flag + ">");
+      reporting.add("$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=" + flag + ">");
+    }
+    variables.put("CUDA_MAVEN_COMPILE_OPTIONS", String.join(";", reporting));
   }
 
   private void addToolkit(Target.Cuda cuda, Flags flags, Engine engine) {
@@ -183,6 +201,7 @@ final class CmakeSettings {
         "CUDA_NVCC_FLAGS",
         Stream.of(
                 Nvcc.gencode(cuda.architectures),
+                toolchain.reportingFlags().stream().map(flag -> "-Xcompiler=" + flag).toList(),
                 flags.nvccOptions(),
                 target.platform().isWindows() ? List.<String>of() : List.of("-Xcompiler=-fPIC"))
             .flatMap(List::stream)

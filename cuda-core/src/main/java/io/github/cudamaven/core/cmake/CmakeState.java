@@ -1,68 +1,62 @@
 package io.github.cudamaven.core.cmake;
 
-import io.github.cudamaven.core.engine.FileHashes;
+import io.github.cudamaven.core.inputs.FileHashes;
 import java.io.File;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What a build folder was last built from. CMake and Ninja go by time stamps and never unset a
+ * What a build folder was made from. CMake, Ninja and Make go by time stamps and never unset a
  * variable; this tells when they would be wrong.
  *
- * @param setup everything that the configure step was given, by name
- * @param sources the files in the source and include folders, which a file(GLOB) may have listed
- * @param scripts the project's CMake files
+ * @param outputs the fingerprint of each object and library whose inputs are known
+ * @param running when the last build started, if it never ended; else zero
  */
 record CmakeState(
-    Map<String, String> setup,
-    List<String> sources,
-    List<String> scripts,
+    Configured configured,
     Map<String, FileHashes.Known> files,
-    long builtMillis) {
-  static final CmakeState NONE = new CmakeState(Map.of(), List.of(), List.of(), Map.of(), 0);
+    Map<String, String> outputs,
+    long running) {
+  /**
+   * The last configure step.
+   *
+   * @param setup everything that it was given, by name
+   * @param scripts the project's CMake files
+   * @param fingerprint of the files that it read and the folders that it listed
+   */
+  record Configured(
+      Map<String, String> setup, List<String> scripts, ConfigureTrace trace, String fingerprint) {
+    Stream<String> filesRead() {
+      return Stream.concat(scripts.stream(), trace.configured().stream());
+    }
 
-  /** The first part of the set-up that is different now. */
-  Optional<String> changedSetup(Map<String, String> now) {
-    return Stream.concat(now.keySet().stream(), setup.keySet().stream())
-        .filter(name -> !Objects.equals(now.get(name), setup.get(name)))
-        .findFirst();
-  }
-
-  Optional<String> changedScript(FileHashes hashes) {
-    return scripts.stream().filter(hashes::changed).map(CmakeState::name).findFirst();
+    Stream<String> commandFiles() {
+      return trace.commands().values().stream().flatMap(Set::stream);
+    }
   }
 
   /**
-   * A file whose content changed though its time stamp does not show it, or a new one that may
-   * shadow another.
+   * Why the build folder must be made anew, if it must. {@code savedMillis} is when the state was
+   * written.
    */
-  Optional<String> hiddenChange(FileHashes hashes, List<String> sourcesNow) {
-    Set<String> known =
-        files.keySet().stream()
-            .map(CmakeState::name)
-            .filter(name -> !name.equals("CMakeLists.txt"))
-            .collect(Collectors.toSet());
-    Stream<String> edited =
-        files.keySet().stream()
+  Optional<String> outdatedBy(Map<String, String> setup, FileHashes hashes, long savedMillis) {
+    Stream<String> settings =
+        Stream.concat(setup.keySet().stream(), configured.setup().keySet().stream())
+            .filter(name -> !Objects.equals(setup.get(name), configured.setup().get(name)));
+    // Nothing says which files a custom command made, so they cannot be deleted one by one.
+    Stream<String> unseen =
+        configured
+            .commandFiles()
+            .filter(hashes::changed)
             .filter(
                 file ->
-                    hashes.changed(file)
-                        && new File(file).exists()
-                        && new File(file).lastModified() <= builtMillis);
-    return Stream.concat(
-            edited,
-            sourcesNow.stream()
-                .filter(file -> !files.containsKey(file) && known.contains(name(file))))
-        .map(CmakeState::name)
-        .findFirst();
-  }
-
-  private static String name(String file) {
-    return new File(file).getName();
+                    configured.trace().undeclared().contains(file)
+                        || new File(file).lastModified() <= savedMillis)
+            .map(file -> new File(file).getName());
+    return Stream.concat(settings, unseen).findFirst();
   }
 }

@@ -4,26 +4,38 @@ import com.google.gson.annotations.SerializedName;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
-import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.inputs.OptionWords;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what CMake's File API says about a configured build. */
 final class FileApi {
-  /** A target. {@code linked} has the files on its link line. */
+  /** A target, with the arguments of its compiles and of its link. */
   record CmakeTarget(
       String id,
       String name,
       String type,
       @Nullable Path artifact,
       List<String> dependencies,
-      List<Path> linked) {
+      List<String> compileOptions,
+      List<String> linkOptions) {
+    /** The folders that its link takes libraries from. */
+    Stream<Path> libraryFolders() {
+      return linkOptions.stream()
+          .map(word -> word.replaceFirst("^(-L|[-/]LIBPATH:)", ""))
+          .filter(word -> new File(word).isAbsolute())
+          .map(Path::of)
+          .map(path -> Files.isDirectory(path) ? path : Disk.parent(path));
+    }
+
     boolean isShared() {
       return type.equals("SHARED_LIBRARY") || type.equals("MODULE_LIBRARY");
     }
@@ -46,11 +58,15 @@ final class FileApi {
       String type,
       @Nullable List<FileReply> artifacts,
       @Nullable List<Reference> dependencies,
+      @Nullable List<CompileGroup> compileGroups,
       @Nullable Link link) {}
+
+  private record CompileGroup(
+      @Nullable List<Fragment> compileCommandFragments, @Nullable List<FileReply> includes) {}
 
   private record Link(@Nullable List<Fragment> commandFragments) {}
 
-  private record Fragment(String fragment, String role) {}
+  private record Fragment(String fragment) {}
 
   private record FileReply(@Nullable String path, boolean isCMake, boolean isGenerated) {}
 
@@ -62,7 +78,11 @@ final class FileApi {
 
   private record Toolchains(List<Toolchain> toolchains) {}
 
-  private record Toolchain(String language, FileReply compiler) {}
+  private record Toolchain(String language, Compiler compiler) {}
+
+  private record Compiler(@Nullable String path, @Nullable Implicit implicit) {}
+
+  private record Implicit(@Nullable List<String> includeDirectories) {}
 
   private static final String CLIENT = "client-cuda-maven";
   private static final List<String> QUERIES =
@@ -92,20 +112,36 @@ final class FileApi {
   }
 
   private CmakeTarget target(TargetReply target) {
-    List<Path> linked = new ArrayList<>();
-    for (Fragment fragment :
-        orEmpty(target.link() == null ? null : target.link().commandFragments())) {
-      String word = UserInput.unquoted(fragment.fragment().replaceFirst("^(-L|[-/]LIBPATH:)", ""));
-      if (!fragment.role().equals("flags") && new File(word).isAbsolute()) {
-        linked.add(Path.of(word));
-      }
+    List<String> compile = new ArrayList<>();
+    for (CompileGroup group : orEmpty(target.compileGroups())) {
+      compile.addAll(words(group.compileCommandFragments()));
+      orEmpty(group.includes()).forEach(include -> compile.add("-I" + include.path()));
+    }
+    List<String> link = new ArrayList<>();
+    if (target.link() != null) {
+      link.addAll(words(target.link().commandFragments()));
     }
     // The first artifact is the library; an import library and a PDB may follow.
     List<FileReply> artifacts = orEmpty(target.artifacts());
     Path artifact = artifacts.isEmpty() ? null : build.resolve(artifacts.get(0).path()).normalize();
     List<String> dependencies = orEmpty(target.dependencies()).stream().map(Reference::id).toList();
     return new CmakeTarget(
-        target.id(), target.name(), target.type(), artifact, dependencies, linked);
+        target.id(), target.name(), target.type(), artifact, dependencies, compile, link);
+  }
+
+  private static List<String> words(@Nullable List<Fragment> fragments) {
+    return orEmpty(fragments).stream()
+        .flatMap(each -> OptionWords.split(each.fragment()).stream())
+        .toList();
+  }
+
+  /** The folders that the compilers search by themselves, as they told CMake. */
+  List<String> implicitIncludeFolders() {
+    return reply("toolchains-v1", Toolchains.class).toolchains().stream()
+        .map(each -> each.compiler().implicit())
+        .filter(Objects::nonNull)
+        .flatMap(each -> orEmpty(each.includeDirectories()).stream())
+        .toList();
   }
 
   /** The project's own files that the configure step read, wherever they are. */

@@ -50,9 +50,8 @@ public final class DriverStub {
             arguments,
             List.of(source),
             List.of(output),
-            List.of(),
             host.identity(false),
-            result -> List.of());
+            Step.Discovery.only(List.of(source), host.target.project().basedir()));
     engine.run(List.of(step), 1);
     return folder;
   }

@@ -3,7 +3,8 @@ package io.github.cudamaven.core.compiler;
 import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.engine.Depfile;
+import io.github.cudamaven.core.inputs.Depfile;
+import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Target;
@@ -13,7 +14,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** g++, clang++ and MinGW. */
@@ -87,7 +91,7 @@ final class GnuToolchain extends HostToolchain {
     if (compiler.isConda() || target.options().maxGlibc() != null) {
       flags.addAll(List.of("-static-libstdc++", "-static-libgcc"));
     }
-    flags.addAll(List.of("-Wl,--as-needed", "-Wl,--exclude-libs,libcudart_static.a:libstdc++.a"));
+    flags.add("-Wl,--as-needed");
     return flags;
   }
 
@@ -101,7 +105,7 @@ final class GnuToolchain extends HostToolchain {
   }
 
   @Override
-  List<String> compileArguments(SourceGroup group, Path source, String object, String depfile) {
+  List<String> preprocessorArguments(SourceGroup group) {
     List<String> arguments = new ArrayList<>(group.preprocessor);
     group.includes.forEach(include -> arguments.add("-I" + include));
     for (Path folder : toolkitIncludeFolders()) {
@@ -109,21 +113,76 @@ final class GnuToolchain extends HostToolchain {
       arguments.add(Files.exists(folder.resolve("stdio.h")) ? "-idirafter" : "-isystem");
       arguments.add(folder.toString());
     }
-    String language = Disk.name(source).endsWith(".c") ? "c" : "c++";
-    arguments.addAll(
-        List.of("-MD", "-MF", depfile, "-o", object, "-x", language, "-c", argument(source)));
     return arguments;
   }
 
   @Override
-  List<String> filesRead(SourceGroup group, String depfile) {
-    return group.filesRead(depfile);
+  List<String> fileArguments(Path source, String object, String depfile) {
+    String language = Disk.name(source).endsWith(".c") ? "c" : "c++";
+    return List.of("-MD", "-MF", depfile, "-o", object, "-x", language, "-c", argument(source));
+  }
+
+  @Override
+  List<String> headersRead(String depfile) {
+    return Depfile.make(Disk.read(target.project().basedir().resolve(depfile)));
+  }
+
+  /**
+   * Otherwise gcc resolves the symbolic links in a system header's path, and a moved link goes
+   * unseen.
+   */
+  @Override
+  public List<String> reportingFlags() {
+    return compiler.family() == HostCompiler.Family.GCC
+        ? List.of("-fno-canonical-system-headers")
+        : List.of();
+  }
+
+  /** clang's own assembler has no such option. */
+  @Override
+  List<String> assemblerReport(String depfile) {
+    return compiler.family() == HostCompiler.Family.GCC
+        ? List.of("-Xassembler", "--MD=" + depfile)
+        : List.of();
+  }
+
+  /**
+   * A folder that the compiler ignores counts too: it may come to exist, or stop being a duplicate.
+   */
+  @Override
+  Optional<List<String>> searchPath(SourceGroup group, List<String> probe) {
+    List<String> command = new ArrayList<>(probe);
+    Path empty = Disk.write(group.folder.resolve("empty"), "");
+    command.addAll(List.of("-E", "-o", argument(empty) + ".i", argument(empty)));
+    String output =
+        machine
+            .runner()
+            .run(new Command(command, target.project().basedir(), environment()))
+            .output();
+    Matcher list =
+        Pattern.compile("(?s)search starts here:(.*?)End of search list").matcher(output);
+    if (!list.find()) {
+      return Optional.empty();
+    }
+    Stream<String> ignored =
+        Pattern.compile("(?m)^ignoring \\w+ directory \"(.*)\"")
+            .matcher(output)
+            .results()
+            .map(match -> match.group(1));
+    Stream<String> used =
+        list.group(1).lines().filter(line -> line.startsWith(" ")).map(line -> line.substring(1));
+    return Optional.of(Stream.concat(used, ignored).toList());
+  }
+
+  @Override
+  boolean linkerReportsAll() {
+    return compiler.linkerWritesDepfile();
   }
 
   @Override
   LinkCall linkCall(Link link, Path folder) {
     String output = argument(link.output());
-    List<String> arguments = new ArrayList<>(List.of("-shared", "-o", output, "-Wl,--trace"));
+    List<String> arguments = new ArrayList<>(List.of("-shared", "-o", output));
     List<String> inputs = new ArrayList<>();
     if (compiler.isMinGw()) {
       arguments.add("-Wl,--disable-auto-image-base");
@@ -140,12 +199,25 @@ final class GnuToolchain extends HostToolchain {
         arguments.add("-Wl,--exclude-libs,ALL");
       }
     }
+    Path basedir = target.project().basedir();
+    if (!linkerReportsAll()) {
+      return new LinkCall(
+          compiler.path(),
+          arguments,
+          inputs,
+          List.of(output),
+          List.of("-Wl,--trace"),
+          result -> Depfile.linkTrace(result.output(), basedir));
+    }
+    Path depfile = folder.resolve(link.library().name() + ".d");
+    List<String> reporting = List.of("-Xlinker", "--dependency-file=" + argument(depfile));
     return new LinkCall(
         compiler.path(),
         arguments,
         inputs,
         List.of(output),
-        result -> Depfile.linkTrace(result.output(), target.project().basedir()));
+        reporting,
+        result -> Depfile.linker(Disk.read(depfile), basedir));
   }
 
   private static Path versionScript(Library library, Path folder) {

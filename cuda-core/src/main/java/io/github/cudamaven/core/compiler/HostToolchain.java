@@ -2,7 +2,11 @@ package io.github.cudamaven.core.compiler;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.engine.Step;
+import io.github.cudamaven.core.inputs.Dependencies;
+import io.github.cudamaven.core.inputs.Depfile;
+import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.project.Flags;
@@ -16,7 +20,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -35,6 +41,7 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
    * @param files the libraries that are given by path
    * @param arguments those and the ones that the linker searches for, in order
    * @param jniOnly whether to export nothing but JNI's functions and the library's own list
+   * @param objectsKnown false if an object has unknown inputs, which -flto reads only now
    */
   public record Link(
       Library library,
@@ -42,15 +49,22 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
       List<String> objects,
       List<String> files,
       List<String> arguments,
-      boolean jniOnly) {}
+      boolean jniOnly,
+      boolean objectsKnown) {}
 
-  /** A family's part of a link step. {@code inputs} are the files that it adds. */
+  /**
+   * A family's part of a link step.
+   *
+   * @param inputs the files that it adds
+   * @param reporting the arguments that make the linker list what it reads
+   */
   record LinkCall(
       Path program,
       List<String> arguments,
       List<String> inputs,
       List<String> outputs,
-      Function<ProcessResult, List<String>> discovery) {}
+      List<String> reporting,
+      Function<ProcessResult, List<String>> filesRead) {}
 
   public final Machine machine;
   public final Target target;
@@ -94,11 +108,29 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
   /** Writes arguments to a file that is read as @file, past any shell and any limit on length. */
   abstract Path responseFile(Path file, List<String> arguments);
 
-  /** The arguments after the flags, for one C or C++ file. */
-  abstract List<String> compileArguments(
-      SourceGroup group, Path source, String object, String depfile);
+  /** The last arguments, for one C or C++ file. */
+  abstract List<String> fileArguments(Path source, String object, String depfile);
 
-  abstract List<String> filesRead(SourceGroup group, String depfile);
+  /** The headers in the depfile of a C or C++ file. */
+  abstract List<String> headersRead(String depfile);
+
+  /** The arguments that make the compiler report headers by the paths under which it found them. */
+  public abstract List<String> reportingFlags();
+
+  /** The arguments that make the assembler list the files that it embeds; none if it cannot. */
+  abstract List<String> assemblerReport(String depfile);
+
+  /**
+   * Where a compile looks for headers; empty if that is not known. {@code probe} preprocesses an
+   * empty file verbosely.
+   */
+  abstract Optional<List<String>> searchPath(SourceGroup group, List<String> probe);
+
+  /** The arguments for the include folders and the macros. */
+  abstract List<String> preprocessorArguments(SourceGroup group);
+
+  /** Whether the linker lists every file that it reads, scripts included. */
+  abstract boolean linkerReportsAll();
 
   abstract LinkCall linkCall(Link link, Path folder);
 
@@ -116,17 +148,23 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
   public final Step compile(SourceGroup group, Path source) {
     String object = group.output(source, objectExtension());
     String depfile = object + ".d";
-    List<String> arguments = group.hostFlags(Disk.name(source).endsWith(".c"));
-    arguments.addAll(compileArguments(group, source, object, depfile));
+    boolean c = Disk.name(source).endsWith(".c");
+    List<String> flags = group.hostFlags(c);
+    flags.addAll(preprocessorArguments(group));
+    List<String> probe =
+        new ArrayList<>(List.of(compiler.path().toString(), "-v", "-x", c ? "c" : "c++"));
+    probe.addAll(flags);
+    List<String> arguments = new ArrayList<>(flags);
+    arguments.addAll(fileArguments(source, object, depfile));
     return new Step(
         Disk.name(source),
         tool(compiler.path(), target.options().launcher()),
         arguments,
         group.inputs(source),
         List.of(object),
-        group.searched,
         group.identity,
-        result -> filesRead(group, depfile));
+        group.discovery(
+            source, object, probe, UnaryOperator.identity(), () -> headersRead(depfile)));
   }
 
   /** The host compiler links, as nvcc would add a cubin of its default architecture. */
@@ -145,25 +183,59 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
     Map<String, String> identity = identity(target.isDebug());
     identity.put("the list of objects", Hashes.of(link.objects()));
     identity.put("the link line", Hashes.of(arguments));
-    List<String> named = Flags.filesNamedBy(flags.linkerOptions(), target.project().basedir());
+    OptionWords words = new OptionWords(flags.linkerOptions(), target.project().basedir());
+    for (String linker : words.valuesOf(List.of("-fuse-ld="))) {
+      identity.put(
+          "the linker",
+          machine.host().which("ld." + linker).map(file -> Stamp.of(file).text()).orElse(""));
+    }
+    List<String> inputs =
+        Stream.of(link.objects(), link.files(), call.inputs(), words.files())
+            .flatMap(List::stream)
+            .toList();
+    // A script may include others, which only the linker knows.
+    boolean known =
+        link.objectsKnown()
+            && (linkerReportsAll()
+                || words.files().stream()
+                    .allMatch(file -> file.matches(".*\\.(a|lib|o|obj|def|specs|so[.\\d]*)")));
+    Step.Discovery discovery =
+        new Step.Discovery(
+            call.reporting(),
+            result ->
+                linked(
+                    Stream.concat(inputs.stream(), call.filesRead().apply(result).stream())
+                        .toList(),
+                    words,
+                    known));
     return new Step(
         "link " + Disk.name(link.output()),
         tool(call.program(), List.of()),
         List.of("@" + argument(response)),
-        Stream.of(link.objects(), link.files(), call.inputs(), named)
-            .flatMap(List::stream)
-            .toList(),
+        inputs,
         call.outputs(),
-        libraryFolders(flags).stream().map(this::argument).toList(),
         identity,
-        call.discovery());
+        discovery);
+  }
+
+  /** What a link depends on, given the files that it read. */
+  public final Dependencies linked(List<String> files, OptionWords options, boolean known) {
+    Path basedir = target.project().basedir();
+    List<String> searched = new ArrayList<>(options.libraryFolders());
+    compiler.libraryFolders().forEach(folder -> searched.add(folder.toString()));
+    // A script is looked for in the working folder first.
+    searched.add(".");
+    return Dependencies.of(
+        Depfile.withThinMembers(files, basedir),
+        searched,
+        known ? Dependencies.Coverage.COMPLETE : Dependencies.Coverage.INCOMPLETE,
+        basedir);
   }
 
   /** The folders that the linker options add to the search. */
   public final List<Path> libraryFolders(Flags flags) {
-    return Flags.valuesOf(flags.linkerOptions(), "-L", "/LIBPATH:").stream()
-        .map(target.project()::resolve)
-        .toList();
+    return new OptionWords(flags.linkerOptions(), target.project().basedir())
+        .libraryFolders().stream().map(target.project()::resolve).toList();
   }
 
   public final String argument(Path path) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.gson.annotations.SerializedName;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
+import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Target;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** cl.exe and link.exe. */
@@ -94,18 +96,47 @@ final class MsvcToolchain extends HostToolchain {
   }
 
   @Override
-  List<String> compileArguments(SourceGroup group, Path source, String object, String depfile) {
+  List<String> preprocessorArguments(SourceGroup group) {
     List<String> arguments = new ArrayList<>(group.preprocessor);
     Collections.replaceAll(arguments, "-include", "/FI");
     group.includes.forEach(include -> arguments.add("-I" + include));
     toolkitIncludeFolders().forEach(folder -> arguments.add("-I" + folder));
-    arguments.addAll(
-        List.of("/sourceDependencies", depfile, "/Fo" + object, "/c", argument(source)));
     return arguments;
   }
 
   @Override
-  List<String> filesRead(SourceGroup group, String depfile) {
+  List<String> fileArguments(Path source, String object, String depfile) {
+    return List.of("/sourceDependencies", depfile, "/Fo" + object, "/c", argument(source));
+  }
+
+  @Override
+  public List<String> reportingFlags() {
+    return List.of();
+  }
+
+  @Override
+  List<String> assemblerReport(String depfile) {
+    return List.of();
+  }
+
+  /** cl.exe does not print its search path, which is its options and the variable INCLUDE. */
+  @Override
+  Optional<List<String>> searchPath(SourceGroup group, List<String> probe) {
+    List<String> folders = new ArrayList<>(group.includes);
+    folders.addAll(group.words.includeFolders());
+    toolkitIncludeFolders().forEach(folder -> folders.add(folder.toString()));
+    folders.addAll(
+        UserInput.paths(List.of(compiler.environment().getOrDefault("INCLUDE", "").split(";"))));
+    return Optional.of(folders);
+  }
+
+  @Override
+  boolean linkerReportsAll() {
+    return false;
+  }
+
+  @Override
+  List<String> headersRead(String depfile) {
     String json = Disk.read(target.project().basedir().resolve(depfile));
     return Json.parse(json, SourceDependencies.class).data().includes();
   }
@@ -133,6 +164,7 @@ final class MsvcToolchain extends HostToolchain {
         arguments,
         List.of(),
         outputs,
+        List.of(),
         result -> librariesFound(link));
   }
 

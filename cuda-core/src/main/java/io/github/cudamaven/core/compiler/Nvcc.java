@@ -4,6 +4,8 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.engine.Step;
+import io.github.cudamaven.core.inputs.Depfile;
+import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.project.KernelFormat;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Target;
@@ -43,15 +45,17 @@ public final class Nvcc implements DeviceCompiler {
   private Step compile(SourceGroup group, Unit unit, List<String> action) {
     String file = ShellGuard.checkArgument(host.argument(unit.source()));
     String depfile = ShellGuard.checkArgument(unit.output()) + ".d";
+    List<String> shared = new ArrayList<>(group.preprocessor);
+    group.includes.forEach(include -> shared.add("-I" + ShellGuard.checkArgument(include)));
+    shared.addAll(List.of("-Xcompiler", hostFlags(group)));
     List<String> arguments = basics(unit.architectures());
-    arguments.addAll(group.preprocessor);
-    group.includes.forEach(include -> arguments.add("-I" + ShellGuard.checkArgument(include)));
+    arguments.addAll(shared);
     if (group.flags.nvccOptions().stream().noneMatch(option -> option.matches("--?std(=.*)?"))) {
       group.flags.compilerOptions().stream()
           .filter(option -> SourceGroup.isStandard(option) && option.matches(".*\\+\\+\\d+"))
           .forEach(option -> arguments.add("-std=c" + option.substring(option.indexOf("++"))));
     }
-    arguments.addAll(List.of("-Xcompiler", hostFlags(group)));
+
     // Without these, objects hold temporary names and the checkout's path.
     if (target.options().launcher().isEmpty()) {
       arguments.add("--objdir-as-tempdir");
@@ -66,6 +70,17 @@ public final class Nvcc implements DeviceCompiler {
     arguments.add(file);
     Map<String, String> identity = new LinkedHashMap<>(group.identity);
     identity.put("the architecture list", unit.architectures().toString());
+    List<String> probe = basics(List.of());
+    probe.add(0, target.toolkit.nvcc().toString());
+    Stream.of(shared, group.flags.nvccOptions(), List.of("-Xcompiler", "-v", "-x", "c++"))
+        .forEach(probe::addAll);
+    Step.Discovery discovery =
+        group.discovery(
+            unit.source(),
+            action.contains("-c") ? unit.output() : null,
+            probe,
+            flags -> flags.isEmpty() ? flags : List.of("-Xcompiler", String.join(",", flags)),
+            () -> Depfile.make(Disk.read(target.project().basedir().resolve(depfile))));
     int passes = (int) unit.architectures().stream().map(Architecture::target).distinct().count();
     return new Step(
         unit.label(),
@@ -73,9 +88,8 @@ public final class Nvcc implements DeviceCompiler {
         arguments,
         group.inputs(unit.source()),
         List.of(unit.output()),
-        group.searched,
         identity,
-        result -> group.filesRead(depfile));
+        discovery);
   }
 
   /** Joins the relocatable device code of objects and static libraries into one more object. */
@@ -94,15 +108,17 @@ public final class Nvcc implements DeviceCompiler {
     arguments.addAll(
         ShellGuard.checkOptions(host.complete(library.flags(), host::argument).nvccOptions()));
     arguments.addAll(inputs);
+    Path basedir = target.project().basedir();
+    List<String> read = new ArrayList<>(Depfile.withThinMembers(inputs, basedir));
+    read.addAll(new OptionWords(library.flags().nvccOptions(), basedir).files());
     return new Step(
         "link device code of " + library.name(),
         tool(List.of(), 1),
         arguments,
-        inputs,
+        read,
         List.of(output),
-        List.of(),
         host.identity(target.isDebug()),
-        result -> List.of());
+        Step.Discovery.only(read, basedir));
   }
 
   /** The arguments that every call starts with. */

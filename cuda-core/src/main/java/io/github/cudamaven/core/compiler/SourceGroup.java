@@ -2,37 +2,45 @@ package io.github.cudamaven.core.compiler;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
-import io.github.cudamaven.core.engine.Depfile;
+import io.github.cudamaven.core.engine.Step;
+import io.github.cudamaven.core.inputs.Dependencies;
+import io.github.cudamaven.core.inputs.Depfile;
+import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Project;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.MatchResult;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What the compile steps of files with the same flags and folders have in common. */
 public final class SourceGroup {
   private static final Pattern PLAIN_VALUE = Pattern.compile("[\\w.+-]+");
-  private static final Pattern INCBIN = Pattern.compile("\\.incbin\\s+\\\\\"([^\"\\\\]+)");
-  private static final Pattern RECORDS_FOLDER =
-      Pattern.compile(
-          "-G|-g(\\d|gdb.*|dwarf.*)?|-lineinfo|--generate-line-info|--debug|--device-debug|--coverage|[/-]Z[i7]");
+  private static final String RECORDS_FOLDER =
+      "-G|-g(\\d|gdb.*|dwarf.*)?|-lineinfo|--generate-line-info|--debug|--device-debug|--coverage|[/-]Z[i7]";
+
+  // Profiles and C++ modules are read from places that no option and no depfile names.
+  private static final String READS_UNLISTED =
+      "-f(profile-use|auto-profile|branch-probabilities|modules).*";
 
   final Flags flags;
   final Path folder;
   final List<String> includes;
-  final List<String> searched;
+  final OptionWords words;
   final List<String> preprocessor = new ArrayList<>();
   final Map<String, String> identity;
   private final HostToolchain toolchain;
   private final Project project;
-  private final List<String> optionFiles;
+  private final Map<List<String>, Optional<List<String>>> searchPaths = new HashMap<>();
 
   /**
    * Writes its generated files to {@code folder}. {@code systemFolders} are searched last, and
@@ -47,17 +55,11 @@ public final class SourceGroup {
     List<String> options =
         Stream.concat(flags.compilerOptions().stream(), flags.nvccOptions().stream()).toList();
     includes = Stream.concat(own.stream(), systemFolders.stream().map(project::argument)).toList();
-    List<String> named =
-        Flags.valuesOf(options, "-I", "/I", "-isystem", "-iquote", "-idirafter", "--include-path");
-    searched = Stream.concat(own.stream(), named.stream()).toList();
-    identity =
-        toolchain.identity(
-            toolchain.target.isDebug()
-                || options.stream().anyMatch(RECORDS_FOLDER.asMatchPredicate()));
+    words = new OptionWords(options, project.basedir());
+    identity = toolchain.identity(toolchain.target.isDebug() || words.anyMatches(RECORDS_FOLDER));
     identity.put("a define", flags.defines().toString());
     identity.put("an option", options.toString());
-    optionFiles = Flags.filesNamedBy(options, project.basedir());
-    if (options.stream().anyMatch(option -> option.contains("=native"))) {
+    if (words.anyMatches(".*=native.*")) {
       identity.put("the processor", processor());
     }
     addDefines();
@@ -109,7 +111,7 @@ public final class SourceGroup {
   }
 
   List<String> inputs(Path source) {
-    return Stream.concat(Stream.of(project.argument(source)), optionFiles.stream()).toList();
+    return Stream.concat(Stream.of(project.argument(source)), words.files().stream()).toList();
   }
 
   /** What -march=native depends on. */
@@ -123,21 +125,57 @@ public final class SourceGroup {
             .toList());
   }
 
-  /** The depfile's list, and what the assembler embeds, which no depfile has. */
-  List<String> filesRead(String depfile) {
-    Path basedir = project.basedir();
-    List<String> files = new ArrayList<>(Depfile.make(Disk.read(basedir.resolve(depfile))));
-    for (String file : List.copyOf(files)) {
-      if (!new File(file).isAbsolute() && Depfile.isFile(basedir, file)) {
-        for (MatchResult match :
-            INCBIN.matcher(Disk.read(basedir.resolve(file))).results().toList()) {
-          Stream.concat(Stream.of(""), includes.stream().map(include -> include + "/"))
-              .map(place -> place + match.group(1))
-              .filter(embedded -> Depfile.isFile(basedir, embedded))
-              .forEach(files::add);
-        }
-      }
-    }
-    return files;
+  /**
+   * How to learn what the compile of a source read.
+   *
+   * @param object null if no assembler runs
+   * @param probe the compiler with the step's flags and -v
+   * @param forHost spells arguments so that they reach the host compiler
+   */
+  Step.Discovery discovery(
+      Path source,
+      @Nullable String object,
+      List<String> probe,
+      UnaryOperator<List<String>> forHost,
+      Supplier<List<String>> headers) {
+    // The name is plain, as it passes nvcc's shell. A launcher's cache would not write the file.
+    Path embedded =
+        folder.resolve(Hashes.of(List.of(String.valueOf(object))).substring(0, 16) + ".as.d");
+    boolean askable =
+        object != null
+            && toolchain.target.options().launcher().isEmpty()
+            && !words.anyMatches("-flto.*")
+            && project.argument(embedded).matches("[\\w./+-]+");
+    List<String> report =
+        askable ? toolchain.assemblerReport(project.argument(embedded)) : List.of();
+    List<String> arguments =
+        Stream.concat(toolchain.reportingFlags().stream(), report.stream()).toList();
+    return new Step.Discovery(
+        forHost.apply(arguments),
+        result -> {
+          List<String> files = new ArrayList<>(inputs(source));
+          files.addAll(headers.get());
+          Dependencies.Coverage coverage =
+              object == null
+                  ? Dependencies.Coverage.COMPLETE
+                  : Dependencies.Coverage.WITHOUT_ASSEMBLER;
+          if (!report.isEmpty() && Files.exists(embedded)) {
+            files.addAll(Depfile.assembler(Disk.read(embedded), project.basedir()));
+            Disk.delete(embedded);
+            coverage = Dependencies.Coverage.COMPLETE;
+          }
+          Optional<List<String>> known = searchPath(probe);
+          List<String> searched = new ArrayList<>(known.orElse(List.of()));
+          // A forced include, and an embedded file, are looked for in the working folder first.
+          searched.add(".");
+          if (known.isEmpty() || words.anyMatches(READS_UNLISTED)) {
+            coverage = Dependencies.Coverage.INCOMPLETE;
+          }
+          return Dependencies.of(files, searched, coverage, project.basedir());
+        });
+  }
+
+  private synchronized Optional<List<String>> searchPath(List<String> probe) {
+    return searchPaths.computeIfAbsent(probe, key -> toolchain.searchPath(this, probe));
   }
 }

@@ -100,13 +100,19 @@ public final class DirectBuild {
     // A library that never includes jni.h, or that another links, is there for its C or C++
     // interface.
     boolean jni =
-        engine.filesRead(plan.compiles()).stream()
-            .anyMatch(read -> read.endsWith("/jni.h") || read.endsWith("\\jni.h"));
+        engine.filesRead(plan.compiles()).files().stream()
+            .anyMatch(read -> read.endsWith("/jni.h"));
     Step link =
         plan.host()
             .link(
                 new HostToolchain.Link(
-                    library, file, objects, links.files, links.arguments, jni && !needed));
+                    library,
+                    file,
+                    objects,
+                    links.files,
+                    links.arguments,
+                    jni && !needed,
+                    engine.knowsInputsOf(plan.compiles())));
     engine.run(List.of(link), later);
     siblings.put(library.name(), Optional.of(file));
     BuiltFile result =

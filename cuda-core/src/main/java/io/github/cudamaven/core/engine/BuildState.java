@@ -3,6 +3,8 @@ package io.github.cudamaven.core.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.github.cudamaven.core.base.Json;
+import io.github.cudamaven.core.inputs.Dependencies;
+import io.github.cudamaven.core.inputs.FileHashes;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +25,13 @@ record BuildState(
   record Result(
       String command, String key, String fingerprint, List<String> outputs, double seconds) {}
 
-  record Stored(Result result, int system, int project, int settings) {}
+  record Stored(
+      Result result,
+      int system,
+      int project,
+      int searchPath,
+      Dependencies.Coverage coverage,
+      int settings) {}
 
   /** A step whose outputs are on disk. */
   record Done(Result result, Dependencies dependencies, Map<String, String> settings) {}
@@ -39,9 +47,16 @@ record BuildState(
     Map<String, Stored> steps = new TreeMap<>();
     for (String id : new TreeSet<>(done.keySet())) {
       Done step = requireNonNull(done.get(id));
-      int system = index(lists, step.dependencies().system());
-      int project = index(lists, step.dependencies().project());
-      steps.put(id, new Stored(step.result(), system, project, index(settings, step.settings())));
+      Dependencies read = step.dependencies();
+      steps.put(
+          id,
+          new Stored(
+              step.result(),
+              index(lists, read.system()),
+              index(lists, read.project()),
+              index(lists, read.searchPath()),
+              read.coverage(),
+              index(settings, step.settings())));
     }
     return new BuildState(
         files, List.copyOf(lists.keySet()), List.copyOf(settings.keySet()), steps);
@@ -56,7 +71,12 @@ record BuildState(
     if (step == null) {
       return null;
     }
-    Dependencies read = new Dependencies(lists.get(step.system()), lists.get(step.project()));
+    Dependencies read =
+        new Dependencies(
+            lists.get(step.system()),
+            lists.get(step.project()),
+            lists.get(step.searchPath()),
+            step.coverage());
     return new Done(step.result(), read, settings.get(step.settings()));
   }
 }

@@ -1,5 +1,6 @@
 package io.github.cudamaven.core.engine;
 
+import io.github.cudamaven.core.inputs.Depfile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,6 +45,10 @@ public final class Diagnostics {
     List<String> lines = new ArrayList<>();
     boolean repeated = false;
     for (String line : output.lines().filter(each -> !NOISE.matcher(each).matches()).toList()) {
+      // A linker's trace has a line for each file.
+      if (Depfile.isFile(folder, line)) {
+        continue;
+      }
       Optional<String> located = locate(line);
       if (located.isPresent() || TOOL_MESSAGE.matcher(line).matches()) {
         repeated = !seen.add(located.orElse(line));

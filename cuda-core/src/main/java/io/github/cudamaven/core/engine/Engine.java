@@ -4,9 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.core.inputs.Dependencies;
+import io.github.cudamaven.core.inputs.FileHashes;
+import io.github.cudamaven.core.inputs.FilesRead;
+import io.github.cudamaven.core.inputs.Fingerprints;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
@@ -16,7 +21,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,10 +29,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +56,10 @@ public final class Engine implements AutoCloseable {
   private final AtomicInteger finished = new AtomicInteger();
   private int total;
 
-  /** Steps run in {@code folder}, and their relative paths start there. */
+  /**
+   * Steps run in {@code folder}, and their relative paths start there. They write beside {@code
+   * stateFile}.
+   */
   public Engine(Machine machine, Path folder, Path stateFile, ObjectCache cache, Jobs jobs) {
     this.machine = machine;
     this.folder = folder;
@@ -63,7 +68,7 @@ public final class Engine implements AutoCloseable {
     this.jobs = jobs;
     earlier = BuildState.read(stateFile);
     hashes = new FileHashes(folder, earlier.files());
-    fingerprints = new Fingerprints(folder, hashes);
+    fingerprints = new Fingerprints(folder, Disk.parent(stateFile), hashes);
     diagnostics = new Diagnostics(folder);
   }
 
@@ -118,14 +123,18 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  /** Every file that these finished steps read. */
-  public Set<String> filesRead(Collection<Step> steps) {
-    Set<List<String>> lists = new HashSet<>();
-    for (Step step : steps) {
-      Dependencies dependencies = requireNonNull(done.get(step.id())).dependencies();
-      lists.addAll(List.of(step.inputs(), dependencies.system(), dependencies.project()));
-    }
-    return lists.stream().flatMap(List::stream).collect(Collectors.toCollection(TreeSet::new));
+  /** What these finished steps read. */
+  public FilesRead filesRead(Collection<Step> steps) {
+    return FilesRead.of(
+        steps.stream().map(step -> requireNonNull(done.get(step.id())).dependencies()).toList(),
+        fingerprints);
+  }
+
+  /** Whether all that these finished steps read is known. */
+  public boolean knowsInputsOf(Collection<Step> steps) {
+    return steps.stream()
+        .map(step -> requireNonNull(done.get(step.id())).result().fingerprint())
+        .noneMatch(Fingerprints.UNKNOWN::equals);
   }
 
   /** Every step that it was given. */
@@ -146,8 +155,7 @@ public final class Engine implements AutoCloseable {
     if (before == null) {
       return "";
     }
-    String command = Fingerprints.command(step);
-    if (!command.equals(before.result().command())) {
+    if (!step.command().equals(before.result().command())) {
       return Stream.concat(step.settings().keySet().stream(), before.settings().keySet().stream())
               .filter(
                   name -> !Objects.equals(step.settings().get(name), before.settings().get(name)))
@@ -155,18 +163,29 @@ public final class Engine implements AutoCloseable {
               .orElse("the command line")
           + " changed";
     }
-    boolean sameInputs = fingerprints.key(step, command).equals(before.result().key());
-    if (!sameInputs
-        || !fingerprints.of(step, before.dependencies()).equals(before.result().fingerprint())) {
-      return Stream.concat(step.inputs().stream(), before.dependencies().all())
+    if (!fingerprints.matches(before.dependencies(), before.result().fingerprint())) {
+      boolean unknown = before.result().fingerprint().equals(Fingerprints.UNKNOWN);
+      return before
+          .dependencies()
+          .all()
           .filter(hashes::changed)
           .findFirst()
           .map(file -> new File(file).getName() + " changed")
-          .orElse(sameInputs ? "the files on its search path changed" : "an input changed");
+          .orElse(
+              unknown ? "its inputs were not all known" : "the files on its search path changed");
+    }
+    if (!key(step).equals(before.result().key())) {
+      return "an input changed";
     }
     return outputHashes(step).equals(before.result().outputs())
         ? null
         : "its output is missing or altered";
+  }
+
+  /** What is known before the step runs: the name of its cache entries. */
+  private String key(Step step) {
+    return Hashes.of(
+        Stream.concat(Stream.of(step.command()), step.inputs().stream().map(hashes::of)).toList());
   }
 
   private double estimate(Step step) {
@@ -177,9 +196,9 @@ public final class Engine implements AutoCloseable {
     Step step = work.step();
     Optional<ObjectCache.Entry> entry =
         cache.restore(
-            fingerprints.key(step, Fingerprints.command(step)),
+            key(step),
             outputs(step),
-            each -> fingerprints.of(step, each.dependencies()).equals(each.fingerprint()),
+            each -> fingerprints.matches(each.dependencies(), each.fingerprint()),
             () -> {
               step.outputs().forEach(hashes::forget);
               return outputHashes(step);
@@ -214,34 +233,26 @@ public final class Engine implements AutoCloseable {
                   + "."
               : "");
     }
-    Dependencies dependencies = Dependencies.of(step.discovery().apply(outcome), step, folder);
-    boolean steady =
-        Stream.concat(step.inputs().stream(), dependencies.all())
-            .allMatch(file -> hashes.heldStillSince(file, start));
-    // If an input was edited meanwhile, nobody knows which version the output is of.
+    Dependencies dependencies = step.discovery().read().apply(outcome);
     ObjectCache.Entry entry =
         new ObjectCache.Entry(
-            steady ? fingerprints.of(step, dependencies) : "unknown",
+            fingerprints.ofFinished(dependencies, start),
             dependencies,
             outputHashes(step),
             outcome.output(),
             Math.max(0.01, seconds * threads));
-    if (steady) {
-      cache.store(fingerprints.key(step, Fingerprints.command(step)), entry, outputs(step));
+    if (!entry.fingerprint().equals(Fingerprints.UNKNOWN)) {
+      cache.store(key(step), entry, outputs(step));
     }
     finish(work, entry, String.format(Locale.ROOT, "%.1f s", seconds));
   }
 
   private void finish(Pending work, ObjectCache.Entry entry, String how) {
     Step step = work.step();
-    String command = Fingerprints.command(step);
+
     BuildState.Result result =
         new BuildState.Result(
-            command,
-            fingerprints.key(step, command),
-            entry.fingerprint(),
-            entry.outputs(),
-            entry.seconds());
+            step.command(), key(step), entry.fingerprint(), entry.outputs(), entry.seconds());
     done.put(step.id(), new BuildState.Done(result, entry.dependencies(), step.settings()));
     String cause = work.cause().isEmpty() ? " " : " (" + work.cause() + ") ";
     machine
@@ -264,7 +275,7 @@ public final class Engine implements AutoCloseable {
   @Override
   public void close() {
     if (finished.get() > 0 || hashes.learnt()) {
-      Json.remember(stateFile, BuildState.of(hashes.known(), done));
+      Json.remember(stateFile, BuildState.of(hashes.all(), done));
     }
   }
 }

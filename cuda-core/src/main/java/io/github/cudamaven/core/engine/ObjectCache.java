@@ -7,8 +7,10 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.inputs.Dependencies;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -83,6 +85,12 @@ public final class ObjectCache {
           | UncheckedIOException
           | IllegalArgumentException
           | JsonParseException e) {
+        // A full disk, or an output that cannot be written, is not the entry's fault.
+        if (e instanceof UncheckedIOException failed
+            && !(failed.getCause() instanceof ZipException
+                || failed.getCause() instanceof EOFException)) {
+          throw failed;
+        }
         log.debug("Dropping the cache entry " + file + ": " + e);
         file.toFile().delete();
       }

@@ -1,5 +1,7 @@
 package io.github.cudamaven.core.engine;
 
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.process.ProcessResult;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,9 +15,7 @@ import java.util.function.ToDoubleFunction;
  * checkouts share results.
  *
  * @param inputs the files named on the command line, the source first
- * @param searchFolders the project's folders in which a new file could shadow one that was used
  * @param settings what else decides the result, each under the name by which a rebuild reports it
- * @param discovery tells from a finished call which other files it read
  */
 public record Step(
     String label,
@@ -23,9 +23,10 @@ public record Step(
     List<String> arguments,
     List<String> inputs,
     List<String> outputs,
-    List<String> searchFolders,
     Map<String, String> settings,
-    Function<ProcessResult, List<String>> discovery) {
+    Discovery discovery) {
+  private static final String FORMAT = "2";
+
   /**
    * A program, and how to call it.
    *
@@ -41,8 +42,29 @@ public record Step(
       String threadOption,
       ToDoubleFunction<Path> seconds) {}
 
+  /**
+   * How to learn what a finished call read, its {@code inputs} included.
+   *
+   * @param arguments make the tool report it; they do not change the result, and IDEs are not given
+   *     them
+   */
+  public record Discovery(List<String> arguments, Function<ProcessResult, Dependencies> read) {
+    /** For a tool that reads nothing but the files that it is given. */
+    public static Discovery only(List<String> inputs, Path folder) {
+      return new Discovery(
+          List.of(),
+          result -> Dependencies.of(inputs, List.of(), Dependencies.Coverage.COMPLETE, folder));
+    }
+  }
+
   String id() {
     return outputs.get(0);
+  }
+
+  /** The hash of all that decides the result besides files. */
+  String command() {
+    return Hashes.of(
+        List.of(FORMAT, tool.program(), settings.toString(), String.join("\0", arguments)));
   }
 
   /**
@@ -55,6 +77,7 @@ public record Step(
     if (threads > 1) {
       line.addAll(List.of(tool.threadOption(), Integer.toString(threads)));
     }
+    line.addAll(discovery.arguments());
     line.addAll(arguments);
     return line;
   }

@@ -24,7 +24,10 @@ final class CompileCommands {
     Path file = project.folders().build().resolve(NAME);
     Path fromCmake = target.workFolder().resolve("cmake").resolve(NAME);
     if (Files.exists(fromCmake)) {
-      Disk.write(file, Disk.bytes(fromCmake));
+      // clangd does not know the option that makes gcc's depfiles exact.
+      Disk.write(
+          file,
+          Disk.read(fromCmake).replaceAll(" (-Xcompiler=)?-fno-canonical-system-headers", ""));
     } else if (engine.didWork() || !Files.exists(file)) {
       List<Entry> entries = new ArrayList<>();
       for (Step step : engine.steps()) {

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** Applies the build rules to one variant. */
 record VariantAudit(Machine machine, BuildRequest request, Target target) {
@@ -48,10 +49,14 @@ record VariantAudit(Machine machine, BuildRequest request, Target target) {
     covered.add(machine.cache());
     if (target instanceof Target.Cuda cuda) {
       new ToolkitSeal(cuda.toolkit)
-          .check(output.filesRead(), project.basedir(), project.workFolder(), findings);
+          .check(
+              new TreeSet<>(output.read().files()),
+              project.basedir(),
+              project.workFolder(),
+              findings);
       covered.add(cuda.toolkit.home());
     }
-    for (String name : project.test() ? Set.<String>of() : output.filesRead()) {
+    for (String name : project.test() ? Set.<String>of() : new TreeSet<>(output.read().files())) {
       Path file = project.basedir().resolve(name).normalize();
       if (project.folders().owns(file)
           && covered.stream().noneMatch(file::startsWith)

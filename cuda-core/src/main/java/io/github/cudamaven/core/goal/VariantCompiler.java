@@ -4,15 +4,16 @@ import io.github.cudamaven.core.cmake.CmakeBuild;
 import io.github.cudamaven.core.direct.DirectBuild;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Jobs;
+import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.kernel.KernelBuild;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.BuildOutput;
 import io.github.cudamaven.core.project.BuiltFile;
+import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Sources;
 import io.github.cudamaven.core.project.Target;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Supplier;
 
 /** Makes the files of one variant: its kernels, its libraries, and those that it bundles. */
@@ -27,10 +28,10 @@ record VariantCompiler(Machine machine, Target target, Engine engine) {
       output =
           output.plus(
               new CmakeBuild(machine, target, sources.cmake())
-                  .build(sources.flags(), engine, jobs));
+                  .build(new NativeInputs(target.project(), sources), engine, jobs));
     }
-    output = output.plus(new BuildOutput(kernels.files(), Set.of(), List.of()));
+    output = output.plus(new BuildOutput(kernels.files(), FilesRead.NOTHING, List.of()));
     List<BuiltFile> files = new BundledLibraries(target, output).withBundled(sources.bundled());
-    return new BuildOutput(files, output.filesRead(), output.libraryFolders());
+    return new BuildOutput(files, output.read(), output.libraryFolders());
   }
 }

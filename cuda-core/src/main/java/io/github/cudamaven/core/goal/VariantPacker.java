@@ -24,6 +24,8 @@ import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.Layout;
+import java.net.URI;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -32,6 +34,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 
 /** Has a variant's files audited and packs them, unless they are as they were last time. */
@@ -89,7 +92,9 @@ record VariantPacker(VariantAudit audit, NativeSources code, Engine engine) {
     Target target = audit.target();
     Policy policy = audit.request().policy();
     Project project = target.project();
-    List<Object> parts = new ArrayList<>(List.of(code.digest(), output.filesRead()));
+    List<Object> parts =
+        new ArrayList<>(
+            List.of(code.digest(), new TreeSet<>(output.read().files()), pluginIdentity()));
     parts.add(new NativeInputs(project, code.sources()).roots());
     parts.addAll(List.of(policy.allowed(), policy.provided(), String.valueOf(policy.maxGlibc())));
     parts.addAll(List.of(project.jarFolder(), project.timestamp().getEpochSecond()));
@@ -102,6 +107,12 @@ record VariantPacker(VariantAudit audit, NativeSources code, Engine engine) {
       parts.addAll(List.of(file.expected(), engine.hash(file.path())));
     }
     return Hashes.of(List.of(parts.toString()));
+  }
+
+  /** Another build of the plugin may have other rules, even under the same snapshot version. */
+  private static String pluginIdentity() {
+    URL location = VariantPacker.class.getProtectionDomain().getCodeSource().getLocation();
+    return location + Stamp.of(Path.of(URI.create(location.toString()))).text();
   }
 
   private static String summary(Path jar, Collection<Binary> binaries) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
-import io.github.cudamaven.core.base.SourceTree;
+import io.github.cudamaven.core.inputs.SourceTree;
 import io.github.cudamaven.core.jni.JavaClasses;
 import io.github.cudamaven.core.jni.JniHeaders;
 import io.github.cudamaven.core.project.NativeInputs;

@@ -4,6 +4,7 @@ import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.inputs.SourceLines;
 import io.github.cudamaven.loader.format.Fields;
 import io.github.cudamaven.loader.format.Keys;
 import java.nio.file.Files;

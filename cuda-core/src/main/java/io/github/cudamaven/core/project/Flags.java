@@ -4,11 +4,9 @@ import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.UserInput;
-import io.github.cudamaven.core.engine.Depfile;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -96,31 +94,5 @@ public record Flags(
 
   private static <T> List<T> join(List<T> first, List<T> second) {
     return Stream.concat(first.stream(), second.stream()).toList();
-  }
-
-  /**
-   * The files that options name, such as a response file or a version script. No tool reports
-   * having read those.
-   */
-  public static List<String> filesNamedBy(List<String> options, Path folder) {
-    return options.stream()
-        .flatMap(option -> Arrays.stream(option.split("[,=@]|(?i)/DEF:")))
-        .filter(word -> Depfile.isFile(folder, word))
-        .toList();
-  }
-
-  /** The values of a flag among options, written as -Ix or as -I x. */
-  public static List<String> valuesOf(List<String> options, String... flags) {
-    List<String> values = new ArrayList<>();
-    for (int i = 0; i < options.size(); i++) {
-      for (String flag : flags) {
-        if (options.get(i).equals(flag) && i + 1 < options.size()) {
-          values.add(options.get(i + 1));
-        } else if (options.get(i).startsWith(flag) && !options.get(i).equals(flag)) {
-          values.add(options.get(i).substring(flag.length()).replaceFirst("^=", ""));
-        }
-      }
-    }
-    return values;
   }
 }

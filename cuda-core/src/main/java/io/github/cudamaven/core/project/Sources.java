@@ -3,7 +3,7 @@ package io.github.cudamaven.core.project;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.core.base.SourceTree;
+import io.github.cudamaven.core.inputs.SourceTree;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;

@@ -11,12 +11,14 @@ import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Asks a g++ or clang++ what it is. */
 final class GnuProbe {
@@ -26,18 +28,21 @@ final class GnuProbe {
       String triple,
       String identity,
       List<String> libraries,
+      boolean linkerWritesDepfile,
       String specs) {}
 
   private GnuProbe() {}
 
   static HostCompiler identify(Machine machine, Path compiler) {
     Host host = machine.host();
+    // The compiler may find its assembler and linker on PATH, and a wrapper its compiler.
+    List<String> key = new ArrayList<>(List.of(compiler.toString()));
+    Stream.of("as", "ld").forEach(program -> key.add(host.which(program).toString()));
+    String behind = isWrapper(compiler) ? commandsBehind(machine, compiler) : "";
+    key.add(behind);
     Facts facts =
         ProbeCache.get(
-            machine,
-            List.of(compiler.toString()),
-            Facts.class,
-            witnesses -> probe(machine, compiler, witnesses));
+            machine, key, Facts.class, witnesses -> probe(machine, compiler, behind, witnesses));
     String system = facts.triple().contains("linux") ? "linux" : "other";
     if (facts.triple().matches(".*(mingw|windows-gnu).*")) {
       system = "windows";
@@ -50,10 +55,30 @@ final class GnuProbe {
         facts.identity(),
         facts.libraries().stream().map(host::path).toList(),
         Map.of(),
+        facts.linkerWritesDepfile(),
         facts.specs());
   }
 
-  private static Facts probe(Machine machine, Path compiler, List<Path> witnesses) {
+  /** A script, or a link to a program such as ccache. */
+  private static boolean isWrapper(Path compiler) {
+    return Disk.size(compiler) < 1 << 16
+        || !Disk.name(Disk.real(compiler)).matches(".*(\\+\\+|gcc|clang).*");
+  }
+
+  /**
+   * A wrapper can choose by anything at all, so each build asks what it would run, and with which
+   * options.
+   */
+  private static String commandsBehind(Machine machine, Path compiler) {
+    String[] command = {compiler.toString(), "-###", "-pipe", "-x", "c++", "-", "-o", "probe"};
+    // The name of the temporary object differs each time.
+    return machine
+        .ask(SealedEnvironment.of(machine.host()), command)
+        .output()
+        .replaceAll("[^\\s\"=]*[/\\\\](cc\\w{6}|-?-\\w{6})\\.(o|res)\\b", "");
+  }
+
+  private static Facts probe(Machine machine, Path compiler, String behind, List<Path> witnesses) {
     Host host = machine.host();
     UnaryOperator<String> ask =
         option ->
@@ -85,22 +110,16 @@ final class GnuProbe {
             .map(folder -> Disk.real(folder).toString())
             .distinct()
             .toList();
-    String identity =
-        Hashes.of(
-            List.of(
-                banner,
-                Hashes.of(compiler),
-                witnesses.stream()
-                    .filter(Files::isRegularFile)
-                    .map(Disk::size)
-                    .toList()
-                    .toString()));
+    List<String> parts = new ArrayList<>(List.of(banner, behind));
+    witnesses.stream().filter(Files::isRegularFile).map(Hashes::of).forEach(parts::add);
+    String identity = Hashes.of(parts);
     return new Facts(
         clang,
         version.group(),
         ask.apply("-dumpmachine"),
         identity,
         libraries,
+        ask.apply("-Wl,--help").contains("--dependency-file"),
         Files.isRegularFile(specs) ? withoutRpath(Disk.read(specs)) : "");
   }
 

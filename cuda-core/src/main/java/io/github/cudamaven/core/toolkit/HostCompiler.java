@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param version for MSVC, its _MSC_VER
  * @param target null if it builds for none of our platforms
  * @param environment what it needs on top of the sealed environment
+ * @param linkerWritesDepfile whether its linker knows --dependency-file, as those since 2020 do
  * @param specs GCC specs that take conda's RPATH out of a link, or empty
  */
 public record HostCompiler(
@@ -24,6 +25,7 @@ public record HostCompiler(
     String identity,
     List<Path> libraryFolders,
     Map<String, String> environment,
+    boolean linkerWritesDepfile,
     String specs) {
   /** The compilers that nvcc works with, and MinGW. */
   public enum Family {

@@ -18,8 +18,6 @@ import java.util.function.Function;
  * they are.
  */
 final class ProbeCache {
-  // Raise this when a probe's record changes.
-  private static final String FORMAT = "1";
 
   private record Entry(Map<String, String> stamps, String value) {}
 
@@ -28,7 +26,7 @@ final class ProbeCache {
   /** The probe adds each file that its answer rests on to the list that it is given. */
   static <T> T get(
       Machine machine, List<String> key, Class<T> type, Function<List<Path>, T> probe) {
-    String name = Hashes.of(List.of(FORMAT, type.getName(), Hashes.of(key)));
+    String name = Hashes.of(List.of(type.getName(), Hashes.of(key)));
     Path file = machine.cache().resolve("probes").resolve(name);
     Entry known = Json.recall(file, Entry.class).orElse(null);
     if (known != null && known.stamps().equals(stamps(known.stamps().keySet()))) {

@@ -102,6 +102,7 @@ final class VisualStudio {
         Disk.name(toolset) + " " + Disk.size(cl),
         List.of(),
         Map.of(),
+        false,
         "");
   }
 
@@ -151,6 +152,7 @@ final class VisualStudio {
         compiler.identity() + values.get("INCLUDE") + values.get("LIB"),
         libraries,
         values,
+        false,
         "");
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.process.LocalProcessRunner;
 import java.nio.file.Path;
 import java.util.List;
@@ -73,10 +74,7 @@ class BudgetsTest {
     List<String> hashes = List.of(Hashes.of(noise));
     for (String key : List.of("a", "b", "c")) {
       cache.store(
-          key,
-          new ObjectCache.Entry(
-              hashes.get(0), new Dependencies(List.of(), List.of()), hashes, "", 1),
-          output);
+          key, new ObjectCache.Entry(hashes.get(0), Dependencies.NONE, hashes, "", 1), output);
       assertThat(
               Disk.files(folder.resolve("objects/" + key))
                   .get(0)
@@ -89,9 +87,7 @@ class BudgetsTest {
     assertThat(Disk.children(folder.resolve("objects")).stream().map(Disk::name))
         .containsExactly("a", "c", "sizes");
     cache.store(
-        "d",
-        new ObjectCache.Entry(hashes.get(0), new Dependencies(List.of(), List.of()), hashes, "", 1),
-        output);
+        "d", new ObjectCache.Entry(hashes.get(0), Dependencies.NONE, hashes, "", 1), output);
     cache.trim();
     assertThat(Disk.children(folder.resolve("objects")).stream().map(Disk::name))
         .containsExactly("a", "d", "sizes");

@@ -198,6 +198,7 @@ class WindowsTest {
             "",
             List.of(),
             Map.of(),
+            false,
             "");
     DirectBuild build = new DirectBuild(machine(), target(space, toolkit -> mingw), null);
     assertThatThrownBy(() -> build.build(space.sources().libraries(), List.of()))

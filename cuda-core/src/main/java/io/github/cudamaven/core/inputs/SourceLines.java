@@ -1,8 +1,7 @@
-package io.github.cudamaven.core.kernel;
+package io.github.cudamaven.core.inputs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.cudamaven.core.base.SourceTree;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +12,7 @@ import java.util.regex.Pattern;
  * A source file as logical lines, knowing just enough of comments and literals to tell which are
  * directives.
  */
-record SourceLines(List<Line> lines, boolean once, boolean guarded) {
+public record SourceLines(List<Line> lines, boolean once, boolean guarded) {
   private static final Pattern COMMENT_OR_LITERAL =
       Pattern.compile(
           "R\"([^()\\s\\\\]{0,16})\\((?s:.*?)\\)\\1\"|/\\*(?s:.*?)\\*/|//(?:[^\\n"
@@ -27,9 +26,9 @@ record SourceLines(List<Line> lines, boolean once, boolean guarded) {
    * One or more physical lines. {@code directive} is empty for code, and {@code operand} is then
    * the code without comments.
    */
-  record Line(int number, String text, String directive, String operand) {}
+  public record Line(int number, String text, String directive, String operand) {}
 
-  static SourceLines read(Path file) {
+  public static SourceLines read(Path file) {
     String text = new String(SourceTree.normalized(file), UTF_8);
     // Blanked to the same length. As for a compiler, a line break in a comment does not end the
     // line.
@@ -70,7 +69,7 @@ record SourceLines(List<Line> lines, boolean once, boolean guarded) {
                 .toList()));
   }
 
-  static boolean isPragmaOnce(Line line) {
+  public static boolean isPragmaOnce(Line line) {
     return line.directive().equals("pragma") && line.operand().equals("once");
   }
 
@@ -94,7 +93,7 @@ record SourceLines(List<Line> lines, boolean once, boolean guarded) {
     return code.get(code.size() - 1).directive().equals("endif");
   }
 
-  static int nesting(Line line) {
+  public static int nesting(Line line) {
     if (line.directive().startsWith("if")) {
       return 1;
     }

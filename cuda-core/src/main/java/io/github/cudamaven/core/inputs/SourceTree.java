@@ -1,7 +1,8 @@
-package io.github.cudamaven.core.base;
+package io.github.cudamaven.core.inputs;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.github.cudamaven.core.base.Disk;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,0 +1,158 @@
+package io.github.cudamaven.core.cmake;
+
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Stamp;
+import io.github.cudamaven.core.compiler.HostToolchain;
+import io.github.cudamaven.core.inputs.Dependencies;
+import io.github.cudamaven.core.inputs.Depfile;
+import io.github.cudamaven.core.inputs.FileHashes;
+import io.github.cudamaven.core.inputs.FilesRead;
+import io.github.cudamaven.core.inputs.Fingerprints;
+import io.github.cudamaven.core.inputs.OptionWords;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The objects and libraries in a build folder, with what each was made from. One that is out of
+ * date is deleted, so that Ninja or Make builds it again.
+ */
+final class CmakeOutputs {
+  /** How the depfile of a target's link ends. */
+  static final String LINK_DEPFILE = ".link.d";
+
+  private final HostToolchain toolchain;
+  private final Path basedir;
+  private final Path build;
+  private final Fingerprints fingerprints;
+  private final Map<Path, Dependencies> outputs = new TreeMap<>();
+  private final Map<List<String>, List<String>> sharedLists = new HashMap<>();
+
+  /** {@code sources} stand in for the depfile of a compiler that writes none, as with MSVC. */
+  CmakeOutputs(
+      HostToolchain toolchain,
+      FileApi api,
+      Path build,
+      FileHashes hashes,
+      Collection<String> sources) {
+    this.toolchain = toolchain;
+    this.build = build;
+    basedir = toolchain.target.project().basedir();
+    fingerprints = new Fingerprints(basedir, toolchain.target.workFolder(), hashes);
+    List<FileApi.CmakeTarget> targets = api.targets(CmakeSettings.buildType(toolchain.target));
+    OptionWords options =
+        new OptionWords(
+            targets.stream().flatMap(each -> each.compileOptions().stream()).toList(), build);
+    List<String> searchPath = absolute(build, options.includeFolders());
+    searchPath.addAll(api.implicitIncludeFolders());
+    Map<String, Path> linkDepfiles = new HashMap<>();
+    for (Path file : Disk.files(build)) {
+      String name = Disk.name(file);
+      if (name.endsWith(LINK_DEPFILE)) {
+        linkDepfiles.put(name, file);
+      } else if (name.matches(".*\\.(o|obj)")
+          && Disk.portable(build.relativize(file)).matches("(.*/)?CMakeFiles/[^/]+\\.dir/.*")) {
+        List<String> read = headers(file).orElse(new ArrayList<>(sources));
+        read.addAll(absolute(build, options.files()));
+        Dependencies made =
+            Dependencies.of(read, searchPath, Dependencies.Coverage.WITHOUT_ASSEMBLER, basedir);
+        outputs.put(
+            file,
+            new Dependencies(
+                sharedLists.computeIfAbsent(made.system(), list -> list),
+                made.project(),
+                made.searchPath(),
+                made.coverage()));
+      }
+    }
+    for (FileApi.CmakeTarget target : targets) {
+      if (target.artifact() != null
+          && !target.linkOptions().isEmpty()
+          && Files.exists(target.artifact())) {
+        outputs.put(
+            target.artifact(), linked(target, linkDepfiles.get(target.name() + LINK_DEPFILE)));
+      }
+    }
+  }
+
+  /** The files in an object's depfile. FindCUDA keeps its list in a CMake file. */
+  private Optional<List<String>> headers(Path object) {
+    Path depfile = object.resolveSibling(Disk.name(object) + ".d");
+    Path list = object.resolveSibling(Disk.name(object) + ".depend");
+    if (Files.exists(depfile)) {
+      return Optional.of(absolute(build, Depfile.make(Disk.read(depfile))));
+    }
+    if (Files.exists(list)) {
+      Matcher quoted = Pattern.compile("(?m)^ \"(.*)\"$").matcher(Disk.read(list));
+      return Optional.of(absolute(build, quoted.results().map(match -> match.group(1)).toList()));
+    }
+    return Optional.empty();
+  }
+
+  private Dependencies linked(FileApi.CmakeTarget target, @Nullable Path depfile) {
+    OptionWords options = new OptionWords(target.linkOptions(), build);
+    List<String> read = absolute(build, options.files());
+    if (depfile != null) {
+      read.addAll(
+          absolute(Disk.parent(depfile), Depfile.linker(Disk.read(depfile), Disk.parent(depfile))));
+    }
+    // Ninja and Make do notice an object that they have just made.
+    read.removeIf(file -> Path.of(file).normalize().startsWith(build));
+    return toolchain.linked(read, options, true);
+  }
+
+  private static List<String> absolute(Path folder, Collection<String> files) {
+    return files.stream()
+        .map(file -> folder.resolve(file).toString())
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  /** Deletes each output that these fingerprints do not vouch for, and returns those that stay. */
+  Map<String, String> deleteOutdated(Map<String, String> known) {
+    Map<String, String> kept = new TreeMap<>();
+    outputs.forEach(
+        (file, read) -> {
+          String fingerprint = known.getOrDefault(key(file), Fingerprints.UNKNOWN);
+          if (fingerprints.matches(read, fingerprint)) {
+            kept.put(key(file), fingerprint);
+          } else {
+            Disk.delete(file);
+          }
+        });
+    return kept;
+  }
+
+  /**
+   * Adds the outputs that a build, which started at this time, has made to those that were known.
+   */
+  Map<String, String> record(Map<String, String> known, long startMillis) {
+    Map<String, String> all = new TreeMap<>();
+    outputs.forEach(
+        (file, read) ->
+            all.put(
+                key(file),
+                known.containsKey(key(file))
+                    ? known.get(key(file))
+                    : fingerprints.ofFinished(read, startMillis)));
+    return all;
+  }
+
+  /** A fingerprint holds for one version of an output. */
+  private String key(Path output) {
+    return Disk.portable(output) + " " + Stamp.of(output).text();
+  }
+
+  FilesRead filesRead() {
+    return FilesRead.of(outputs.values(), fingerprints);
+  }
+}

@@ -1,0 +1,115 @@
+package io.github.cudamaven.core.cmake;
+
+import static java.util.stream.Collectors.joining;
+
+import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.core.engine.Diagnostics;
+import io.github.cudamaven.core.process.Command;
+import io.github.cudamaven.core.process.Machine;
+import io.github.cudamaven.core.process.ProcessResult;
+import io.github.cudamaven.core.project.CmakeProject;
+import io.github.cudamaven.core.project.Target;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Runs CMake's two steps, and turns their output into progress, warnings and errors. */
+record CmakeRunner(
+    Machine machine, Target target, CmakeProject project, Path cmake, CmakeSettings settings) {
+  private static final Pattern PROGRESS = Pattern.compile("\\[ *\\d+(/\\d+|%)\\] .*");
+
+  Path buildFolder() {
+    return target.workFolder().resolve("cmake");
+  }
+
+  String generator() {
+    if (machine.host().which("ninja").isPresent()) {
+      return "Ninja";
+    }
+    return machine.host().isWindows() ? "NMake Makefiles" : "Unix Makefiles";
+  }
+
+  void configure(Path trace) {
+    List<String> arguments = new ArrayList<>(List.of("-S", project.sourceFolder().toString()));
+    arguments.addAll(
+        List.of(
+            "-B", buildFolder().toString(), "-G", generator(), "--no-warn-unused-cli", "-Wno-dev"));
+    arguments.addAll(ConfigureTrace.arguments(trace));
+    if (project.preset() != null) {
+      arguments.add("--preset=" + project.preset());
+    }
+    settings.variables.forEach((name, value) -> arguments.add("-D" + name + "=" + value));
+    ProcessResult result = run(arguments, "configure");
+    if (!result.succeeded()) {
+      List<String> errors =
+          result
+              .output()
+              .lines()
+              .dropWhile(line -> !line.contains("CMake Error"))
+              .filter(line -> !line.isBlank())
+              .limit(30)
+              .toList();
+      throw new CudaException(
+          "CMake could not configure " + project.sourceFolder() + ":",
+          errors.isEmpty() ? result.tail(30) : errors,
+          "The whole log is " + log("configure") + ".");
+    }
+  }
+
+  void build(int jobs) {
+    List<String> arguments = new ArrayList<>(List.of("--build", buildFolder().toString()));
+    arguments.addAll(
+        List.of(
+            "--config",
+            CmakeSettings.buildType(target),
+            "--parallel",
+            Integer.toString(jobs),
+            "--target"));
+    arguments.addAll(project.targets().isEmpty() ? List.of("all") : project.targets());
+    if (generator().equals("Ninja")) {
+      arguments.addAll(List.of("--", "-d", "keepdepfile"));
+    }
+    machine.log().info("Building with " + generator());
+    ProcessResult result = run(arguments, "build");
+    // Ninja repeats a failed command, which is very long, after FAILED.
+    String messages =
+        result
+            .output()
+            .replaceAll("(?m)^FAILED: .*\\R.*\\R", "")
+            .lines()
+            .filter(line -> !PROGRESS.matcher(line).matches())
+            .filter(line -> !line.matches("(ninja|g?make(\\[\\d+])?): .*|-- .*"))
+            .collect(joining("\n"));
+    List<String> lines = new Diagnostics(buildFolder()).fresh(messages);
+    if (!result.succeeded()) {
+      throw new CudaException(
+          "The CMake build failed:",
+          lines.isEmpty() ? result.tail(20) : lines,
+          "The whole log is " + log("build") + ".");
+    }
+    result
+        .output()
+        .lines()
+        .filter(line -> PROGRESS.matcher(line).matches() && !line.contains("Built target"))
+        .forEach(machine.log()::info);
+    if (!lines.isEmpty()) {
+      machine.log().warn(String.join("\n", lines));
+    }
+  }
+
+  private ProcessResult run(List<String> arguments, String name) {
+    arguments.add(0, cmake.toString());
+    machine.log().debug(Text.join(arguments));
+    ProcessResult result =
+        machine.runner().run(new Command(arguments, project.sourceFolder(), settings.environment));
+    Disk.write(log(name), result.output());
+    return result;
+  }
+
+  private Path log(String name) {
+    return target.workFolder().resolve("cmake-" + name + ".log");
+  }
+}

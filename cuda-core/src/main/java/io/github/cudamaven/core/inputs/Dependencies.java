@@ -1,0 +1,59 @@
+package io.github.cudamaven.core.inputs;
+
+import io.github.cudamaven.core.base.Disk;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * What one call of a compiler or linker read. Most calls share their system list, so it is stored
+ * and hashed once.
+ *
+ * @param searchPath the folders in which it looked files up by name, even those that do not exist
+ */
+public record Dependencies(
+    List<String> system, List<String> project, List<String> searchPath, Coverage coverage) {
+  /** How much the tools told. */
+  public enum Coverage {
+    COMPLETE,
+    /** The assembler was not asked, so a source that embeds a file has unknown inputs. */
+    WITHOUT_ASSEMBLER,
+    INCOMPLETE
+  }
+
+  public static final Dependencies NONE =
+      new Dependencies(List.of(), List.of(), List.of(), Coverage.COMPLETE);
+
+  /** Paths under {@code folder} become relative, as another checkout must check its own copies. */
+  public static Dependencies of(
+      Collection<String> files, Collection<String> searchPath, Coverage coverage, Path folder) {
+    Set<String> system = new TreeSet<>();
+    Set<String> project = new TreeSet<>();
+    for (String file : files) {
+      String name = spelling(file, folder);
+      (new File(name).isAbsolute() ? system : project).add(name);
+    }
+    List<String> folders =
+        searchPath.stream().map(each -> spelling(each, folder)).distinct().sorted().toList();
+    return new Dependencies(List.copyOf(system), List.copyOf(project), folders, coverage);
+  }
+
+  /** One spelling for each path. ".." stays, as it does not undo a symbolic link. */
+  private static String spelling(String file, Path folder) {
+    String start = Disk.portable(folder) + "/";
+    String name = Disk.portable(Path.of(file)) + "/";
+    name = "/" + (name.startsWith(start) ? name.substring(start.length()) : name);
+    while (name.contains("/./")) {
+      name = name.replace("/./", "/");
+    }
+    return name.length() == 1 ? "." : name.substring(1, name.length() - 1);
+  }
+
+  public Stream<String> all() {
+    return Stream.concat(project.stream(), system.stream());
+  }
+}

@@ -1,0 +1,118 @@
+package io.github.cudamaven.core.inputs;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Stamp;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+
+/** Content hashes of files, read once a build, and not at all while a file's change time stands. */
+public final class FileHashes {
+  public static final String ABSENT = "absent";
+
+  // A file can change twice within one tick of the file system's clock, so young stamps prove
+  // nothing.
+  private static final long SETTLE_MILLIS = 2000;
+  private static final int CHUNK = 4 << 20;
+  private static final int OVERLAP = 32;
+  private static final Pattern COMPILED =
+      Pattern.compile(".*\\.(a|o|obj|lib|dll|gch|pch|so(\\.\\d+)*)");
+
+  /** A hash, the stamp that the file had before it was read, and its {@link HiddenLookups}. */
+  public record Known(String stamp, boolean settled, String hash, List<String> lookups) {}
+
+  private final Path folder;
+  private final Map<String, Known> earlier;
+  private final Map<String, Known> current = new ConcurrentHashMap<>();
+  private volatile boolean learnt;
+
+  public FileHashes(Path folder, Map<String, Known> earlier) {
+    this.folder = folder;
+    this.earlier = earlier;
+  }
+
+  public String of(String file) {
+    return known(file).hash();
+  }
+
+  Known known(String file) {
+    return current.computeIfAbsent(file, this::read);
+  }
+
+  private Known read(String name) {
+    Path file = folder.resolve(name);
+    Stamp stamp = Stamp.of(file);
+    Known known = earlier.get(name);
+    if (known != null && known.settled() && known.stamp().equals(stamp.text())) {
+      return known;
+    }
+    if (!Files.isRegularFile(file)) {
+      return new Known(stamp.text(), false, ABSENT, List.of());
+    }
+    boolean settled =
+        stamp.trusted() && stamp.changedMillis() < System.currentTimeMillis() - SETTLE_MILLIS;
+    if (settled) {
+      learnt = true;
+    }
+    Set<String> lookups = new TreeSet<>();
+    String hash =
+        COMPILED.matcher(name).matches()
+            ? Hashes.of(file)
+            : Disk.unchecked(() -> scan(file, lookups));
+    return new Known(stamp.text(), settled, hash, List.copyOf(lookups));
+  }
+
+  /** Hashes a file of any size in bounded memory, and notes its lookups on the way. */
+  private static String scan(Path file, Set<String> lookups) throws IOException {
+    MessageDigest digest = Hashes.digest();
+    try (InputStream input = new FileInputStream(file.toFile())) {
+      String text = "";
+      for (byte[] chunk = input.readNBytes(CHUNK);
+          chunk.length > 0;
+          chunk = input.readNBytes(CHUNK)) {
+        digest.update(chunk);
+        boolean whole = text.isEmpty() && chunk.length < CHUNK;
+        text = text.substring(Math.max(0, text.length() - OVERLAP)) + new String(chunk, ISO_8859_1);
+        if (HiddenLookups.mayAsk(text)) {
+          lookups.addAll(whole ? HiddenLookups.askedBy(file) : Set.of(HiddenLookups.ANY_FILE));
+        }
+        if (HiddenLookups.embeds(text)) {
+          lookups.add(HiddenLookups.EMBEDS);
+        }
+      }
+    }
+    return Hashes.hex(digest);
+  }
+
+  /** For a file that a step has just written. */
+  public void forget(String file) {
+    current.remove(file);
+  }
+
+  public boolean changed(String file) {
+    Known known = earlier.get(file);
+    return known != null && !known.hash().equals(of(file));
+  }
+
+  /** Whether saving {@link #all} would spare the next build a read. */
+  public boolean learnt() {
+    return learnt;
+  }
+
+  public Map<String, Known> all() {
+    return new TreeMap<>(current);
+  }
+}

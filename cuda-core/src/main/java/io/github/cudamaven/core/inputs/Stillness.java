@@ -1,0 +1,84 @@
+package io.github.cudamaven.core.inputs;
+
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Stamp;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Tells whether paths have stayed as they were since a tool started. If one has not, nobody knows
+ * which version the tool saw.
+ */
+public final class Stillness {
+  private final Path folder;
+  private final Path generated;
+  private final long startMillis;
+  private final Map<Path, Boolean> stillPaths = new HashMap<>();
+
+  /**
+   * Relative paths start at {@code folder}. Only the build itself writes under {@code generated}.
+   */
+  public Stillness(Path folder, Path generated, long startMillis) {
+    this.folder = folder;
+    this.generated = generated;
+    this.startMillis = startMillis;
+  }
+
+  /** {@code stamp} is the one that the file or folder had when it was hashed or listed. */
+  boolean heldStill(String name, String stamp) {
+    Path path = folder.resolve(name);
+    Stamp now = Stamp.of(path);
+    return path.normalize().startsWith(generated)
+        || (now.text().equals(stamp) && heldStill(path, now));
+  }
+
+  public boolean heldStill(Path path) {
+    return heldStill(path, Stamp.of(path));
+  }
+
+  private boolean heldStill(Path path, Stamp now) {
+    if (!now.text().equals(Stamp.ABSENT.text())) {
+      return !isDuringTheCall(now.changedMillis()) && leadsToTheSamePlace(path);
+    }
+    // It may have been there when the tool looked. Folders above the project are busy for other
+    // reasons.
+    Path parent = path.getParent();
+    return parent == null
+        || (folder.startsWith(parent) && !folder.equals(parent))
+        || heldStill(parent);
+  }
+
+  /**
+   * Renaming a folder, or moving a link, changes what a path means and leaves the files' times
+   * alone.
+   */
+  private boolean leadsToTheSamePlace(Path path) {
+    Path parent = path.getParent();
+    if (parent == null || generated.startsWith(path) || folder.startsWith(path)) {
+      return true;
+    }
+    Boolean known = stillPaths.putIfAbsent(path, true);
+    if (known != null) {
+      return known;
+    }
+    // Either marks the entry itself and the folder that holds it.
+    boolean moved =
+        isDuringTheCall(Stamp.of(path, LinkOption.NOFOLLOW_LINKS).changedMillis())
+            && isDuringTheCall(parent.toFile().lastModified());
+    boolean still = !moved && leadsToTheSamePlace(parent);
+    if (still && Files.isSymbolicLink(path)) {
+      still =
+          leadsToTheSamePlace(parent.resolve(Disk.unchecked(() -> Files.readSymbolicLink(path))));
+    }
+    stillPaths.put(path, still);
+    return still;
+  }
+
+  /** A time in the future is a file server's clock, and says nothing. */
+  private boolean isDuringTheCall(long millis) {
+    return millis > startMillis && millis <= System.currentTimeMillis();
+  }
+}
