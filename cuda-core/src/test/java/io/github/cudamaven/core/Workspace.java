@@ -256,7 +256,9 @@ public final class Workspace {
         new BuildRequest(
             project(), sources(), VariantRequest.from(configuration()), options, policy());
     results =
-        new BuildGoal(new GoalContext(configuration(), machine(), repository, runState), request)
+        new BuildGoal(
+                new GoalContext(configuration(), machine(), repository, runState, Set.of()),
+                request)
             .run(List.of());
     return results.isEmpty() ? null : results.get(0).jar();
   }

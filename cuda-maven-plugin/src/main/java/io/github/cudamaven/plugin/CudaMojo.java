@@ -14,9 +14,12 @@ import java.io.File;
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import javax.inject.Inject;
+import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.model.Build;
 import org.apache.maven.plugin.AbstractMojo;
@@ -80,7 +83,12 @@ abstract class CudaMojo extends AbstractMojo {
         configuration,
         Machine.local(configuration, session.isOffline(), this::write),
         new MavenRepository(repositories, session, project),
-        (RunState) data.get(RunState.class));
+        (RunState) data.get(RunState.class),
+        project.getAttachedArtifacts().stream()
+            .map(Artifact::getFile)
+            .filter(Objects::nonNull)
+            .map(File::toPath)
+            .collect(Collectors.toSet()));
   }
 
   final Project module(GoalContext context, Project.Scope scope) {

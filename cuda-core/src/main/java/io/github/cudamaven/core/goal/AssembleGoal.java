@@ -24,7 +24,7 @@ public record AssembleGoal(GoalContext context, Project project) {
    */
   public Assembly.Result run(Set<String> siblings, @Nullable Path mainJar) {
     Configuration configuration = context.configuration();
-    List<Path> built = context.run().attached(project);
+    List<Path> built = context.attachedNatives(project);
     Assembly.Origins origins =
         new Assembly.Origins(
             built, nativesDirectory(), configuration.optional(Option.CARRY_FROM), siblings);

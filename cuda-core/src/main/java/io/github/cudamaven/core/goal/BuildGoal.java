@@ -48,7 +48,7 @@ public final class BuildGoal {
     this.request = request;
     machine = context.machine();
     project = request.project();
-    jobs = Jobs.from(context.configuration(), context.run().budget);
+    jobs = Jobs.from(context.configuration(), context.runState().budget);
     long cacheSize =
         UserInput.size(context.configuration().text(Option.CACHE_SIZE), Option.CACHE_SIZE);
     cache = new ObjectCache(machine.cache(), cacheSize, machine.log());
@@ -56,10 +56,10 @@ public final class BuildGoal {
 
   /** Returns the jars to attach: all that no earlier execution attached or, by throwing, none. */
   public List<PackedJar> buildMain() {
-    List<Path> attached = context.run().attached(project);
+    List<Path> attached = context.attachedNatives(project);
     Map<Path, String> before = new LinkedHashMap<>();
     attached.forEach(jar -> before.put(jar, Hashes.of(jar)));
-    List<PackedJar> results = run(List.copyOf(attached));
+    List<PackedJar> results = run(attached);
     before.forEach(
         (jar, hash) -> {
           if (!Hashes.of(jar).equals(hash)) {
@@ -70,10 +70,8 @@ public final class BuildGoal {
           }
         });
     results.forEach(result -> machine.log().info("Attached " + result.summary()));
-    List<PackedJar> added =
-        results.stream().filter(result -> !before.containsKey(result.jar())).toList();
-    added.forEach(result -> attached.add(result.jar()));
-    return added;
+    results.forEach(result -> context.runState().built(project).add(result.jar()));
+    return results.stream().filter(result -> !attached.contains(result.jar())).toList();
   }
 
   public void buildTests() {
