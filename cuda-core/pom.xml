@@ -75,7 +75,7 @@
           <execution>
             <goals><goal>test-jar</goal></goals>
             <configuration>
-              <includes><include>**/Installed.class</include></includes>
+              <includes><include>**/Installed.class</include><include>**/Cuobjdump.class</include></includes>
               <skip>false</skip>
             </configuration>
           </execution>

@@ -34,6 +34,8 @@ import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Sources;
 import io.github.cudamaven.core.project.Target;
+import io.github.cudamaven.core.release.Inspection;
+import io.github.cudamaven.core.release.Report;
 import io.github.cudamaven.core.release.Repository;
 import io.github.cudamaven.core.toolkit.ToolkitSearch;
 import io.github.cudamaven.loader.CudaLoader;
@@ -374,5 +376,33 @@ public final class Workspace {
   /** Has the native method return an expression, after some declarations. */
   public Workspace returning(String declarations, String expression) {
     return source("jni.cpp", declarations + "\n" + JNI.formatted(expression));
+  }
+
+  /** Makes libvendor.a of one CUDA source, for one architecture. */
+  public void cudaArchive(String version, String code, String source) {
+    String gencode = "-gencode=arch=" + code.replace("sm_", "compute_") + ",code=" + code;
+    exec(
+        Installed.toolkit(version).resolve("bin/nvcc"),
+        "-lib",
+        gencode,
+        "-Xcompiler",
+        "-fPIC",
+        "-o",
+        "libvendor.a",
+        Disk.write(root.resolveSibling("vendor.cu"), source));
+  }
+
+  public Report inspect(Path file) {
+    return new Inspection(repository, policy(), machine().log())
+        .inspect(file.toString(), Host.current());
+  }
+
+  /** Has a script stand in for nvidia-smi, with an answer such as "9.0, 580.95". */
+  public Workspace onGpu(String answer) {
+    environment.put(
+        "PATH",
+        script(root.resolveSibling("gpu/nvidia-smi"), "echo '" + answer + "'").getParent()
+            + ":/usr/bin:/bin");
+    return this;
   }
 }

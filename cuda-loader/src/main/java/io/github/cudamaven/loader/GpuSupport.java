@@ -11,18 +11,21 @@ import java.util.List;
 final class GpuSupport {
   private GpuSupport() {}
 
-  /** Why the driver is too old for a CUDA release, or null. */
-  static @Nullable String driverProblem(Driver driver, Version cuda) {
+  /**
+   * Why the driver is too old for a CUDA release, or for code that needs a later branch; or null.
+   */
+  static @Nullable String driverProblem(Driver driver, Version cuda, int codeNeeds) {
     int oldest = DriverTable.oldestDriver(cuda, false);
-    boolean fits =
-        oldest > 0 ? driver.version().major() >= oldest : driver.cuda().major() >= cuda.major();
-    return fits
+    int branch = driver.version().major();
+    if (oldest > 0 ? branch < oldest : driver.cuda().major() < cuda.major()) {
+      String needed = oldest > 0 ? "driver " + oldest + " or later" : "a newer driver";
+      return "CUDA " + cuda.major() + " needs " + needed + ", and this is " + driver.version();
+    }
+    return branch >= codeNeeds
         ? null
-        : "CUDA "
-            + cuda.major()
-            + " needs "
-            + (oldest > 0 ? "driver " + oldest + " or later" : "a newer driver")
-            + ", and this is "
+        : "its device code needs driver "
+            + codeNeeds
+            + " or later, and this is "
             + driver.version();
   }
 

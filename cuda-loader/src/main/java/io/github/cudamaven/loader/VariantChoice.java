@@ -104,7 +104,13 @@ final class VariantChoice {
     if (cuda == null || driver == null) {
       return null;
     }
-    String tooOld = GpuSupport.driverProblem(driver, cuda);
+    int oldest = 0;
+    for (NativeFile file : manifest.find(request.kind, request.name)) {
+      for (NativeFile loaded : manifest.loadOrder(file)) {
+        oldest = Math.max(oldest, loaded.oldestDriver());
+      }
+    }
+    String tooOld = GpuSupport.driverProblem(driver, cuda, oldest);
     List<String> problems = gpuProblems(request, driver, manifest);
     return tooOld != null || problems.isEmpty() || problems.size() < driver.gpus().size()
         ? tooOld
@@ -118,10 +124,10 @@ final class VariantChoice {
     List<List<Architecture>> parts = new ArrayList<>();
     List<Architecture> alternatives = new ArrayList<>();
     for (NativeFile file : manifest.find(request.kind, request.name)) {
-      alternatives.addAll(own(manifest, file));
+      alternatives.addAll(manifest.architecturesOf(file));
       for (NativeFile needed : manifest.loadOrder(file)) {
         if (!needed.equals(file)) {
-          parts.add(own(manifest, needed));
+          parts.add(manifest.architecturesOf(needed));
         }
       }
     }
@@ -138,17 +144,6 @@ final class VariantChoice {
       }
     }
     return problems;
-  }
-
-  /** Without the architectures that only a static library in it has. */
-  private static List<Architecture> own(NativesManifest manifest, NativeFile file) {
-    List<Architecture> own = new ArrayList<>();
-    for (Architecture architecture : file.architectures()) {
-      if (manifest.architectures().contains(architecture.toString())) {
-        own.add(architecture);
-      }
-    }
-    return own.isEmpty() || file.kind() != NativeFile.Kind.LIBRARY ? file.architectures() : own;
   }
 
   private static UnsatisfiedLinkError failure(Request request, List<String> rejected)

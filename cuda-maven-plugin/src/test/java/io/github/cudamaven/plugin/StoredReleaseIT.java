@@ -71,6 +71,8 @@ class StoredReleaseIT {
         JsonParser.parseString(Disk.read(maven.folder.resolve("report.json"))).getAsJsonObject();
     JsonObject then =
         JsonParser.parseString(Disk.read(RELEASED.resolve("check-release.json"))).getAsJsonObject();
+    // Overlapping GPU ranges were listed apart then: 8.x, and 8.0 and later.
+    then.getAsJsonArray("binaries").forEach(binary -> binary.getAsJsonObject().remove("gpus"));
     assertThat(now.get("findings")).isEqualTo(then.get("findings"));
     assertThat(now.getAsJsonArray("binaries"))
         .zipSatisfy(

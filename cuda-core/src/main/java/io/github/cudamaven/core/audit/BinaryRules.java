@@ -1,28 +1,19 @@
 package io.github.cudamaven.core.audit;
 
-import static java.util.stream.Collectors.joining;
-
-import com.google.errorprone.annotations.FormatMethod;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
-import io.github.cudamaven.core.binary.DynamicTables;
-import io.github.cudamaven.core.binary.Evidence;
-import io.github.cudamaven.core.jni.NativeMethod;
-import io.github.cudamaven.loader.format.Architecture;
-import io.github.cudamaven.loader.format.Variant;
 import io.github.cudamaven.loader.format.Version;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.util.Collection;
-import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,30 +22,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record BinaryRules(String where, List<Binary> binaries, Findings findings) {
   public void checkLabel(Label label) {
-    for (Binary binary : binaries) {
-      DynamicTables tables = binary.tables();
-      if (label.platform() != null
-          && tables.format() != DynamicTables.Format.DEVICE_CODE
-          && !label.platform().equals(tables.platform())) {
-        report(
-            Rule.PLATFORM,
-            binary,
-            "is for %s, but %s says %s. Build it for that platform, or correct the label.",
-            Objects.toString(tables.platform(), "an unknown machine type"),
-            label.text(),
-            label.platform());
-      }
-      Integer claimed = label.cudaMajor();
-      if (claimed != null && majors(binary).anyMatch(major -> major != claimed)) {
-        report(
-            Rule.CUDA_VERSION,
-            binary,
-            "shows %s, but %s says %s. Build it again, or correct the label.",
-            signs(binary),
-            label.text(),
-            claimed == Variant.CPU ? "no CUDA" : "CUDA " + claimed);
-      }
-    }
+    new VersionRules(where, binaries, findings).checkLabel(label);
+  }
+
+  /** A CUDA label needs CUDA in at least one of the binaries. */
+  public void checkUsesCuda(Label label) {
+    new VersionRules(where, binaries, findings).checkUsesCuda(label);
   }
 
   /**
@@ -62,6 +35,8 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
    * libraries that are shipped or declared.
    */
   public void check(@Nullable Version toolkit, Collection<String> available) {
+    new VersionRules(where, binaries, findings).checkVersions(toolkit);
+    new JniRule(where, binaries, findings).checkMangled();
     Set<String> present = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     present.addAll(available);
     present.addAll(findings.policy().provided());
@@ -69,102 +44,96 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
       present.addAll(List.of(binary.fileName(), Objects.toString(binary.tables().soname(), "")));
     }
     for (Binary binary : binaries) {
-      checkVersion(binary, toolkit);
       checkNeeds(binary, present);
-      checkSearchPaths(binary);
       checkGlibc(binary);
-    }
-    List<Binary> known =
-        binaries.stream().filter(binary -> !binary.possibleReleases().isEmpty()).toList();
-    for (Binary binary : known) {
-      Binary first = known.get(0);
-      if (toolkit == null
-          && Collections.disjoint(binary.possibleReleases(), first.possibleReleases())) {
-        report(
-            Rule.CUDA_VERSION,
-            binary,
-            "shows %s, but %s shows %s. Build all of one jar with one toolkit.",
-            signs(binary),
-            first.name(),
-            signs(first));
+      if (binary.tables().executableStack()) {
+        findings.warning(
+            Rule.EXECUTABLE_STACK,
+            where
+                + binary.name()
+                + " asks for an executable stack, which glibc 2.41 and later refuse to load. Link"
+                + " it with -Wl,-z,noexecstack, and remove -z execstack.");
       }
     }
+    checkSearchPaths();
   }
 
-  private void checkVersion(Binary binary, @Nullable Version toolkit) {
-    if ((!binary.evidence().isEmpty() && binary.possibleReleases().isEmpty())
-        || majors(binary).distinct().count() > 1) {
-      report(
-          Rule.CUDA_VERSION,
-          binary,
-          "mixes CUDA versions: %s. Rebuild every object and static library in it with one"
-              + " toolkit.",
-          signs(binary));
-    } else if (toolkit != null
-        && (majors(binary).anyMatch(major -> major != toolkit.major())
-            || (!binary.evidence().isEmpty()
-                && !binary.possibleReleases().contains(toolkit.release())))) {
-      report(
-          Rule.CUDA_VERSION,
-          binary,
-          "shows %s, but the toolkit is %s. Rebuild it with that toolkit, and remove what"
-              + " points at the other.",
-          signs(binary),
-          toolkit);
+  /** {@code option} is one such as -march=native, or null. */
+  public void checkCpuOption(@Nullable String option) {
+    if (option != null && !findings.isWaived(Rule.HOST_CPU)) {
+      findings.warning(
+          Rule.HOST_CPU,
+          where
+              + "it was built with "
+              + option
+              + ", so it may crash on a processor that is older than the build machine's. For a"
+              + " release, name a baseline such as -march=x86-64-v2.");
     }
   }
 
-  private static IntStream majors(Binary binary) {
-    return IntStream.concat(
-        binary.evidence().stream().mapToInt(evidence -> evidence.releases().get(0).major()),
-        binary.sharedRuntimeMajor().stream());
-  }
-
-  private static String signs(Binary binary) {
-    return Stream.concat(
-            binary.evidence().stream().map(Evidence::toString),
-            binary.sharedRuntimeMajor().stream()
-                .mapToObj(major -> "the shared runtime of CUDA " + major))
-        .collect(joining(", "));
+  private Findings about(Binary binary) {
+    return findings.about(binary.fileName(), binary.name());
   }
 
   private void checkNeeds(Binary binary, Set<String> present) {
     for (String need : binary.tables().needs()) {
       String name = need.startsWith("@") ? need.substring(need.lastIndexOf('/') + 1) : need;
-      boolean nvidia =
-          CudaLibraries.isDriver(name)
-              || CudaLibraries.isToolkit(name)
-              || CudaLibraries.isAddOn(name);
-      if (!nvidia
+      if (!CudaLibraries.isNvidias(name)
           && !SystemLibraries.has(name)
           && !present.contains(name)
           && !present.contains(CudaLibraries.stem(name))) {
-        report(
-            Rule.DEPENDENCY,
-            binary,
-            "needs %s, which is neither in the jar nor on every system. Ship it with %s, link"
-                + " it statically, or declare it in %s.",
-            need,
-            Option.BUNDLED_LIBRARIES,
-            Option.PROVIDED_LIBRARIES);
+        about(binary)
+            .about(name)
+            .error(
+                Rule.DEPENDENCY,
+                "%s%s needs %s, which is neither in the jar nor on every system. Ship it with %s,"
+                    + " link it statically, or declare it in %s.",
+                where,
+                binary.name(),
+                need,
+                Option.BUNDLED_LIBRARIES,
+                Option.PROVIDED_LIBRARIES);
       }
     }
   }
 
-  private void checkSearchPaths(Binary binary) {
-    for (String path : binary.tables().searchPaths()) {
-      if (path.startsWith("/") || path.matches("(.*/)?stubs/*")) {
-        report(
-            Rule.BUILD_PATH,
-            binary,
-            "searches %s at run time (RPATH or RUNPATH), %s. Remove the -rpath option, or start"
-                + " it with $ORIGIN.",
-            path,
-            path.contains("stubs")
-                ? "whose stub libraries do nothing"
-                : "a folder of the machine that built it");
+  /**
+   * One finding for each folder, however many libraries search it; those that are waived get their
+   * own.
+   */
+  private void checkSearchPaths() {
+    Map<String, Map<Boolean, Set<String>>> users = new LinkedHashMap<>();
+    for (Binary binary : binaries) {
+      for (String typed : binary.tables().searchPaths()) {
+        String path = typed.replaceFirst("(?<=.)/+$", "");
+        if (path.startsWith("/") || path.matches("(.*/)?stubs")) {
+          boolean waived = about(binary).about(path).isWaived(Rule.BUILD_PATH);
+          users
+              .computeIfAbsent(path, key -> new TreeMap<>())
+              .computeIfAbsent(waived, key -> new LinkedHashSet<>())
+              .add(binary.name());
+        }
       }
     }
+    users.forEach(
+        (path, byWaiver) ->
+            byWaiver.forEach(
+                (waived, names) -> {
+                  String what =
+                      path.contains("stubs")
+                          ? "whose stub libraries do nothing"
+                          : "a folder of the machine that built it";
+                  String message =
+                      String.format(
+                          "%s%s search%s %s at run time (RPATH or RUNPATH), %s. Remove the -rpath"
+                              + " option, or start it with $ORIGIN.",
+                          where, Text.some(names), names.size() == 1 ? "es" : "", path, what);
+                  if (waived) {
+                    findings.warning(Rule.BUILD_PATH, message);
+                  } else {
+                    findings.about(path).error(Rule.BUILD_PATH, message);
+                  }
+                }));
   }
 
   private void checkGlibc(Binary binary) {
@@ -172,71 +141,25 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
     if (glibc == null) {
       return;
     }
-    for (Map.Entry<String, Version> limit : SystemLibraries.limits(glibc).entrySet()) {
-      Version needed = binary.tables().newest(limit.getKey());
-      if (needed != null && needed.isAfter(limit.getValue())) {
-        report(
-            Rule.GLIBC,
-            binary,
-            "needs %s_%s, but a system with glibc %s (%s) has %s at most. Build with %s, which"
-                + " brings an old sysroot, or on an older system.",
-            limit.getKey(),
-            needed,
-            glibc,
-            Option.MAX_GLIBC.element(),
-            limit.getValue(),
-            Option.PROVISION.flag());
-      }
-    }
-  }
-
-  public void checkArchitectures(Binary binary, List<Architecture> expected) {
-    List<Architecture> absent =
-        expected.stream()
-            .filter(architecture -> !binary.architectures().contains(architecture))
-            .toList();
-    if (!absent.isEmpty()) {
-      report(
-          Rule.ARCHITECTURES,
-          binary,
-          "lacks %s, which was asked for; it has %s. Remove what overrides %s, such as a CMake"
-              + " target's CUDA_ARCHITECTURES.",
-          Text.join(absent),
-          binary.architectures().isEmpty() ? "no device code" : Text.join(binary.architectures()),
-          Option.ARCHITECTURES.element());
-    }
-  }
-
-  /** Any of the libraries may implement a method. */
-  public void checkJni(List<NativeMethod> methods) {
-    Set<String> exports =
-        binaries.stream()
-            .flatMap(binary -> binary.tables().exports().stream())
-            .collect(Collectors.toSet());
-    if (binaries.stream()
-        .allMatch(binary -> binary.tables().format() == DynamicTables.Format.DEVICE_CODE)) {
-      return;
-    }
-    for (NativeMethod method : methods) {
-      if (!method.isExportedBy(exports)) {
-        String message =
-            where
-                + method
-                + " has no export. Write this, with extern \"C\" or after including its generated"
-                + " header:\n"
-                + "  extern \"C\" "
-                + method.declaration();
-        if (exports.contains("JNI_OnLoad")) {
-          findings.warning(Rule.JNI_MISSING, message + "\n  unless JNI_OnLoad registers it.");
-        } else {
-          findings.error(Rule.JNI_MISSING, message);
-        }
-      }
-    }
-  }
-
-  @FormatMethod
-  private void report(Rule rule, Binary binary, String format, Object... values) {
-    findings.error(rule, "%s%s %s", where, binary.name(), String.format(format, values));
+    SystemLibraries.limits(glibc)
+        .forEach(
+            (library, limit) -> {
+              Version needed = binary.tables().newest(library);
+              if (needed != null && needed.isAfter(limit)) {
+                about(binary)
+                    .error(
+                        Rule.GLIBC,
+                        "%s%s needs %s_%s, but a system with glibc %s (%s) has %s at most. Build"
+                            + " with %s, which brings an old sysroot, or on an older system.",
+                        where,
+                        binary.name(),
+                        library,
+                        needed,
+                        glibc,
+                        Option.MAX_GLIBC.element(),
+                        limit,
+                        Option.PROVISION.flag());
+              }
+            });
   }
 }

@@ -6,30 +6,48 @@ import com.google.errorprone.annotations.FormatMethod;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
-import java.util.LinkedHashSet;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** Collects every finding before any is acted on. */
 public final class Findings {
   private final Policy policy;
-  private final Set<Finding> all = new LinkedHashSet<>();
+  private final Map<Finding, List<String>> all;
+  private final List<String> subjects;
 
   public Findings(Policy policy) {
+    this(policy, new LinkedHashMap<>(), List.of());
+  }
+
+  private Findings(Policy policy, Map<Finding, List<String>> all, List<String> subjects) {
     this.policy = policy;
+    this.all = all;
+    this.subjects = subjects;
   }
 
   public Policy policy() {
     return policy;
   }
 
-  /** An error, unless the rule is allowed. */
+  /**
+   * The same collection, for findings about files, symbols or classes by which a waiver can name
+   * them. The narrowest comes first.
+   */
+  public Findings about(String... more) {
+    return new Findings(
+        policy, all, Stream.concat(Arrays.stream(more), subjects.stream()).toList());
+  }
+
+  public boolean isWaived(Rule rule) {
+    return policy.allows(rule, subjects);
+  }
+
+  /** An error, unless it is waived. */
   public void error(Rule rule, String message) {
-    if (policy.allowed().contains(rule)) {
-      warning(rule, message);
-    } else {
-      all.add(new Finding(rule, Finding.Severity.ERROR, rule + ": " + message));
-    }
+    add(rule, isWaived(rule) ? Finding.Severity.WARNING : Finding.Severity.ERROR, message);
   }
 
   @FormatMethod
@@ -38,31 +56,42 @@ public final class Findings {
   }
 
   public void warning(Rule rule, String message) {
-    all.add(new Finding(rule, Finding.Severity.WARNING, rule + ": " + message));
+    add(rule, Finding.Severity.WARNING, message);
+  }
+
+  private void add(Rule rule, Finding.Severity severity, String message) {
+    all.putIfAbsent(new Finding(rule, severity, rule + ": " + message), subjects);
   }
 
   public List<Finding> list() {
-    return List.copyOf(all);
+    return List.copyOf(all.keySet());
   }
 
   /** Logs the warnings, and throws if there is an error. */
   public void enforce(Log log, String heading) {
-    all.stream()
+    list().stream()
         .filter(finding -> !finding.isError())
         .forEach(finding -> log.warn(finding.message()));
-    List<Finding> errors = all.stream().filter(Finding::isError).toList();
-    if (!errors.isEmpty()) {
-      throw new CudaException(
-          heading,
-          errors.stream().map(Finding::message).toList(),
-          String.format(
-              "If this is what you intend, waive the rule with %s (%s).",
-              Option.ALLOW.element(),
-              Option.ALLOW.flag(
-                  errors.stream()
-                      .map(each -> each.rule().toString())
-                      .distinct()
-                      .collect(joining(",")))));
+    List<Finding> errors = list().stream().filter(Finding::isError).toList();
+    if (errors.isEmpty()) {
+      return;
     }
+    String rules =
+        errors.stream().map(each -> each.rule().toString()).distinct().collect(joining(","));
+    String fix =
+        "If this is what you intend, waive the rule with "
+            + Option.ALLOW.element()
+            + " ("
+            + Option.ALLOW.flag(rules)
+            + ")";
+    List<String> named = all.getOrDefault(errors.get(0), List.of());
+    String narrow =
+        named.isEmpty()
+            ? "."
+            : ", or one case of it: "
+                + errors.get(0).rule()
+                + ":"
+                + named.get(0).replaceAll("[,;\\s]", "?");
+    throw new CudaException(heading, errors.stream().map(Finding::message).toList(), fix + narrow);
   }
 }

@@ -4,31 +4,66 @@ import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.loader.format.Version;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.codehaus.plexus.util.SelectorUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the user allows and demands.
  *
+ * @param allowed each waived rule, with the patterns of what it is waived for; "" stands for
+ *     everything
  * @param provided libraries that users' machines are declared to have
  */
 public record Policy(
-    Set<Rule> allowed, @Nullable Version maxGlibc, List<String> provided, long maxJarSize) {
+    Map<Rule, Set<String>> allowed,
+    @Nullable Version maxGlibc,
+    List<String> provided,
+    long maxJarSize) {
   public static Policy from(Configuration configuration) {
-    Set<Rule> allowed = new TreeSet<>();
-    configuration
-        .words(Option.ALLOW)
-        .forEach(rule -> allowed.add(UserInput.choice(Rule.class, rule, Option.ALLOW)));
+    Map<Rule, Set<String>> allowed = new TreeMap<>();
+    List<String> tidied =
+        configuration.texts(Option.ALLOW).stream()
+            .map(text -> text.replaceAll("\\s*:[ \t]*", ":"))
+            .toList();
+    for (String word : UserInput.words(tidied)) {
+      String[] parts = word.split(":", 2);
+      Rule rule = UserInput.choice(Rule.class, parts[0], Option.ALLOW);
+      if (word.endsWith(":")) {
+        throw Option.ALLOW.invalid(
+            word, "Put a file, symbol or class after the colon, or leave the colon out.");
+      }
+      allowed
+          .computeIfAbsent(rule, key -> new TreeSet<>())
+          .add(parts.length == 1 ? "" : UserInput.unquoted(parts[1]).replace('\\', '/'));
+    }
     String size = configuration.optional(Option.MAX_JAR_SIZE);
     return new Policy(
         allowed,
         glibc(configuration.optional(Option.MAX_GLIBC)),
         configuration.words(Option.PROVIDED_LIBRARIES),
         size == null ? Long.MAX_VALUE : UserInput.size(size, Option.MAX_JAR_SIZE));
+  }
+
+  /** Whether the rule is waived for everything, or for one of these. */
+  boolean allows(Rule rule, Collection<String> subjects) {
+    return allowed.getOrDefault(rule, Set.of()).contains("") || names(rule, subjects);
+  }
+
+  /** Whether a waiver of the rule names one of these. */
+  public boolean names(Rule rule, Collection<String> subjects) {
+    return allowed.getOrDefault(rule, Set.of()).stream()
+        .filter(pattern -> !pattern.isEmpty())
+        .anyMatch(
+            pattern ->
+                subjects.stream().anyMatch(subject -> SelectorUtils.match(pattern, subject)));
   }
 
   private static @Nullable Version glibc(@Nullable String typed) {

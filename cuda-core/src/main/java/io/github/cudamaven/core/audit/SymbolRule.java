@@ -1,7 +1,5 @@
 package io.github.cudamaven.core.audit;
 
-import static java.util.stream.Collectors.joining;
-
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
@@ -12,16 +10,17 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * Looks for each undefined symbol in the libraries that a binary needs, as the dynamic linker will.
  */
 public final class SymbolRule {
-  private static final int MAX_SHOWN = 10;
 
   private SymbolRule() {}
 
@@ -48,27 +47,34 @@ public final class SymbolRule {
                 () -> unread.add(need));
       }
     }
-    if (open.isEmpty()) {
-      return;
-    }
-    String message =
-        String.format(
-            "%s uses %s%s, which nothing that it needs provides. Define it, or add its library to"
-                + " %s%s",
-            binary.name(),
-            open.stream().limit(MAX_SHOWN).collect(joining(", ")),
-            open.size() > MAX_SHOWN ? " and " + (open.size() - MAX_SHOWN) + " more" : "",
-            Option.LINKS,
-            open.stream().anyMatch(symbol -> symbol.matches("cu[A-Z].*"))
-                ? " (the driver API is cuda)."
-                : ".");
     unread.retainAll(binary.tables().needs());
-    if (unread.isEmpty()) {
-      findings.error(Rule.UNRESOLVED_SYMBOL, message);
-    } else {
-      findings.warning(
-          Rule.UNRESOLVED_SYMBOL,
-          message + " It may be in " + Text.join(unread) + ", which could not be found to check.");
-    }
+    Findings file = findings.about(binary.fileName());
+    Map<Boolean, List<String>> byWaiver =
+        open.stream()
+            .collect(
+                Collectors.groupingBy(
+                    symbol -> file.about(symbol).isWaived(Rule.UNRESOLVED_SYMBOL)));
+    byWaiver.forEach(
+        (waived, symbols) -> {
+          String hint =
+              symbols.stream().anyMatch(symbol -> symbol.matches("cu[A-Z].*"))
+                  ? " (the driver API is cuda)"
+                  : "";
+          String message =
+              String.format(
+                  "%s uses %s, which nothing that it needs provides. Define it, or add its library"
+                      + " to %s%s.",
+                  binary.name(), Text.some(symbols), Option.LINKS, hint);
+          if (unread.isEmpty()) {
+            file.about(symbols.get(0)).error(Rule.UNRESOLVED_SYMBOL, message);
+          } else {
+            file.warning(
+                Rule.UNRESOLVED_SYMBOL,
+                message
+                    + " It may be in "
+                    + Text.join(unread)
+                    + ", which could not be found to check.");
+          }
+        });
   }
 }

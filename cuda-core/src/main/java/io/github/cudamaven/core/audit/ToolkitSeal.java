@@ -52,14 +52,16 @@ public final class ToolkitSeal {
       }
     }
     for (Path file : firstByFolder.values()) {
-      findings.error(
-          Rule.CUDA_VERSION,
-          "the build read %s, which is not of %s (%s). Remove the include or library folder that"
-              + " leads there, or choose that toolkit with %s.",
-          file.normalize(),
-          toolkit,
-          toolkit.home(),
-          Option.CUDA_HOME.flag());
+      findings
+          .about(Disk.portable(file.normalize()), Disk.name(file))
+          .error(
+              Rule.CUDA_VERSION,
+              "the build read %s, which is not of %s (%s). Remove the include or library folder"
+                  + " that leads there, or choose that toolkit with %s.",
+              file.normalize(),
+              toolkit,
+              toolkit.home(),
+              Option.CUDA_HOME.flag());
     }
   }
 
@@ -68,13 +70,15 @@ public final class ToolkitSeal {
     for (Path folder : includeFolders) {
       if (foreignRoot(folder).equals(Optional.of(folder))
           && !Files.exists(folder.resolve("stdio.h"))) {
-        findings.error(
-            Rule.CUDA_VERSION,
-            "the include folder %s holds the headers of another toolkit than %s (%s). Remove it:"
-                + " the chosen toolkit's headers are always on the path.",
-            folder,
-            toolkit,
-            toolkit.home());
+        findings
+            .about(Disk.portable(folder))
+            .error(
+                Rule.CUDA_VERSION,
+                "the include folder %s holds the headers of another toolkit than %s (%s). Remove"
+                    + " it: the chosen toolkit's headers are always on the path.",
+                folder,
+                toolkit,
+                toolkit.home());
       }
     }
   }

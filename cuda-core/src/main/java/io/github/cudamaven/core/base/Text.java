@@ -35,4 +35,10 @@ public final class Text {
     }
     return lines;
   }
+
+  /** The first ten, and how many more there are. */
+  public static String some(Collection<?> items) {
+    String first = items.stream().limit(10).map(Object::toString).collect(joining(", "));
+    return items.size() > 10 ? first + " and " + (items.size() - 10) + " more" : first;
+  }
 }

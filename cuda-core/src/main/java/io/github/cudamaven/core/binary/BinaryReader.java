@@ -46,20 +46,24 @@ public final class BinaryReader {
 
   private static Binary read(Bytes bytes, String name) {
     NameCollector names =
-        new NameCollector(symbol -> symbol.startsWith("Java_") || symbol.startsWith("JNI_On"));
+        new NameCollector(
+            symbol ->
+                symbol.startsWith("Java_")
+                    || symbol.startsWith("JNI_On")
+                    || Binary.isMangledJni(symbol));
     long magic = bytes.u32(0);
     if (magic == ElfReader.MAGIC && bytes.u16(18) != ElfReader.MACHINE_CUDA) {
       ElfReader elf = new ElfReader(bytes);
-      return binary(name, bytes, elf.read(names), CudaScan.of(bytes, elf.deviceSections()));
+      return binary(name, bytes, elf.read(names), elf.deviceSections());
     }
     if (bytes.u16(0) == PeReader.MAGIC) {
       PeReader pe = new PeReader(bytes);
-      return binary(name, bytes, pe.read(names), CudaScan.of(bytes, pe.deviceSections()));
+      return binary(name, bytes, pe.read(names), pe.deviceSections());
     }
     if (magic == MachOReader.MAGIC) {
-      return binary(name, bytes, MachOReader.read(bytes, names), CudaScan.of(bytes, List.of()));
+      return binary(name, bytes, MachOReader.read(bytes, names), List.of());
     }
-    return binary(name, bytes, DynamicTables.deviceCode(), kernel(bytes));
+    return new Binary(name, bytes.size(), DynamicTables.deviceCode(), kernel(bytes));
   }
 
   /**
@@ -85,53 +89,77 @@ public final class BinaryReader {
     return open(
         file,
         file.toString(),
-        bytes -> List.copyOf(CudaScan.of(bytes, List.of()).evidence.values()));
+        bytes -> CudaScan.of(bytes, List.of(), CudaScan.Depth.SAMPLE).ownEvidence());
+  }
+
+  /** The {@link Fatbin#id} of each fatbin in a file of any kind. */
+  public static List<Long> fatbinIds(Path file) {
+    return open(
+        file,
+        file.toString(),
+        bytes ->
+            CudaScan.of(bytes, List.of(), CudaScan.Depth.NONE).all().stream()
+                .map(Fatbin::id)
+                .toList());
   }
 
   private static DeviceCode kernel(Bytes bytes) {
     if (bytes.has(0, 8) && bytes.u64(0) == FatbinReader.START) {
-      return CudaScan.of(bytes, List.of(new DeviceSection(0, bytes.size(), false)));
+      return CudaScan.of(
+          bytes, List.of(new DeviceSection(0, bytes.size(), false)), CudaScan.Depth.ALL);
     }
-    if (bytes.u32(0) == ElfReader.MAGIC) {
-      return cubin(bytes);
-    }
+    DeviceFacts facts = new DeviceFacts();
     Matcher ptx = PTX.matcher(bytes.text(0, PTX_HEADER));
-    DeviceCode code = new DeviceCode();
-    if (ptx.find()) {
-      code.addCompilerStrings(bytes.text(0, PTX_HEADER));
-      code.addPtxVersion(Integer.parseInt(ptx.group(1)), Integer.parseInt(ptx.group(2)));
-      code.add(new Architecture(true, Integer.parseInt(ptx.group(3)), ptx.group(4)));
+    if (bytes.u32(0) == ElfReader.MAGIC) {
+      cubin(bytes, facts);
+    } else if (ptx.find()) {
+      facts.addCompilerStrings(bytes.text(0, PTX_HEADER));
+      facts.addPtxVersion(Integer.parseInt(ptx.group(1)), Integer.parseInt(ptx.group(2)));
+      facts.add(new Architecture(true, Integer.parseInt(ptx.group(3)), ptx.group(4)));
     } else if (bytes.u32(0) != OPTIX_IR) {
       throw new MalformedException(
           "it is not an ELF, PE or 64-bit Mach-O library, a fatbin, a cubin or PTX");
     }
-    return code;
+    List<Fatbin> code =
+        facts.architectures.isEmpty()
+            ? List.of()
+            : List.of(facts.toFatbin(0, 0, Fatbin.Role.REGISTERED));
+    return new DeviceCode(code, List.of(), List.of(), List.of(), true);
   }
 
-  private static DeviceCode cubin(Bytes bytes) {
-    DeviceCode code = CudaScan.of(bytes, new ElfReader(bytes).deviceSections());
-    code.addCubinVersion(bytes.u32(20));
+  private static void cubin(Bytes bytes, DeviceFacts facts) {
+    CudaScan.of(bytes, new ElfReader(bytes).deviceSections(), CudaScan.Depth.NONE)
+        .strings()
+        .forEach(each -> facts.evidence.put(each.source(), each));
+    facts.addCubinVersion(bytes.u32(20));
     long flags = bytes.u32(48);
     if (bytes.u8(8) < 8) {
-      code.add(new Architecture(false, (int) flags & 0xff, (flags & 0x800) != 0 ? "a" : ""));
+      facts.add(new Architecture(false, (int) flags & 0xff, (flags & 0x800) != 0 ? "a" : ""));
     } else {
       // From ABI 8 on, the suffix is in the note that records ptxas's arguments.
       Matcher target = CUBIN_TARGET.matcher(bytes.text(0, 1 << 22));
-      code.add(
+      facts.add(
           target.find()
               ? Architecture.parse(target.group(1))
               : new Architecture(false, (int) (flags >> 8) & 0xff, ""));
     }
-    return code;
   }
 
-  private static Binary binary(String name, Bytes bytes, DynamicTables tables, DeviceCode code) {
+  /**
+   * Nothing in one of NVIDIA's own shared libraries is the project's code, so a sample of it will
+   * do.
+   */
+  private static Binary binary(
+      String name, Bytes bytes, DynamicTables tables, List<DeviceSection> sections) {
+    if (!tables.isNvidias()) {
+      return new Binary(
+          name, bytes.size(), tables, CudaScan.of(bytes, sections, CudaScan.Depth.ALL));
+    }
     return new Binary(
         name,
         bytes.size(),
         tables,
-        List.copyOf(code.architectures),
-        List.copyOf(code.evidence.values()));
+        CudaScan.of(bytes, sections, CudaScan.Depth.SAMPLE).withNvidia(fatbin -> true));
   }
 
   private static <T> T open(Path file, String name, Function<Bytes, T> reader) {

@@ -8,4 +8,8 @@ record DeviceSection(long offset, long size, boolean relocatable) {
   boolean contains(long position) {
     return position >= offset && position - offset < size;
   }
+
+  Fatbin.Role role() {
+    return relocatable ? Fatbin.Role.RELOCATABLE : Fatbin.Role.REGISTERED;
+  }
 }

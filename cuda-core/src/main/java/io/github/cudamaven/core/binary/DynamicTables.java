@@ -1,6 +1,7 @@
 package io.github.cudamaven.core.binary;
 
 import io.github.cudamaven.loader.format.Version;
+import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -23,7 +24,8 @@ public record DynamicTables(
     List<String> searchPaths,
     Set<String> exports,
     Set<String> undefined,
-    Set<String> symbolVersions) {
+    Set<String> symbolVersions,
+    boolean executableStack) {
   /** The container formats. */
   public enum Format {
     ELF,
@@ -34,7 +36,15 @@ public record DynamicTables(
 
   static DynamicTables deviceCode() {
     return new DynamicTables(
-        Format.DEVICE_CODE, null, null, List.of(), List.of(), Set.of(), Set.of(), Set.of());
+        Format.DEVICE_CODE, null, null, List.of(), List.of(), Set.of(), Set.of(), Set.of(), false);
+  }
+
+  /**
+   * Whether it is one of NVIDIA's own shared libraries, by the name that it was linked under. A
+   * project's library has JNI functions.
+   */
+  public boolean isNvidias() {
+    return soname != null && exports.isEmpty() && CudaLibraries.isNvidias(soname);
   }
 
   /** About how much memory its names take. */

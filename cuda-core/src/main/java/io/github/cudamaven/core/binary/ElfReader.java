@@ -11,6 +11,7 @@ final class ElfReader {
   static final long MAGIC = 0x464c457fL;
   static final int MACHINE_CUDA = 190;
 
+  private static final long GNU_STACK = 0x6474e551L;
   private static final int DYNAMIC = 6;
   private static final int NO_BITS = 8;
   private static final int DYNAMIC_SYMBOLS = 11;
@@ -75,8 +76,22 @@ final class ElfReader {
     first(DYNAMIC).ifPresent(section -> readDynamic(section, names));
     first(DYNAMIC_SYMBOLS).ifPresent(section -> readSymbols(section, names));
     first(VERSIONS_NEEDED).ifPresent(section -> readVersions(section, names));
+    names.executableStack = hasExecutableStack();
     String machine = MACHINES.get(bytes.u16(18));
     return names.tables(DynamicTables.Format.ELF, machine == null ? null : "linux-" + machine);
+  }
+
+  /** On x86, a library that says nothing of its stack gets an executable one. */
+  private boolean hasExecutableStack() {
+    long table = word(24L + word);
+    int count = bytes.u16(32 + 3L * word);
+    for (int i = 0; i < count; i++) {
+      long at = table + i * (8 + 6L * word);
+      if (bytes.u32(at) == GNU_STACK) {
+        return (bytes.u32(at + (word == 8 ? 4 : 24)) & 1) != 0;
+      }
+    }
+    return count > 0 && MACHINES.getOrDefault(bytes.u16(18), "").startsWith("x86");
   }
 
   private Optional<Section> first(long type) {

@@ -1,13 +1,11 @@
 package io.github.cudamaven.core.binary;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.airlift.compress.Decompressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.zstd.ZstdDecompressor;
 import io.github.cudamaven.loader.format.Architecture;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.util.Optional;
+import java.util.zip.CRC32;
 
 /** Reads fatbin containers. NVIDIA does not document them, so the tests compare with cuobjdump. */
 final class FatbinReader {
@@ -21,16 +19,20 @@ final class FatbinReader {
   private static final long ZSTD = 0x8000;
   private static final long ARCH_SPECIFIC = 0x100000;
   private static final long FAMILY_SPECIFIC = 0x200000;
-  private static final int MAX_UNPACKED = 8 << 20;
+  private static final int MAX_UNPACKED = 32 << 20;
+  private static final int ID_BYTES = 1 << 16;
+
+  // The first GPUs whose drivers all know zstd.
+  static final int BLACKWELL = 100;
 
   private final Bytes bytes;
-  private final DeviceCode code;
-  private long unpackBudget = 128L << 20;
+  private long unpackBudget;
   private long entries;
 
-  FatbinReader(Bytes bytes, DeviceCode code) {
+  /** Once it has unpacked {@code unpackBudget} bytes, it reads only the entries' headers. */
+  FatbinReader(Bytes bytes, long unpackBudget) {
     this.bytes = bytes;
-    this.code = code;
+    this.unpackBudget = unpackBudget;
   }
 
   /**
@@ -52,60 +54,74 @@ final class FatbinReader {
     return at == end;
   }
 
-  /**
-   * Reads a container that {@link #isWhole}. The cubins of a relocatable one cannot run, but its
-   * PTX can.
-   */
-  void read(long start, boolean relocatable) {
+  /** Reads a container that {@link #isWhole}. */
+  Fatbin read(long start, Fatbin.Role role) {
     long end = start + 16 + bytes.u64(start + 8);
-    boolean sampled = false;
+    DeviceFacts facts = new DeviceFacts();
+    long sample = -1;
     for (long at = start + 16; at < end; at += bytes.u32(at + 4) + bytes.u64(at + 8)) {
-      long flags = bytes.u64(at + 40);
-      String suffix = (flags & FAMILY_SPECIFIC) != 0 ? "f" : "";
-      if ((flags & ARCH_SPECIFIC) != 0) {
-        suffix = "a";
-      }
-      int number = bytes.u16(at + 28);
-      if (bytes.u16(at) == PTX) {
-        code.add(new Architecture(true, number, suffix));
-        code.addPtxVersion(bytes.u16(at + 26), bytes.u16(at + 24));
-      } else if (bytes.u16(at) == CUBIN) {
-        if (!relocatable) {
-          code.add(new Architecture(false, number, suffix));
+      int kind = bytes.u16(at);
+      if (kind == PTX || kind == CUBIN) {
+        long flags = bytes.u64(at + 40);
+        int number = bytes.u16(at + 28);
+        facts.add(new Architecture(kind == PTX, number, suffix(flags)));
+        facts.zstd |= kind == CUBIN && (flags & ZSTD) != 0 && number < BLACKWELL;
+        if (kind == PTX) {
+          facts.addPtxVersion(bytes.u16(at + 26), bytes.u16(at + 24));
         }
-        // One nvcc call made the whole container, so one cubin speaks for it.
-        sampled = sampled || sampleCubin(at, flags);
+        sample = sample < 0 || isBetterSample(at, sample) ? at : sample;
       }
     }
+    // One nvcc call made the whole container, so one entry speaks for it.
+    if (sample >= 0) {
+      unpack(sample).ifPresent(facts::examine);
+    }
+    CRC32 crc = new CRC32();
+    crc.update(bytes.read(start, (int) Math.min(end - start, ID_BYTES)));
+    return facts.toFatbin(start, ((end - start) << 32) ^ crc.getValue(), role);
   }
 
-  private boolean sampleCubin(long entry, long flags) {
-    long payload = entry + bytes.u32(entry + 4);
-    if ((flags & (LZ4 | ZSTD)) == 0) {
-      if (bytes.u32(payload) == ElfReader.MAGIC) {
-        code.addCubinVersion(bytes.u32(payload + 20));
-      }
-      return true;
+  private static String suffix(long flags) {
+    if ((flags & ARCH_SPECIFIC) != 0) {
+      return "a";
     }
-    long packed = bytes.u32(entry + 16);
-    long size = bytes.u64(entry + 56);
-    if (size < 24
+    return (flags & FAMILY_SPECIFIC) != 0 ? "f" : "";
+  }
+
+  /** A cubin names its release exactly, and the smallest is the quickest to unpack. */
+  private boolean isBetterSample(long entry, long other) {
+    return bytes.u16(entry) == bytes.u16(other)
+        ? unpackedSize(entry) < unpackedSize(other)
+        : bytes.u16(entry) == CUBIN;
+  }
+
+  private long unpackedSize(long entry) {
+    return bytes.u64(entry + ((bytes.u64(entry + 40) & (LZ4 | ZSTD)) == 0 ? 8 : 56));
+  }
+
+  /** Empty if it is too large or damaged; the entries' headers still gave the targets. */
+  private Optional<byte[]> unpack(long entry) {
+    long payload = entry + bytes.u32(entry + 4);
+    long flags = bytes.u64(entry + 40);
+    long size = unpackedSize(entry);
+    long packed = (flags & (LZ4 | ZSTD)) == 0 ? size : bytes.u32(entry + 16);
+    if (size < 0
         || size > Math.min(MAX_UNPACKED, unpackBudget)
         || packed > Math.min(MAX_UNPACKED, bytes.u64(entry + 8))) {
-      return false;
+      return Optional.empty();
     }
     unpackBudget -= Math.max(Math.max(size, packed), 1 << 14);
-    byte[] cubin = new byte[(int) size];
+    byte[] stored = bytes.read(payload, (int) packed);
+    if ((flags & (LZ4 | ZSTD)) == 0) {
+      return Optional.of(stored);
+    }
+    byte[] code = new byte[(int) size];
     Decompressor decompressor = (flags & LZ4) != 0 ? new Lz4Decompressor() : new ZstdDecompressor();
     try {
-      decompressor.decompress(
-          bytes.read(payload, (int) packed), 0, (int) packed, cubin, 0, cubin.length);
+      decompressor.decompress(stored, 0, stored.length, code, 0, code.length);
+      return Optional.of(code);
     } catch (RuntimeException unreadable) {
-      // The entry's header still gave the target; only this piece of evidence is lost.
-      return false;
+      return Optional.empty();
     }
-    code.addCubinVersion(ByteBuffer.wrap(cubin).order(ByteOrder.LITTLE_ENDIAN).getInt(20));
-    code.addCompilerStrings(new String(cubin, ISO_8859_1));
-    return true;
   }
 }

@@ -20,6 +20,7 @@ final class NameCollector {
   final Set<String> undefined = new TreeSet<>();
   final Set<String> symbolVersions = new TreeSet<>();
   @Nullable String soname;
+  boolean executableStack;
 
   private final Predicate<String> wanted;
   private long kept;
@@ -45,6 +46,14 @@ final class NameCollector {
 
   DynamicTables tables(DynamicTables.Format format, @Nullable String platform) {
     return new DynamicTables(
-        format, platform, soname, needs, searchPaths, exports, undefined, symbolVersions);
+        format,
+        platform,
+        soname,
+        needs,
+        searchPaths,
+        exports,
+        undefined,
+        symbolVersions,
+        executableStack);
   }
 }

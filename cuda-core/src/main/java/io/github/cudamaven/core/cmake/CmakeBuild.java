@@ -197,12 +197,7 @@ public final class CmakeBuild {
     if (failure != null) {
       throw failure;
     }
-    List<String> built =
-        libraries
-            .withDependencies(libraries.shipped().stream().map(FileApi.CmakeTarget::id).toList())
-            .stream()
-            .map(FileApi.CmakeTarget::name)
-            .toList();
+    List<String> built = libraries.built().stream().map(FileApi.CmakeTarget::name).toList();
     Set<String> byCmake = new HashSet<>(configured.trace().readBy(built));
     configured.filesRead().forEach(byCmake::add);
     presets().forEach(file -> byCmake.add(file.toString()));

@@ -8,6 +8,7 @@ import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.binary.BinaryReader;
 import io.github.cudamaven.core.inputs.FilesRead;
+import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.project.BuildOutput;
 import io.github.cudamaven.core.project.BuiltFile;
 import io.github.cudamaven.core.project.CmakeProject;
@@ -61,8 +62,13 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
     return shipped;
   }
 
+  /** The shipped targets, and all that go into them. */
+  List<FileApi.CmakeTarget> built() {
+    return withDependencies(shipped().stream().map(FileApi.CmakeTarget::id).toList());
+  }
+
   /** The targets with these ids, and all that they need. */
-  List<FileApi.CmakeTarget> withDependencies(Collection<String> ids) {
+  private List<FileApi.CmakeTarget> withDependencies(Collection<String> ids) {
     List<FileApi.CmakeTarget> all = api.targets(CmakeSettings.buildType(target));
     Set<String> wanted = new HashSet<>(ids);
     for (int size = 0; size < wanted.size(); ) {
@@ -110,7 +116,7 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
       List<Architecture> expected = List.of();
       if (target instanceof Target.Cuda cuda
           && cuda.architecturesNamed
-          && !binary.architectures().isEmpty()) {
+          && !binary.code().own().isEmpty()) {
         expected = cuda.architectures;
       }
       files.add(
@@ -122,9 +128,10 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
               naming.path(target.project(), target.variant(), inJar),
               expected));
     }
-    return new BuildOutput(
-        files,
-        read,
-        shipped.stream().flatMap(FileApi.CmakeTarget::libraryFolders).distinct().toList());
+    List<Path> folders =
+        shipped.stream().flatMap(FileApi.CmakeTarget::libraryFolders).distinct().toList();
+    List<String> options =
+        built().stream().flatMap(each -> each.compileOptions().stream()).toList();
+    return new BuildOutput(files, read, folders).compiledWith(new OptionWords(options, build));
   }
 }

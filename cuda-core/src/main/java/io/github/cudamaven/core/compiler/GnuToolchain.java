@@ -91,7 +91,7 @@ final class GnuToolchain extends HostToolchain {
     if (compiler.isConda() || target.options().maxGlibc() != null) {
       flags.addAll(List.of("-static-libstdc++", "-static-libgcc"));
     }
-    flags.add("-Wl,--as-needed");
+    flags.addAll(List.of("-Wl,--as-needed", "-Wl,-z,noexecstack"));
     return flags;
   }
 
@@ -188,8 +188,7 @@ final class GnuToolchain extends HostToolchain {
       arguments.add("-Wl,--disable-auto-image-base");
     } else {
       arguments.add("-Wl,-soname," + Disk.name(link.output()));
-      arguments.addAll(
-          List.of("-Wl,-z,noexecstack", "-Wl,--enable-new-dtags", "-Wl,-rpath,$ORIGIN"));
+      arguments.addAll(List.of("-Wl,--enable-new-dtags", "-Wl,-rpath,$ORIGIN"));
       // A JNI function may be in a static library, so only a library without a list hides all of
       // those.
       if (link.jniOnly() || !link.library().exports().isEmpty()) {

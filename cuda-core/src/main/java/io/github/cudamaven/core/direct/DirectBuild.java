@@ -13,6 +13,7 @@ import io.github.cudamaven.core.compiler.ShellGuard;
 import io.github.cudamaven.core.compiler.SourceGroup;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Step;
+import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.jni.JniHeaders;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.BuildOutput;
@@ -75,6 +76,10 @@ public final class DirectBuild {
       Plan plan = plans.get(i);
       boolean needed = libraries.stream().anyMatch(other -> other.links(plan.library()));
       built = built.plus(link(plan, siblings, needed, plans.size() - i - 1));
+      Flags flags = plan.library().flags();
+      for (List<String> options : List.of(flags.compilerOptions(), flags.nvccOptions())) {
+        built = built.compiledWith(new OptionWords(options, target.project().basedir()));
+      }
     }
     return built;
   }

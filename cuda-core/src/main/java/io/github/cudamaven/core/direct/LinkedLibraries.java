@@ -101,7 +101,7 @@ final class LinkedLibraries {
     name = name.replaceFirst("\\.lib$", "");
     if (host.target instanceof Target.Cuda cuda) {
       addNamed(name, nvidia, cuda.toolkit);
-    } else if (!nvidia && !CudaLibraries.isAddOn(name)) {
+    } else if (!nvidia && (!CudaLibraries.isAddOn(name) || isOnSearchPath(name))) {
       // A CPU-only build shares its configuration with the CUDA ones.
       arguments.add(host.searchFor(name));
     }
@@ -126,14 +126,16 @@ final class LinkedLibraries {
           Option.PROVISION.flag(),
           Option.LINKS);
     }
-    if (nvidia
-        || (inToolkit.isPresent()
-            && find(searched, name).isEmpty()
-            && find(host.compiler.libraryFolders(), name).isEmpty())) {
+    if (nvidia || (inToolkit.isPresent() && !isOnSearchPath(name))) {
       addFile(inToolkit.orElseThrow());
     } else {
       arguments.add(host.searchFor(name));
     }
+  }
+
+  private boolean isOnSearchPath(String name) {
+    return find(searched, name).isPresent()
+        || find(host.compiler.libraryFolders(), name).isPresent();
   }
 
   /** Wheels have libcudart.so.13 with no libcudart.so. */

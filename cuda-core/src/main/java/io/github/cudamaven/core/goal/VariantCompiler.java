@@ -32,6 +32,6 @@ record VariantCompiler(Machine machine, Target target, Engine engine) {
     }
     output = output.plus(new BuildOutput(kernels.files(), FilesRead.NOTHING, List.of()));
     List<BuiltFile> files = new BundledLibraries(target, output).withBundled(sources.bundled());
-    return new BuildOutput(files, output.read(), output.libraryFolders());
+    return new BuildOutput(files, output.read(), output.libraryFolders(), output.cpuOption());
   }
 }

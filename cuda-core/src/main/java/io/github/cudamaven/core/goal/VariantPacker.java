@@ -12,7 +12,6 @@ import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
-import io.github.cudamaven.core.binary.BinaryReader;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.jar.JarLayout;
 import io.github.cudamaven.core.jar.ManifestWriter;
@@ -30,7 +29,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -65,15 +63,13 @@ record VariantPacker(VariantAudit audit, NativeSources code, Engine engine) {
     Log log = audit.machine().log();
     JarLayout layout = JarLayout.of(target);
     long start = System.nanoTime();
-    Map<BuiltFile, Binary> binaries = new LinkedHashMap<>();
-    output
-        .files()
-        .forEach(file -> binaries.put(file, BinaryReader.read(file.path(), file.fileName())));
+    Map<BuiltFile, Binary> binaries = audit.read(output);
     Findings findings = audit.check(binaries, output, code);
     log.debug("The audit took " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) + " ms");
     findings.enforce(log, Disk.name(layout.jar()) + " is not attached:");
     byte[] manifest =
-        ManifestWriter.write(target, code.digest(), findings.policy().provided(), binaries);
+        ManifestWriter.write(
+            target, code.digest(), findings.policy(), binaries, output.cpuOption());
     String folder = Layout.variant(target.project().jarFolder(), target.variant());
     layout.write(Map.of(folder + Layout.MANIFEST, manifest), binaries.keySet());
     return new Packed(
@@ -98,7 +94,8 @@ record VariantPacker(VariantAudit audit, NativeSources code, Engine engine) {
     parts.add(new NativeInputs(project, code.sources()).roots());
     parts.addAll(List.of(policy.allowed(), policy.provided(), String.valueOf(policy.maxGlibc())));
     parts.addAll(List.of(project.jarFolder(), project.timestamp().getEpochSecond()));
-    parts.addAll(List.of(target.classifier(), target.isDebug()));
+    parts.addAll(
+        List.of(target.classifier(), target.isDebug(), String.valueOf(output.cpuOption())));
     if (target instanceof Target.Cuda cuda) {
       parts.addAll(List.of(cuda.toolkit.identity(), cuda.architecturesNamed, cuda.architectures));
     }

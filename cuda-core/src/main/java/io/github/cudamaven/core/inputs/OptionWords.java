@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -70,7 +71,11 @@ public final class OptionWords {
   }
 
   public boolean anyMatches(String regex) {
-    return words.stream().anyMatch(Pattern.compile(regex).asMatchPredicate());
+    return find(regex).isPresent();
+  }
+
+  public Optional<String> find(String regex) {
+    return words.stream().filter(Pattern.compile(regex).asMatchPredicate()).findFirst();
   }
 
   public List<String> includeFolders() {

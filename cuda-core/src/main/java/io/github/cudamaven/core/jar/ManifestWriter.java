@@ -1,5 +1,7 @@
 package io.github.cudamaven.core.jar;
 
+import io.github.cudamaven.core.audit.ArchitectureRule;
+import io.github.cudamaven.core.audit.Policy;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.binary.Binary;
@@ -20,13 +22,18 @@ import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the manifest of a natives jar, which says what the audit read in each file. */
 public final class ManifestWriter {
   private ManifestWriter() {}
 
   public static byte[] write(
-      Target target, String digest, List<String> provided, Map<BuiltFile, Binary> files) {
+      Target target,
+      String digest,
+      Policy policy,
+      Map<BuiltFile, Binary> files,
+      @Nullable String cpuOption) {
     Project project = target.project();
     Fields fields =
         new Fields()
@@ -39,31 +46,36 @@ public final class ManifestWriter {
                 target instanceof Target.Cuda cuda ? cuda.toolkit.version() : null)
             .put(Keys.BUILD_TYPE, UserInput.label(target.options().buildType()))
             .put(Keys.SOURCE_DIGEST, digest)
-            .put(Keys.PROVIDED_LIBRARIES, provided)
+            .put(Keys.PROVIDED_LIBRARIES, policy.provided())
+            .put(Keys.CPU_OPTION, cpuOption)
             .put(
                 Keys.ARCHITECTURES,
                 files.entrySet().stream()
-                    .flatMap(file -> asked(file.getKey(), file.getValue()))
+                    .flatMap(
+                        file ->
+                            asked(
+                                file.getKey(), ArchitectureRule.supported(file.getValue(), policy)))
                     .distinct()
                     .sorted()
                     .toList());
     int index = 0;
     for (Map.Entry<BuiltFile, Binary> entry : files.entrySet()) {
-      describe(fields, NativeFile.prefix(index++), entry.getKey(), entry.getValue());
+      describe(fields, NativeFile.prefix(index++), entry.getKey(), entry.getValue(), policy);
     }
     return fields.toBytes();
   }
 
-  /** A static library such as cuRAND brings architectures that the project's own kernels lack. */
-  private static Stream<Architecture> asked(BuiltFile file, Binary binary) {
-    return binary.architectures().stream()
+  /** What every kernel has code for, among the GPUs that were asked for. */
+  private static Stream<Architecture> asked(BuiltFile file, List<Architecture> supported) {
+    return supported.stream()
         .filter(
             each ->
                 file.kind() != NativeFile.Kind.DEPENDENCY
                     && (file.expected().isEmpty() || file.expected().contains(each)));
   }
 
-  private static void describe(Fields fields, String prefix, BuiltFile file, Binary binary) {
+  private static void describe(
+      Fields fields, String prefix, BuiltFile file, Binary binary, Policy policy) {
     fields
         .put(prefix + Keys.KIND, UserInput.label(file.kind()))
         .put(prefix + Keys.NAME, file.name())
@@ -73,7 +85,9 @@ public final class ManifestWriter {
         .put(prefix + Keys.SHA256, Hashes.of(file.path()))
         .put(prefix + Keys.CRC32, Long.toHexString(crc32(file.path())))
         .put(prefix + Keys.CUDA_VERSION, binary.cudaVersion())
-        .put(prefix + Keys.ARCHITECTURES, binary.architectures())
+        .put(prefix + Keys.ARCHITECTURES, ArchitectureRule.supported(binary, policy))
+        .put(prefix + Keys.OLDEST_DRIVER, binary.oldestDriver())
+        .put(prefix + Keys.NVIDIA_CODE, NvidiaRanges.of(binary))
         .put(prefix + Keys.NEEDS, binary.tables().needs())
         .put(prefix + Keys.GLIBC, binary.glibc());
   }

@@ -1,5 +1,6 @@
 package io.github.cudamaven.core.jar;
 
+import io.github.cudamaven.core.audit.ArchitectureRule;
 import io.github.cudamaven.core.audit.BinaryRules;
 import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.audit.Label;
@@ -52,9 +53,21 @@ public record NativesJar(
           false);
     }
     try (Archive archive = Archive.open(file)) {
-      return new NativesJar(
-          file, label, manifests(archive), archive.binaries(), hasClasses(archive));
+      List<NativesManifest> manifests = manifests(archive);
+      List<Archive.Member> members =
+          archive.binaries().stream().map(member -> attributed(member, manifests)).toList();
+      return new NativesJar(file, label, manifests, members, hasClasses(archive));
     }
+  }
+
+  private static Archive.Member attributed(Archive.Member member, List<NativesManifest> manifests) {
+    for (NativeFile file : manifests.stream().flatMap(each -> each.files().stream()).toList()) {
+      if (file.sha256().equals(member.sha256()) && !file.nvidiaCode().isEmpty()) {
+        return new Archive.Member(
+            member.binary().withNvidia(NvidiaRanges.parse(file.nvidiaCode())), member.sha256());
+      }
+    }
+    return member;
   }
 
   /** Tells without reading its binaries. */
@@ -104,6 +117,8 @@ public record NativesJar(
       file.size();
       file.architectures();
       file.glibc();
+      file.oldestDriver();
+      NvidiaRanges.parse(file.nvidiaCode());
     }
     return manifest;
   }
@@ -140,15 +155,17 @@ public record NativesJar(
   }
 
   public List<Architecture> architectures() {
-    return binaries().stream()
-        .flatMap(binary -> binary.architectures().stream())
-        .distinct()
-        .sorted()
-        .toList();
+    List<Binary> own =
+        binaries().stream()
+            .filter(binary -> !binary.tables().isNvidias() && !binary.architectures().isEmpty())
+            .toList();
+    return (own.isEmpty() ? binaries() : own)
+        .stream().flatMap(binary -> binary.architectures().stream()).distinct().sorted().toList();
   }
 
   /** Applies the rules for one jar. */
-  public void audit(String where, Findings findings) {
+  public void audit(String where, Findings all) {
+    Findings findings = about(all);
     List<Binary> unlisted = new ArrayList<>(binaries());
     for (NativesManifest manifest : manifests) {
       Map<NativeFile, Binary> listed = listed(manifest, where, findings);
@@ -160,12 +177,23 @@ public record NativesJar(
                   manifest.providedLibraries().stream(),
                   manifest.files().stream().map(NativeFile::fileName))
               .toList());
+      rules.checkCpuOption(manifest.cpuOption());
       listed.forEach(
-          (described, binary) -> rules.checkArchitectures(binary, described.architectures()));
+          (described, binary) ->
+              new ArchitectureRule(where, binary, findings)
+                  .check(claimed(manifest, described, binary)));
       unlisted.removeAll(listed.values());
     }
     auditLabels(where, findings);
     new BinaryRules(where, unlisted, findings).check(null, List.of());
+    unlisted.forEach(binary -> new ArchitectureRule(where, binary, findings).check(List.of()));
+    Label built =
+        Label.parse(
+            manifest()
+                .filter(each -> !hasClasses)
+                .map(each -> each.variant().toString())
+                .orElse(label));
+    new BinaryRules(where, binaries(), findings).checkUsesCuda(built);
     if (!manifests.isEmpty() && !hasClasses) {
       unlisted.forEach(
           binary ->
@@ -175,6 +203,20 @@ public record NativesJar(
                       + binary.name()
                       + " is not in the jar's manifest. Build the jar again; do not edit it."));
     }
+  }
+
+  /** For findings about this jar, which a waiver can name by its file name or its classifier. */
+  public Findings about(Findings findings) {
+    return findings.about(
+        manifest().map(NativesManifest::classifier).orElse(label), Disk.name(file));
+  }
+
+  /** A bundled library was not built for any architectures that this project named. */
+  private static List<Architecture> claimed(
+      NativesManifest manifest, NativeFile file, Binary binary) {
+    return file.kind() == NativeFile.Kind.DEPENDENCY || binary.code().own().isEmpty()
+        ? List.of()
+        : manifest.architecturesOf(file);
   }
 
   /**

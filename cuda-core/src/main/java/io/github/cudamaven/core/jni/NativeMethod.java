@@ -31,7 +31,7 @@ public record NativeMethod(
     return exports.contains(longSymbol()) || (!overloaded && exports.contains(shortSymbol()));
   }
 
-  private String shortSymbol() {
+  public String shortSymbol() {
     return "Java_" + mangle(owner) + "_" + mangle(name);
   }
 

@@ -1,7 +1,7 @@
 package io.github.cudamaven.core.release;
 
-import io.github.cudamaven.core.audit.BinaryRules;
 import io.github.cudamaven.core.audit.Findings;
+import io.github.cudamaven.core.audit.JniRule;
 import io.github.cudamaven.core.audit.Policy;
 import io.github.cudamaven.core.audit.Rule;
 import io.github.cudamaven.core.base.CudaException;
@@ -144,7 +144,7 @@ public final class Assembly {
                     ? "; " + Option.PLATFORMS.flag() + "=none builds none here."
                     : "."));
       }
-      jar.auditLabels(name(jar) + ": ", findings);
+      jar.auditLabels(name(jar) + ": ", jar.about(findings));
     }
   }
 
@@ -183,8 +183,8 @@ public final class Assembly {
         request.code().digest(),
         findings);
     for (Gathered each : byClassifier.values()) {
-      new BinaryRules(name(each.jar()) + ": ", each.jar().binaries(), findings)
-          .checkJni(request.code().classes().methods());
+      new JniRule(name(each.jar()) + ": ", each.jar().binaries(), each.jar().about(findings))
+          .check(request.code().classes().methods());
       checkNames(each);
     }
     findings.enforce(log, "The release is refused, so nothing is installed or deployed:");

@@ -5,16 +5,44 @@ import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.binary.DynamicTables;
+import io.github.cudamaven.core.binary.Fatbin;
+import io.github.cudamaven.core.binary.GpuRange;
 import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.loader.format.Architecture;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.SortedMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON report of inspect and check-release. A fact that the bytes do not show is null. */
 public record Report(List<Entry> binaries, List<Finding> findings) {
-  /** One library or kernel. */
+  /**
+   * The fatbins of a binary that have the same role and the same code. {@code nvidia} says whose
+   * they are.
+   */
+  public record Group(List<String> architectures, Fatbin.Role role, boolean nvidia, long count) {
+    static List<Group> of(List<Fatbin> fatbins, boolean nvidia) {
+      Map<Group, Long> counts = new LinkedHashMap<>();
+      fatbins.forEach(
+          each ->
+              counts.merge(
+                  new Group(Entry.names(each.architectures()), each.role(), nvidia, 0),
+                  1L,
+                  Long::sum));
+      return counts.entrySet().stream()
+          .map(
+              each ->
+                  new Group(
+                      each.getKey().architectures, each.getKey().role, nvidia, each.getValue()))
+          .toList();
+    }
+  }
+
+  /** One library or kernel. {@code partial} has the architectures that some of its kernels lack. */
   public record Entry(
       String name,
       String path,
@@ -31,16 +59,21 @@ public record Report(List<Entry> binaries, List<Finding> findings) {
       long jniExports,
       @Nullable Integer oldestDriver,
       List<String> gpus,
-      long size) {
+      long size,
+      @Nullable Integer cudaMajor,
+      List<String> partial,
+      List<Group> fatbins) {
     static Entry of(NativesJar jar, Binary binary) {
       DynamicTables tables = binary.tables();
+      SortedMap<Integer, List<String>> majors = binary.majors();
+      List<Architecture> supported = binary.architectures();
       return new Entry(
           binary.fileName(),
           binary.name(),
           jar.label(),
           tables.platform(),
           Objects.toString(binary.cudaVersion(), null),
-          names(binary.evidence()),
+          majors.values().stream().flatMap(List::stream).toList(),
           names(binary.sass()),
           names(binary.ptx()),
           tables.needs(),
@@ -49,8 +82,15 @@ public record Report(List<Entry> binaries, List<Finding> findings) {
           Objects.toString(tables.newest("GLIBCXX"), null),
           binary.jniExports(),
           binary.oldestDriver(),
-          binary.architectures().stream().map(Architecture::gpus).distinct().toList(),
-          binary.size());
+          names(GpuRange.of(supported)),
+          binary.size(),
+          majors.size() == 1 ? majors.firstKey() : null,
+          names(
+              binary.code().present().stream().filter(each -> !supported.contains(each)).toList()),
+          Stream.concat(
+                  Group.of(binary.code().own(), false).stream(),
+                  Group.of(binary.code().nvidia(), true).stream())
+              .toList());
     }
 
     private static List<String> names(List<?> items) {
@@ -63,8 +103,13 @@ public record Report(List<Entry> binaries, List<Finding> findings) {
       String cxx = glibcxx == null ? "" : ", with GLIBCXX_" + glibcxx;
       rows.add(
           List.of("Platform", Objects.toString(platform, needs.isEmpty() ? "any" : "unknown")));
-      rows.add(List.of("CUDA", Objects.toString(cudaVersion, "unknown") + from));
+      rows.add(
+          List.of(
+              "CUDA",
+              Objects.toString(cudaVersion, cudaMajor == null ? "unknown" : cudaMajor + ".x")
+                  + from));
       rows.add(List.of("Device code", (Text.join(sass) + " " + Text.join(ptx)).strip()));
+      rows.add(List.of("In some kernels only", Text.join(partial)));
       rows.add(
           List.of("GPUs", gpus.isEmpty() ? "" : "compute capability " + String.join(", ", gpus)));
       rows.add(List.of("Driver", oldestDriver == null ? "" : oldestDriver + " or later"));

@@ -178,7 +178,11 @@ class BuildRulesTest {
         "gcc", "-c", "-fPIC", space.write("t.c", "int omp_get_max_threads(void) { return -7; }"));
     space.exec("ar", "rc", "own/libgomp.a", "t.o");
     calls("extern \"C\" int omp_get_max_threads();", "omp_get_max_threads()");
-    space.cuda("12.9").linkerOptions.addAll(List.of("-Lown", "-lgomp"));
+    space
+        .cuda("12.9")
+        .source("k.cu", Workspace.KERNEL)
+        .linkerOptions
+        .addAll(List.of("-Lown", "-lgomp"));
     assertThat(space.buildAndRun()).isEqualTo("cuda12 -7");
   }
 

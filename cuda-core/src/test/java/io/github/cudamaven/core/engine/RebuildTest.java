@@ -86,7 +86,7 @@ class RebuildTest {
   void anotherToolkitRebuildsAndOldVariantsLeaveTheTestClassPath() {
     Workspace space = create("p");
     space.build();
-    space.cuda("12.4").build();
+    space.cuda("12.4").source("k.cu", Workspace.KERNEL).build();
     space.cuda("12.9").build();
     assertThat(space.logText()).contains("(the toolkit changed)");
     assertThat(Disk.files(space.project().folders().testClasses()))

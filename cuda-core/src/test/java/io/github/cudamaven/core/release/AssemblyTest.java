@@ -9,7 +9,6 @@ import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.audit.Label;
 import io.github.cudamaven.core.audit.Policy;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.jar.NativeSources;
@@ -203,20 +202,15 @@ class AssemblyTest {
     assertThat(assemble().jars()).hasSize(1);
   }
 
-  private Report inspect(Path file) {
-    return new Inspection(space.repository, space.policy(), space.machine().log())
-        .inspect(file.toString(), Host.current());
-  }
-
   @ParameterizedTest
   @CsvSource({"cuda12,cuda13,cuda-version", "x86_64,aarch64,platform"})
   void aRenamedJarIsRefusedEvenWithItsManifestEdited(String from, String to, String rule)
       throws IOException {
     space.cuda("12.4");
     Path jar = job("a");
-    assertThat(inspect(jar).findings()).isEmpty();
+    assertThat(space.inspect(jar).findings()).isEmpty();
     Path renamed = Files.move(jar, jar.resolveSibling(Disk.name(jar).replace(from, to)));
-    assertThat(inspect(renamed).findings())
+    assertThat(space.inspect(renamed).findings())
         .extracting(finding -> finding.rule().toString())
         .containsOnly(rule);
     assertThatThrownBy(this::assemble).hasMessageContainingAll(rule + ":", renamed.toString());

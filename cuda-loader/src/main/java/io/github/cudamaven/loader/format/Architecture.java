@@ -45,18 +45,6 @@ public final class Architecture implements Comparable<Architecture> {
     return gpu >= number && ((ptx && suffix.isEmpty()) || gpu / 10 == number / 10);
   }
 
-  /** The compute capabilities that run it, for people. */
-  public String gpus() {
-    String first = number / 10 + "." + number % 10;
-    if (suffix.equals("a")) {
-      return first;
-    }
-    if (ptx && suffix.isEmpty()) {
-      return first + " and later";
-    }
-    return number % 10 == 0 ? number / 10 + ".x" : first + "-" + number / 10 + ".x";
-  }
-
   @Override
   public int compareTo(Architecture other) {
     if (ptx != other.ptx) {

@@ -20,6 +20,7 @@ public final class Keys {
   public static final String BUILD_TYPE = "buildType";
   public static final String ARCHITECTURES = "architectures";
   public static final String PROVIDED_LIBRARIES = "providedLibraries";
+  public static final String CPU_OPTION = "cpuOption";
 
   // One file in a manifest, after its prefix. It also has a CUDA version and architectures.
   public static final String KIND = "kind";
@@ -31,6 +32,8 @@ public final class Keys {
   public static final String CRC32 = "crc32";
   public static final String NEEDS = "needs";
   public static final String GLIBC = "glibc";
+  public static final String OLDEST_DRIVER = "oldestDriver";
+  public static final String NVIDIA_CODE = "nvidiaCode";
 
   // The map of a flattened source. Its file names have the prefix alone.
   public static final String LINES = "lines";

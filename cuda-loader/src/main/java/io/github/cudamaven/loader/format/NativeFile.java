@@ -68,6 +68,17 @@ public final class NativeFile {
     return fields.version(prefix + Keys.GLIBC);
   }
 
+  /** The oldest driver branch that runs it; zero if the manifest does not say. */
+  public int oldestDriver() {
+    String branch = fields.find(prefix + Keys.OLDEST_DRIVER);
+    return branch == null ? 0 : Integer.parseInt(branch);
+  }
+
+  /** Where NVIDIA's static libraries put their fatbins, as ranges of offsets such as 4096-8192. */
+  public List<String> nvidiaCode() {
+    return fields.list(prefix + Keys.NVIDIA_CODE);
+  }
+
   public List<Architecture> architectures() {
     List<Architecture> result = new ArrayList<>();
     for (String name : fields.list(prefix + Keys.ARCHITECTURES)) {

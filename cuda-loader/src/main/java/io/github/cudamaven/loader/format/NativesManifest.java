@@ -64,7 +64,7 @@ public final class NativesManifest {
     return fields.get(Keys.SOURCE_DIGEST);
   }
 
-  /** The architectures that were asked for and found; each file lists all that it has. */
+  /** The architectures that were asked for and found; a file may list more. */
   public List<String> architectures() {
     return fields.list(Keys.ARCHITECTURES);
   }
@@ -72,6 +72,22 @@ public final class NativesManifest {
   /** The libraries that the project says the user's machine provides. */
   public List<String> providedLibraries() {
     return fields.list(Keys.PROVIDED_LIBRARIES);
+  }
+
+  /** An option such as -march=native that it was built with; null if there was none. */
+  public @Nullable String cpuOption() {
+    return fields.find(Keys.CPU_OPTION);
+  }
+
+  /** The architectures that a file is for, without those that only a static library in it has. */
+  public List<Architecture> architecturesOf(NativeFile file) {
+    List<Architecture> own = new ArrayList<>();
+    for (Architecture architecture : file.architectures()) {
+      if (architectures().contains(architecture.toString())) {
+        own.add(architecture);
+      }
+    }
+    return own.isEmpty() || file.kind() != NativeFile.Kind.LIBRARY ? file.architectures() : own;
   }
 
   public List<NativeFile> files() {

@@ -1,60 +1,48 @@
 package io.github.cudamaven.loader.nvidia;
 
-import java.util.Arrays;
-import java.util.List;
 import java.util.Locale;
 
-/** Tells NVIDIA's libraries from others by their file names. */
+/** Tells NVIDIA's libraries from others by their whole names: libcublas_utils.so is not one. */
 public final class CudaLibraries {
-  private static final String[] TOOLKIT = {
-    "cudart",
-    "cudadevrt",
-    "culibos",
-    "cublas",
-    "cufft",
-    "cufile",
-    "curand",
-    "cusolver",
-    "cusparse",
-    "cupti",
-    "npp",
-    "nvblas",
-    "nvfatbin",
-    "nvjitlink",
-    "nvjpeg",
-    "nvptxcompiler",
-    "nvrtc",
-    "nvtoolsext",
-    "nvvm"
+  private static final String TOOLKIT =
+      " cudart cudadevrt culibos cublas cublaslt cublas_device cufft cufftw cufile cufile_rdma"
+          + " curand cusolver cusolvermg cusolver_lapack cusolver_metis cusparse cupti nppc nppi"
+          + " nppial nppicc nppicom nppidei nppif nppig nppim nppist nppisu nppitc npps nvblas"
+          + " nvfatbin nvjitlink nvjpeg nvptxcompiler nvrtc nvrtc-builtins nvtoolsext nvtx3interop"
+          + " nvvm ";
+  private static final String ADD_ONS =
+      " cudnn cudnn_adv cudnn_cnn cudnn_ops cudnn_graph cudnn_heuristic cudnn_engines_precompiled"
+          + " cudnn_engines_runtime_compiled cudnn_engines_tensor_ir nccl cutensor cutensormg"
+          + " cutensornet custatevec cusparselt cublasmp cusolvermp cufftmp cudss nvjpeg2k nvtiff"
+          + " nvimgcodec nvshmem_host nvinfer nvinfer_plugin nvinfer_vc_plugin nvinfer_lean"
+          + " nvinfer_dispatch nvinfer_builder_resource nvonnxparser nvparsers nvcomp nvcomp_cpu"
+          + " nvcomp_bitcomp nvcomp_gdeflate nvcomp_gdeflate_cpu ";
+  private static final String DRIVER =
+      " cuda nvcuda nvidia-ml nvml nvcuvid nvidia-encode nvencodeapi nvencodeapi64 nvoptix ";
+
+  // Static libraries, and the two halves of each library of cuDNN 8.
+  private static final String[] ENDINGS = {
+    "_nocallback", "_v9", "_v8", "_static", "_infer", "_train"
   };
-  private static final String[] ADD_ONS = {
-    "cudnn", "nccl", "cutensor", "cusparselt", "cublasmp", "cusolvermp", "cufftmp", "nvjpeg2k"
-  };
-  private static final List<String> DRIVER =
-      Arrays.asList(
-          "cuda",
-          "nvcuda",
-          "nvidia-ml",
-          "nvml",
-          "nvcuvid",
-          "nvidia-encode",
-          "nvencodeapi64",
-          "nvoptix");
 
   private CudaLibraries() {}
 
+  public static boolean isNvidias(String name) {
+    return isToolkit(name) || isAddOn(name) || isDriver(name);
+  }
+
   /** Whether the toolkit provides it. Takes libcublas.so.12, cublas64_12.dll or cublas. */
   public static boolean isToolkit(String name) {
-    return startsWithAny(name, TOOLKIT) && !isAddOn(name);
+    return TOOLKIT.contains(word(name));
   }
 
   /** Whether it is one of NVIDIA's that is installed apart from the toolkit. */
   public static boolean isAddOn(String name) {
-    return startsWithAny(name, ADD_ONS);
+    return ADD_ONS.contains(word(name));
   }
 
   public static boolean isDriver(String name) {
-    return DRIVER.contains(stem(name));
+    return DRIVER.contains(word(name));
   }
 
   /** The name in lower case, without "lib" and extensions. */
@@ -64,13 +52,16 @@ public final class CudaLibraries {
         .toLowerCase(Locale.ROOT);
   }
 
-  private static boolean startsWithAny(String name, String[] prefixes) {
+  /** The stem between spaces, without a DLL's version or the ending of a static library. */
+  private static String word(String name) {
     String stem = stem(name);
-    for (String prefix : prefixes) {
-      if (stem.startsWith(prefix)) {
-        return true;
-      }
+    boolean dll = name.toLowerCase(Locale.ROOT).endsWith(".dll");
+    while (dll && !stem.isEmpty() && "0123456789_".indexOf(stem.charAt(stem.length() - 1)) >= 0) {
+      stem = stem.substring(0, stem.length() - 1);
     }
-    return false;
+    for (String ending : ENDINGS) {
+      stem = stem.endsWith(ending) ? stem.substring(0, stem.length() - ending.length()) : stem;
+    }
+    return " " + stem + " ";
   }
 }

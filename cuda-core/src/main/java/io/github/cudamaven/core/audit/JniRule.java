@@ -1,0 +1,67 @@
+package io.github.cudamaven.core.audit;
+
+import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.core.binary.Binary;
+import io.github.cudamaven.core.binary.DynamicTables;
+import io.github.cudamaven.core.jni.NativeMethod;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Compares native methods with the exports of the libraries, any of which may implement one. {@code
+ * where} starts each message.
+ */
+public record JniRule(String where, List<Binary> binaries, Findings findings) {
+  public void check(List<NativeMethod> methods) {
+    if (binaries.stream()
+        .allMatch(binary -> binary.tables().format() == DynamicTables.Format.DEVICE_CODE)) {
+      return;
+    }
+    Set<String> exports =
+        binaries.stream()
+            .flatMap(binary -> binary.tables().exports().stream())
+            .collect(Collectors.toSet());
+    for (NativeMethod method : methods) {
+      String problem;
+      if (method.overloaded() && exports.contains(method.shortSymbol())) {
+        problem =
+            " is overloaded, and the JVM would call "
+                + method.shortSymbol()
+                + " for every overload. Remove that function, and write this:";
+      } else if (!method.isExportedBy(exports)) {
+        problem =
+            " has no export. Write this, with extern \"C\" or after including its generated"
+                + " header:";
+      } else {
+        continue;
+      }
+      String message = where + method + problem + "\n  extern \"C\" " + method.declaration();
+      String owner = method.owner().replace('/', '.');
+      if (exports.contains("JNI_OnLoad") && !exports.contains(method.shortSymbol())) {
+        findings.warning(Rule.JNI_MISSING, message + "\n  unless JNI_OnLoad registers it.");
+      } else {
+        findings
+            .about(owner, owner + "." + method.name(), method.symbol())
+            .error(Rule.JNI_MISSING, message);
+      }
+    }
+  }
+
+  /** This needs no class files, so it holds for anyone's library. */
+  void checkMangled() {
+    for (Binary binary : binaries) {
+      List<String> mangled =
+          binary.tables().exports().stream().filter(Binary::isMangledJni).sorted().toList();
+      if (!mangled.isEmpty()) {
+        findings.warning(
+            Rule.JNI_MISSING,
+            where
+                + binary.name()
+                + " exports JNI functions under C++ names, which the JVM cannot find: "
+                + Text.some(mangled)
+                + ". Declare them extern \"C\", with the parameters that their header has.");
+      }
+    }
+  }
+}
