@@ -5,10 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import io.github.cudamaven.core.Cuobjdump;
 import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.base.Disk;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -90,5 +96,29 @@ class ReportsIT {
                     "-Dcuda.json=r.json"))
         .containsPattern("12.4.131 +toolchains.xml .* chosen");
     assertThat(report("toolkits").get(0).get("chosen").getAsBoolean()).isTrue();
+  }
+
+  @Test
+  @Tag("slow")
+  void cudfSupportsOnlyTheGpusThatAllItsKernelsHave() throws IOException {
+    new Maven(folder)
+        .succeeds(
+            Maven.PLUGIN + "inspect",
+            "-Dcuda.artifact=ai.rapids:cudf:26.08.1:cuda13",
+            "-Dcuda.json=r.json");
+    JsonObject cudf = report("binaries").get(0);
+    assertThat(cudf.get("gpus")).hasToString("[\"7.5-9.0\",\"10.x\",\"12.0 and later\"]");
+    assertThat(cudf.get("sass").toString() + cudf.get("ptx"))
+        .doesNotContain("sm_110", "compute_75");
+    assertThat(cudf.get("partial").toString()).contains("sm_110", "compute_75");
+    try (FileSystem jar =
+        FileSystems.newFileSystem(
+            Maven.REPOSITORY.resolve("ai/rapids/cudf/26.08.1/cudf-26.08.1-cuda13.jar"))) {
+      assertThat(
+              Cuobjdump.assertAgrees(
+                  Files.copy(
+                      jar.getPath(cudf.get("path").getAsString()), folder.resolve("libcudf.so"))))
+          .isEqualTo(466);
+    }
   }
 }
