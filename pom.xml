@@ -184,7 +184,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- Adds the tests that need qemu, wine, Gradle or Java 8: see .ci/install-tools. -->
+    <!-- Adds the tests that need qemu, wine, Gradle, Java 8 or large downloads: see .ci/install-tools. -->
     <profile>
       <id>slow</id>
       <properties><test.excludedGroups>none</test.excludedGroups></properties>

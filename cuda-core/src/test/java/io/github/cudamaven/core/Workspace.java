@@ -18,7 +18,9 @@ import io.github.cudamaven.core.goal.GoalContext;
 import io.github.cudamaven.core.goal.PackedJar;
 import io.github.cudamaven.core.goal.RunState;
 import io.github.cudamaven.core.goal.VariantRequest;
+import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.jar.NativesJar;
+import io.github.cudamaven.core.jni.JavaClasses;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.LocalProcessRunner;
 import io.github.cudamaven.core.process.Machine;
@@ -26,11 +28,14 @@ import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.process.ProcessRunner;
 import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.Coordinates;
+import io.github.cudamaven.core.project.DeclaredOptions;
+import io.github.cudamaven.core.project.Excludes;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Folders;
 import io.github.cudamaven.core.project.KernelFormat;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Naming;
+import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Sources;
 import io.github.cudamaven.core.project.Target;
@@ -88,6 +93,7 @@ public final class Workspace {
   public final List<String> nvccOptions = new ArrayList<>();
   public final List<String> compilerOptions = new ArrayList<>();
   public final List<String> linkerOptions = new ArrayList<>();
+  public final List<String> sourceExcludes = new ArrayList<>();
   public final List<String> allow = new ArrayList<>();
   public final List<String> bundled = new ArrayList<>();
   public final List<String> provided = new ArrayList<>();
@@ -201,7 +207,8 @@ public final class Workspace {
 
   /** Adds a library with the flags that the module has now. */
   public Workspace library(String name, Path sources) {
-    libraries.add(new Library(name, List.of(sources), flags(), List.of(), Set.of(), null));
+    libraries.add(
+        new Library(name, List.of(sources), flags(), List.of(), Set.of(), null, excludes()));
     return this;
   }
 
@@ -220,9 +227,35 @@ public final class Workspace {
     List<Library> all =
         !libraries.isEmpty() || cmake != null || !Files.exists(folder)
             ? libraries
-            : List.of(new Library("x", List.of(folder), flags(), List.of(), modes, null));
+            : List.of(
+                new Library("x", List.of(folder), flags(), List.of(), modes, null, excludes()));
     return new Sources(
-        all, cmake, root.resolve("src/main/kernels"), kernelFormat, flags(), bundled);
+        all,
+        cmake,
+        root.resolve("src/main/kernels"),
+        kernelFormat,
+        flags(),
+        bundled,
+        excludes(),
+        List.of());
+  }
+
+  private Excludes excludes() {
+    return Excludes.of(
+        List.of(cmake == null ? root.resolve("src/main/cuda") : cmake.sourceFolder()),
+        sourceExcludes);
+  }
+
+  private Target.Options options() {
+    return new Target.Options(buildType, runtime, policy().maxGlibc(), launcher, naming);
+  }
+
+  public NativeSources code() {
+    return NativeSources.read(
+        new NativeInputs(project(), sources()),
+        options(),
+        DeclaredOptions.NONE,
+        JavaClasses.scan(project().classes()));
   }
 
   public Configuration configuration() {
@@ -252,14 +285,19 @@ public final class Workspace {
   public Path build() {
     log.clear();
     commands.clear();
-    Target.Options options =
-        new Target.Options(buildType, runtime, policy().maxGlibc(), launcher, naming);
+
     BuildRequest request =
         new BuildRequest(
-            project(), sources(), VariantRequest.from(configuration()), options, policy());
+            project(), sources(), VariantRequest.from(configuration()), options(), policy());
     results =
         new BuildGoal(
-                new GoalContext(configuration(), machine(), repository, runState, Set.of()),
+                new GoalContext(
+                    configuration(),
+                    machine(),
+                    repository,
+                    runState,
+                    Set.of(),
+                    DeclaredOptions.NONE),
                 request)
             .run(List.of());
     return results.isEmpty() ? null : results.get(0).jar();

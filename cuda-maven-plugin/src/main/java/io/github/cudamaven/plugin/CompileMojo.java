@@ -63,13 +63,6 @@ abstract class CompileMojo extends ModuleMojo {
   @Parameter(property = "cuda.buildType", defaultValue = "release")
   String buildType;
 
-  /** How the CUDA runtime is linked: static, shared or none. */
-  @Parameter(property = "cuda.runtime", defaultValue = "static")
-  String cudaRuntime;
-
-  /** Third-party shared libraries to ship in the jar and load from there, by name or path. */
-  @Parameter @Nullable List<String> bundledLibraries;
-
   /**
    * A published version of this project. The build takes its CUDA version and architectures, or
    * fails.

@@ -88,23 +88,23 @@ abstract class CudaMojo extends AbstractMojo {
             .map(Artifact::getFile)
             .filter(Objects::nonNull)
             .map(File::toPath)
-            .collect(Collectors.toSet()));
+            .collect(Collectors.toSet()),
+        PomDeclarations.of(project));
   }
 
   final Project module(GoalContext context, Project.Scope scope) {
     Build build = project.getBuild();
-    File top = session.getRequest().getMultiModuleProjectDirectory();
+
     Folders folders =
-        new Folders(
+        Folders.of(
             project.getBasedir().toPath(),
-            (top == null ? project.getBasedir() : top).toPath(),
             Path.of(build.getDirectory()),
             Path.of(build.getOutputDirectory()),
             Path.of(build.getTestOutputDirectory()));
     return new Project(
         Coordinates.of(project.getGroupId(), project.getArtifactId(), project.getVersion()),
         build.getFinalName(),
-        folders.resolved(),
+        folders,
         scope,
         Project.timestamp(context.configuration()));
   }

@@ -47,4 +47,9 @@ record MavenRepository(RepositorySystem system, MavenSession session, MavenProje
           e);
     }
   }
+
+  @Override
+  public boolean isOffline() {
+    return session.isOffline();
+  }
 }

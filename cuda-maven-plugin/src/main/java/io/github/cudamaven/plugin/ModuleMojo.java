@@ -30,6 +30,19 @@ abstract class ModuleMojo extends CudaMojo {
    */
   @Parameter @Nullable List<LibraryConfig> libraries;
 
+  /**
+   * Globs, from the source folder, of files and folders that are no native sources, such as tests
+   * or *_old.cu. They are not compiled, and do not keep a release from being carried.
+   */
+  @Parameter @Nullable List<String> sourceExcludes;
+
+  /** How the CUDA runtime is linked: static, shared or none. */
+  @Parameter(property = "cuda.runtime", defaultValue = "static")
+  String cudaRuntime;
+
+  /** Third-party shared libraries to ship in the jar and load from there, by name or path. */
+  @Parameter @Nullable List<String> bundledLibraries;
+
   /** Macros to define, one element each. An empty element defines its name as 1. */
   @Parameter @Nullable Map<String, String> defines;
 
@@ -121,7 +134,10 @@ abstract class ModuleMojo extends CudaMojo {
   @Parameter(property = "cuda.maxGlibc")
   @Nullable String maxGlibc;
 
-  /** Rules whose errors become warnings, such as build-path. */
+  /**
+   * Rules whose errors become warnings, such as build-path. rule:pattern waives a rule only for the
+   * files, symbols or classes that match.
+   */
   @Parameter(property = "cuda.allow")
   @Nullable List<String> allow;
 

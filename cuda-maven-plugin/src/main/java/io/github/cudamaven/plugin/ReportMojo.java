@@ -20,7 +20,10 @@ abstract class ReportMojo extends CudaMojo {
   @Parameter(property = "cuda.maxGlibc")
   @Nullable String maxGlibc;
 
-  /** Rules whose errors become warnings, such as build-path. */
+  /**
+   * Rules whose errors become warnings, such as build-path. rule:pattern waives a rule only for the
+   * files, symbols or classes that match.
+   */
   @Parameter(property = "cuda.allow")
   @Nullable List<String> allow;
 }

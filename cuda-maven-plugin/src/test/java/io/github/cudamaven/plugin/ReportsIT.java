@@ -70,7 +70,12 @@ class ReportsIT {
             report("findings").stream()
                 .map(finding -> finding.get("rule").getAsString())
                 .distinct())
-        .containsExactly("build-path", "release-mixed");
+        .containsExactly("jni-missing", "build-path", "release-mixed");
+    // JCuda has functions that were compiled without extern "C", and two libraries with one
+    // RUNPATH.
+    assertThat(report("findings").toString())
+        .contains("_Z53Java_jcuda_driver")
+        .containsOnlyOnce("/usr/local/cuda-12.0/lib64");
     assertThat(
             maven.fails(
                 Maven.PLUGIN + "check-release",

@@ -85,14 +85,22 @@ class StoredReleaseIT {
   @Test
   void itIsCarriedByteForByteUntilItsSourcesChange() {
     String[] carry = {"package", "-Dcuda.platforms=none", "-Dcuda.carryFrom=1.0.0"};
-    maven.succeeds(carry);
+    assertThat(maven.succeeds(carry)).containsOnlyOnce("It did not record defines");
     for (String classifier : CLASSIFIERS) {
       assertThat(maven.folder.resolve("target/stored-1.0.1-" + classifier + ".jar"))
           .hasSameBinaryContentAs(PUBLISHED.resolve("stored-1.0.0-" + classifier + ".jar"));
     }
     assertLoads(maven.folder.resolve("target"));
+    assertThat(
+            maven.fails(
+                "package",
+                "-Dcuda.platforms=none",
+                "-Dcuda.carryFrom=1.0.0",
+                "-Dcuda.kernelFormat=ptx"))
+        .contains("<kernelFormat> changed");
     maven.edit("src/main/cuda/value.c", "100", "200");
-    assertThat(maven.fails(carry)).contains("release-sources");
+    assertThat(maven.fails(carry))
+        .contains("release-sources", "a file in the source or include folders");
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.github.cudamaven.core.base;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
+import com.google.gson.JsonElement;
 import com.google.gson.JsonPrimitive;
 import com.google.gson.JsonSerializer;
 import java.nio.file.Files;
@@ -36,6 +37,23 @@ public final class Json {
 
   public static <T> T parse(String text, Class<T> type) {
     return GSON.fromJson(text, type);
+  }
+
+  /**
+   * Whether a value has no null at any depth, as one has that was read from text that lacks a
+   * field.
+   */
+  public static boolean isWhole(Object value) {
+    return isWholeTree(GSON.toJsonTree(value));
+  }
+
+  private static boolean isWholeTree(JsonElement tree) {
+    if (tree.isJsonObject()) {
+      return tree.getAsJsonObject().asMap().values().stream().allMatch(Json::isWholeTree);
+    }
+    return tree.isJsonArray()
+        ? tree.getAsJsonArray().asList().stream().allMatch(Json::isWholeTree)
+        : !tree.isJsonNull();
   }
 
   /** Writes state behind its hash, so that {@link #recall} never returns a damaged copy. */

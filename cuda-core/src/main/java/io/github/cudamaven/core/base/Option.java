@@ -57,6 +57,7 @@ public enum Option {
   PROVISION("cuda.provision", "false"),
   RELOCATABLE_DEVICE_CODE("cuda.relocatableDeviceCode", "false"),
   SOURCE_DIRECTORY("cuda.sourceDirectory"),
+  SOURCE_EXCLUDES,
   TEST_LIBRARIES,
   TOOLKITS("cuda.toolkits"),
   UNITY("cuda.unity", "false"),

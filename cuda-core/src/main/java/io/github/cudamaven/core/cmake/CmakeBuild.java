@@ -13,7 +13,7 @@ import io.github.cudamaven.core.engine.Jobs;
 import io.github.cudamaven.core.inputs.FileHashes;
 import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.inputs.Fingerprints;
-import io.github.cudamaven.core.inputs.SourceTree;
+import io.github.cudamaven.core.inputs.Glob;
 import io.github.cudamaven.core.inputs.Stillness;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.BuildOutput;
@@ -140,7 +140,7 @@ public final class CmakeBuild {
         new CmakeState.Configured(setup(runner, scripts), scripts, trace, Fingerprints.UNKNOWN);
     String fingerprint = fingerprint(read, sources, new FileHashes(build, Map.of()));
     boolean steady =
-        Stream.concat(read.filesRead(), trace.globbed().stream())
+        Stream.concat(read.filesRead(), trace.globs().stream().map(Glob::folder))
             .map(Path::of)
             .allMatch(path -> path.startsWith(build) || still.heldStill(path));
     return steady ? new CmakeState.Configured(read.setup(), scripts, trace, fingerprint) : read;
@@ -151,10 +151,8 @@ public final class CmakeBuild {
       CmakeState.Configured configured, List<String> sources, FileHashes hashes) {
     List<String> parts = new ArrayList<>(sources);
     configured.filesRead().map(hashes::of).forEach(parts::add);
-    for (String folder : configured.trace().globbed()) {
-      SourceTree.files(Path.of(folder)).stream()
-          .filter(file -> !file.startsWith(target.project().folders().build()))
-          .forEach(file -> parts.add(file.toString()));
+    for (Glob glob : configured.trace().globs()) {
+      glob.matches(target.project().folders().build()).forEach(file -> parts.add(file.toString()));
     }
     return Hashes.of(parts);
   }
@@ -200,8 +198,11 @@ public final class CmakeBuild {
     List<String> built = libraries.built().stream().map(FileApi.CmakeTarget::name).toList();
     Set<String> byCmake = new HashSet<>(configured.trace().readBy(built));
     configured.filesRead().forEach(byCmake::add);
-    presets().forEach(file -> byCmake.add(file.toString()));
-    return libraries.collect(read.plus(new FilesRead(byCmake, Set.of(), Set.of())));
+    presets().stream()
+        .filter(file -> file.endsWith("CMakePresets.json"))
+        .forEach(file -> byCmake.add(file.toString()));
+    return libraries.collect(
+        read.plus(new FilesRead(byCmake, Set.of(), Set.of(), configured.trace().globs())));
   }
 
   private List<Path> presets() {

@@ -108,7 +108,7 @@ final class CmakeOutputs {
     }
     // Ninja and Make do notice an object that they have just made.
     read.removeIf(file -> Path.of(file).normalize().startsWith(build));
-    return toolchain.linked(read, options, true);
+    return toolchain.linked(build, read, options, true);
   }
 
   private static List<String> absolute(Path folder, Collection<String> files) {

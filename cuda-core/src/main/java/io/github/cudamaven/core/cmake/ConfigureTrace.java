@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.inputs.Depfile;
+import io.github.cudamaven.core.inputs.Glob;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,13 +33,12 @@ import java.util.stream.Collectors;
  * @param commands the files that custom commands name; under the name of their target, or "" for
  *     all
  * @param undeclared those of them that no DEPENDS names, so that Ninja and Make do not watch them
- * @param globbed the folders that file(GLOB) lists
  */
 record ConfigureTrace(
     Set<String> configured,
     Map<String, Set<String>> commands,
     Set<String> undeclared,
-    Set<String> globbed) {
+    Set<Glob> globs) {
   private static final Pattern OF_INTEREST =
       Pattern.compile(
           "(?i)\"cmd\":\"(file|execute_process|add_custom_command|add_custom_target)\"");
@@ -53,7 +54,8 @@ record ConfigureTrace(
   /** Only calls in {@code scripts} count: CMake's own modules examine the system. */
   static ConfigureTrace read(Path file, Collection<String> scripts, Path build) {
     ConfigureTrace trace =
-        new ConfigureTrace(new TreeSet<>(), new TreeMap<>(), new TreeSet<>(), new TreeSet<>());
+        new ConfigureTrace(
+            new TreeSet<>(), new TreeMap<>(), new TreeSet<>(), new LinkedHashSet<>());
     Set<Path> own =
         scripts.stream().map(script -> Path.of(script).normalize()).collect(Collectors.toSet());
     // A function's relative paths start in its caller's folder, which the trace does not give.
@@ -92,8 +94,7 @@ record ConfigureTrace(
     for (String word : words) {
       keyword = word.matches("[A-Z_]{4,}") ? word : keyword;
       if (command.equals("file") && first.startsWith("GLOB") && word.matches(".*[*?\\[].*")) {
-        String start = word.replaceFirst("/?[^/]*[*?\\[].*", "");
-        folders.forEach(folder -> globbed.add(folder.resolve(start).normalize().toString()));
+        folders.forEach(folder -> globs.add(Glob.of(folder, word, first.equals("GLOB_RECURSE"))));
       } else if (!keyword.matches("OUTPUT(_FILE)?|ERROR_FILE|BYPRODUCTS|COMMENT|SOURCES")) {
         List<String> found = existing(word.substring(word.indexOf('=') + 1), folders, build);
         files.addAll(found);

@@ -204,6 +204,7 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
             call.reporting(),
             result ->
                 linked(
+                    target.project().basedir(),
                     Stream.concat(inputs.stream(), call.filesRead().apply(result).stream())
                         .toList(),
                     words,
@@ -218,13 +219,15 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
         discovery);
   }
 
-  /** What a link depends on, given the files that it read. */
-  public final Dependencies linked(List<String> files, OptionWords options, boolean known) {
+  /** What a link that ran in a folder depends on, given the files that it read. */
+  public final Dependencies linked(
+      Path in, List<String> files, OptionWords options, boolean known) {
     Path basedir = target.project().basedir();
-    List<String> searched = new ArrayList<>(options.libraryFolders());
+    List<String> searched = new ArrayList<>();
+    options.libraryFolders().forEach(folder -> searched.add(in.resolve(folder).toString()));
     compiler.libraryFolders().forEach(folder -> searched.add(folder.toString()));
     // A script is looked for in the working folder first.
-    searched.add(".");
+    searched.add(in.toString());
     return Dependencies.of(
         Depfile.withThinMembers(files, basedir),
         searched,

@@ -1,13 +1,10 @@
 package io.github.cudamaven.core.goal;
 
-import io.github.cudamaven.core.audit.Policy;
 import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.core.jar.NativeSources;
-import io.github.cudamaven.core.project.Naming;
+import io.github.cudamaven.core.jni.JavaClasses;
 import io.github.cudamaven.core.project.Project;
-import io.github.cudamaven.core.project.SourcesReader;
 import io.github.cudamaven.core.release.Assembly;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,11 +25,12 @@ public record AssembleGoal(GoalContext context, Project project) {
     Assembly.Origins origins =
         new Assembly.Origins(
             built, nativesDirectory(), configuration.optional(Option.CARRY_FROM), siblings);
+    BuildRequest module = BuildRequest.from(configuration, project, context.machine().host());
     Assembly.Request request =
         new Assembly.Request(
-            NativeSources.read(project, new SourcesReader(configuration, project).read()),
-            Naming.from(configuration),
-            Policy.from(configuration),
+            context.readSources(module, JavaClasses.scan(project.classes())),
+            context.runState().executions(project),
+            module.policy(),
             configuration.words(Option.CLASSIFIERS),
             origins,
             mainJar != null && Files.isRegularFile(mainJar) && Disk.name(mainJar).endsWith(".jar")

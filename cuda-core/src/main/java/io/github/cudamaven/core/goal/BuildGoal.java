@@ -10,6 +10,7 @@ import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Jobs;
 import io.github.cudamaven.core.engine.ObjectCache;
 import io.github.cudamaven.core.engine.Parallel;
+import io.github.cudamaven.core.inputs.Stillness;
 import io.github.cudamaven.core.jar.JarLayout;
 import io.github.cudamaven.core.jar.MainEntries;
 import io.github.cudamaven.core.jar.NativeSources;
@@ -86,24 +87,57 @@ public final class BuildGoal {
 
   /** {@code attached} are the natives jars of earlier executions, which the tests need too. */
   public List<PackedJar> run(List<Path> attached) {
+    Attempt attempt = attempt();
+    // The jars would describe some files as they were before the edit, and others as after it.
+    if (attempt.edited()) {
+      machine.log().info("A source changed during the build, so it is brought up to date");
+      attempt = attempt();
+      if (attempt.edited()
+          && !context
+              .readSources(request, attempt.code().classes())
+              .hashes()
+              .equals(attempt.code().hashes())) {
+        machine
+            .log()
+            .warn(
+                "A source changed during the build again. Build once more before you release these"
+                    + " jars.");
+      }
+    }
+    placeOnClassPath(attempt.code(), attached, attempt.jars());
+    if (!project.test()) {
+      context.runState().executions(project).add(attempt.code());
+    }
+    return attempt.jars();
+  }
+
+  /** {@code edited} says that one of the project's files changed meanwhile. */
+  private record Attempt(NativeSources code, List<PackedJar> jars, boolean edited) {}
+
+  private Attempt attempt() {
+    Stillness still =
+        new Stillness(project.basedir(), project.workFolder(), System.currentTimeMillis());
     JavaClasses classes = JavaClasses.scan(project.classes());
-    // The digest reads every source, and is not needed until a jar is packed.
-    Supplier<NativeSources> code =
-        Parallel.start(() -> NativeSources.read(project, request.sources(), classes));
-    List<Target> targets =
-        new TargetPlanner(machine, request).plan(context.repository(), () -> code.get().digest());
-    List<PackedJar> results = List.of();
+    // This reads every source, and is not needed until a jar is packed.
+    Supplier<NativeSources> code = Parallel.start(() -> context.readSources(request, classes));
+    List<Target> targets = new TargetPlanner(machine, request).plan(context.repository(), code);
+    List<PackedJar> jars = List.of();
     if (!targets.isEmpty()) {
       JniHeaders.write(classes, project.jniHeaders());
       announce(targets);
       try {
-        results = Parallel.map(targets, targets.size(), target -> build(target, targets, code));
+        jars = Parallel.map(targets, targets.size(), target -> build(target, targets, code));
       } finally {
         cache.trim();
       }
     }
-    placeOnClassPath(code.get(), attached, results);
-    return results;
+    List<Path> sources = jars.stream().flatMap(jar -> jar.sources().stream()).distinct().toList();
+    boolean edited = !sources.stream().allMatch(still::heldStill);
+    // A new header may take the place of one that was read.
+    if (!edited && !sources.stream().map(Disk::parent).distinct().allMatch(still::heldStill)) {
+      edited = !code.get().inputs().files().keySet().equals(code.get().hashes().keySet());
+    }
+    return new Attempt(code.get(), jars, edited);
   }
 
   private void announce(List<Target> targets) {
@@ -157,8 +191,7 @@ public final class BuildGoal {
     GeneratedFiles classes =
         new GeneratedFiles(project.classes(), project.workFolder().resolve("classes.state"));
     List<NativesManifest> manifests = results.stream().map(PackedJar::manifest).toList();
-    MainEntries.of(code, request.options().naming(), manifests, machine.log())
-        .forEach(classes::put);
+    MainEntries.of(code, code.digest(), manifests, machine.log()).forEach(classes::put);
     classes.finish();
     // Among the test classes, every test runner and IDE finds them with no configuration.
     GeneratedFiles natives =

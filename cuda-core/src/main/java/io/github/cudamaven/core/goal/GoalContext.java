@@ -4,7 +4,11 @@ import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.jar.NativeSources;
+import io.github.cudamaven.core.jni.JavaClasses;
 import io.github.cudamaven.core.process.Machine;
+import io.github.cudamaven.core.project.DeclaredOptions;
+import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.release.Repository;
 import java.nio.file.Path;
@@ -21,7 +25,16 @@ public record GoalContext(
     Machine machine,
     Repository repository,
     RunState runState,
-    Set<Path> attachments) {
+    Set<Path> attachments,
+    DeclaredOptions declarations) {
+  NativeSources readSources(BuildRequest request, JavaClasses classes) {
+    return NativeSources.read(
+        new NativeInputs(request.project(), request.sources()),
+        request.options(),
+        declarations,
+        classes);
+  }
+
   /**
    * The natives jars that the build goal has attached. A forked lifecycle attaches to a copy of the
    * module, which does not count.

@@ -2,6 +2,12 @@ package io.github.cudamaven.core.goal;
 
 import io.github.cudamaven.loader.format.NativesManifest;
 import java.nio.file.Path;
+import java.util.List;
 
-/** A natives jar that passed its audit, with a line about it for the log. */
-public record PackedJar(Path jar, NativesManifest manifest, String summary) {}
+/**
+ * A natives jar that passed its audit.
+ *
+ * @param summary a line about it for the log
+ * @param sources the project's files that went into it
+ */
+public record PackedJar(Path jar, NativesManifest manifest, String summary, List<Path> sources) {}

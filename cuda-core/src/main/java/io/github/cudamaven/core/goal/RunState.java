@@ -1,9 +1,12 @@
 package io.github.cudamaven.core.goal;
 
 import io.github.cudamaven.core.engine.CoreBudget;
+import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.project.Project;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,6 +15,13 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class RunState {
   public final CoreBudget budget = new CoreBudget();
   private final Map<String, Set<Path>> built = new ConcurrentHashMap<>();
+
+  private final Map<String, List<NativeSources>> executions = new ConcurrentHashMap<>();
+
+  /** A module's native code as each execution of the build goal has configured it. */
+  List<NativeSources> executions(Project project) {
+    return executions.computeIfAbsent(project.coordinates().toString(), key -> new ArrayList<>());
+  }
 
   /** The natives jars that the build goal has made for a module so far. */
   Set<Path> built(Project project) {

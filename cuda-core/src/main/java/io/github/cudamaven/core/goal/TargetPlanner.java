@@ -6,6 +6,7 @@ import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.release.PublishedRelease;
@@ -52,7 +53,7 @@ final class TargetPlanner {
     this.toolkits = new Toolkits(machine, variants.search());
   }
 
-  List<Target> plan(Repository repository, Supplier<String> digest) {
+  List<Target> plan(Repository repository, Supplier<NativeSources> code) {
     boolean libraries = request.sources().hasLibraries();
     if (!libraries && request.sources().compiledKernels().isEmpty()) {
       return List.of();
@@ -74,7 +75,7 @@ final class TargetPlanner {
     }
     Map<String, Target> targets = new LinkedHashMap<>();
     for (Platform platform : libraries ? platforms : List.of(machine.host().platform())) {
-      for (Wanted wanted : wanted(repository, platform, digest)) {
+      for (Wanted wanted : wanted(repository, platform, code)) {
         if (!wanted.request().cpuOnly()) {
           add(targets, cudaTarget(platform, wanted));
         } else if (libraries) {
@@ -126,7 +127,8 @@ final class TargetPlanner {
             .toList();
   }
 
-  private List<Wanted> wanted(Repository repository, Platform platform, Supplier<String> digest) {
+  private List<Wanted> wanted(
+      Repository repository, Platform platform, Supplier<NativeSources> code) {
     String version = variants.matchRelease();
     List<VersionRequest> versions = variants.versions();
     if (version == null) {
@@ -139,13 +141,14 @@ final class TargetPlanner {
             repository,
             request.project(),
             version,
+            List.of(),
             request.options().naming(),
             Option.MATCH_RELEASE);
     List<ReleaseMatch> matches =
         ReleaseMatch.of(
             release,
             platform,
-            request.project().test() ? null : digest.get(),
+            request.project().test() ? null : code.get(),
             request.policy(),
             machine.log());
     List<Wanted> wanted = new ArrayList<>();

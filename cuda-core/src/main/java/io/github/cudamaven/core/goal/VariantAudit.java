@@ -5,23 +5,18 @@ import io.github.cudamaven.core.audit.BinaryRules;
 import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.audit.JniRule;
 import io.github.cudamaven.core.audit.Label;
-import io.github.cudamaven.core.audit.Rule;
 import io.github.cudamaven.core.audit.SymbolRule;
 import io.github.cudamaven.core.audit.ToolkitSeal;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.binary.BinaryReader;
 import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.BuildOutput;
 import io.github.cudamaven.core.project.BuiltFile;
-import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -81,30 +76,11 @@ record VariantAudit(Machine machine, BuildRequest request, Target target) {
           new ArchitectureRule("", binary, findings).check(file.expected());
           SymbolRule.check(binary, libraries::locate, findings);
         });
-    List<Path> covered = new ArrayList<>(new NativeInputs(project, request.sources()).roots());
-    covered.add(machine.cache());
     if (target instanceof Target.Cuda cuda) {
-      new ToolkitSeal(cuda.toolkit)
-          .check(
-              new TreeSet<>(output.read().files()),
-              project.basedir(),
-              project.workFolder(),
-              findings);
-      covered.add(cuda.toolkit.home());
-    }
-    for (String name : project.test() ? Set.<String>of() : new TreeSet<>(output.read().files())) {
-      Path file = project.basedir().resolve(name).normalize();
-      if (project.folders().owns(file)
-          && covered.stream().noneMatch(file::startsWith)
-          && !name.matches(".*\\.(a|lib|o|map|so(\\.\\d+)*)")) {
-        findings.warning(
-            Rule.RELEASE_SOURCES,
-            String.format(
-                "%s is compiled in, but the source digest does not cover it, so a release would not"
-                    + " notice a change. Add its folder to %s.",
-                file, Option.INCLUDE_DIRECTORIES));
-        break;
-      }
+      // A bundled library is judged by its bytes, wherever it was copied from.
+      Set<String> read = new TreeSet<>(output.read().files());
+      output.files().forEach(file -> read.remove(file.path().toString()));
+      new ToolkitSeal(cuda.toolkit).check(read, project.basedir(), project.workFolder(), findings);
     }
     return findings;
   }

@@ -13,8 +13,11 @@ import io.github.cudamaven.core.project.BuiltFile;
 import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Sources;
 import io.github.cudamaven.core.project.Target;
+import io.github.cudamaven.loader.format.NativeFile;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Makes the files of one variant: its kernels, its libraries, and those that it bundles. */
 record VariantCompiler(Machine machine, Target target, Engine engine) {
@@ -32,6 +35,13 @@ record VariantCompiler(Machine machine, Target target, Engine engine) {
     }
     output = output.plus(new BuildOutput(kernels.files(), FilesRead.NOTHING, List.of()));
     List<BuiltFile> files = new BundledLibraries(target, output).withBundled(sources.bundled());
-    return new BuildOutput(files, output.read(), output.libraryFolders(), output.cpuOption());
+    Set<String> paths =
+        files.stream()
+            .filter(file -> file.kind() == NativeFile.Kind.DEPENDENCY)
+            .map(file -> file.path().toString())
+            .collect(Collectors.toSet());
+    FilesRead bundled = new FilesRead(paths, Set.of(), Set.of(), Set.of());
+    return new BuildOutput(
+        files, output.read().plus(bundled), output.libraryFolders(), output.cpuOption());
   }
 }

@@ -13,13 +13,14 @@ import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.engine.Engine;
+import io.github.cudamaven.core.jar.DecisiveSettings;
+import io.github.cudamaven.core.jar.InputRecord;
 import io.github.cudamaven.core.jar.JarLayout;
 import io.github.cudamaven.core.jar.ManifestWriter;
 import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.project.BuildOutput;
 import io.github.cudamaven.core.project.BuiltFile;
-import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.Layout;
@@ -34,18 +35,24 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /** Has a variant's files audited and packs them, unless they are as they were last time. */
 record VariantPacker(VariantAudit audit, NativeSources code, Engine engine) {
   /** What the last audit passed, so that an unchanged build reads no binary and writes no jar. */
-  private record Packed(
+  private record State(
       String key, String jarStamp, String manifest, String summary, List<String> warnings) {}
 
   PackedJar pack(BuildOutput output) {
     Path jar = JarLayout.of(audit.target()).jar();
     Path stateFile = audit.target().workFolder().resolve("jar.state");
-    String key = key(output);
-    Packed packed = Json.recall(stateFile, Packed.class).orElse(null);
+    List<Path> sources =
+        InputRecord.paths(output.read().files(), code.project().basedir())
+            .filter(owned())
+            .sorted()
+            .toList();
+    String key = key(output, sources);
+    State packed = Json.recall(stateFile, State.class).orElse(null);
     if (packed != null
         && packed.key().equals(key)
         && packed.jarStamp().equals(Stamp.of(jar).text())) {
@@ -55,10 +62,23 @@ record VariantPacker(VariantAudit audit, NativeSources code, Engine engine) {
       Json.remember(stateFile, packed);
     }
     return new PackedJar(
-        jar, NativesJar.parse(packed.manifest().getBytes(UTF_8)), packed.summary());
+        jar, NativesJar.parse(packed.manifest().getBytes(UTF_8)), packed.summary(), sources);
   }
 
-  private Packed write(BuildOutput output, String key) {
+  /** Tools may be installed inside a checkout, and are no part of it. */
+  private Predicate<Path> owned() {
+    Target target = audit.target();
+    List<Path> tools =
+        new ArrayList<>(List.of(audit.machine().cache(), audit.machine().host().javaHome()));
+    tools.add(target.compiler().path().resolve("../..").normalize());
+    if (target instanceof Target.Cuda cuda) {
+      tools.add(cuda.toolkit.home());
+    }
+    tools.removeIf(target.project().basedir()::startsWith);
+    return code.inputs().owned().and(file -> tools.stream().noneMatch(file::startsWith));
+  }
+
+  private State write(BuildOutput output, String key) {
     Target target = audit.target();
     Log log = audit.machine().log();
     JarLayout layout = JarLayout.of(target);
@@ -71,8 +91,13 @@ record VariantPacker(VariantAudit audit, NativeSources code, Engine engine) {
         ManifestWriter.write(
             target, code.digest(), findings.policy(), binaries, output.cpuOption());
     String folder = Layout.variant(target.project().jarFolder(), target.variant());
-    layout.write(Map.of(folder + Layout.MANIFEST, manifest), binaries.keySet());
-    return new Packed(
+    byte[] record =
+        Json.pretty(InputRecord.of(code, output.read(), target instanceof Target.Cuda, owned()))
+            .getBytes(UTF_8);
+    layout.write(
+        Map.of(folder + Layout.MANIFEST, manifest, folder + InputRecord.FILE_NAME, record),
+        binaries.keySet());
+    return new State(
         key,
         Stamp.of(layout.jar()).text(),
         new String(manifest, UTF_8),
@@ -84,14 +109,23 @@ record VariantPacker(VariantAudit audit, NativeSources code, Engine engine) {
    * All that the audit and the jar depend on. It is spelt out, as a record's toString is slow to
    * link in a cold JVM.
    */
-  private String key(BuildOutput output) {
+  private String key(BuildOutput output, List<Path> sources) {
     Target target = audit.target();
     Policy policy = audit.request().policy();
     Project project = target.project();
     List<Object> parts =
         new ArrayList<>(
             List.of(code.digest(), new TreeSet<>(output.read().files()), pluginIdentity()));
-    parts.add(new NativeInputs(project, code.sources()).roots());
+    parts.add(DecisiveSettings.of(code, true));
+    // The digest has the others.
+    sources.stream()
+        .filter(file -> !code.hashes().containsKey(code.inputs().name(file)))
+        .map(engine::hash)
+        .forEach(parts::add);
+    output.read().globs().stream()
+        .flatMap(glob -> glob.matches(project.folders().build()).stream())
+        .sorted()
+        .forEach(parts::add);
     parts.addAll(List.of(policy.allowed(), policy.provided(), String.valueOf(policy.maxGlibc())));
     parts.addAll(List.of(project.jarFolder(), project.timestamp().getEpochSecond()));
     parts.addAll(

@@ -10,8 +10,9 @@ import java.util.Set;
  * @param searched the folders in which a new file could be found in place of one of these
  * @param asked the names that __has_include asked for
  */
-public record FilesRead(Set<String> files, Set<String> searched, Set<String> asked) {
-  public static final FilesRead NOTHING = new FilesRead(Set.of(), Set.of(), Set.of());
+public record FilesRead(
+    Set<String> files, Set<String> searched, Set<String> asked, Set<Glob> globs) {
+  public static final FilesRead NOTHING = new FilesRead(Set.of(), Set.of(), Set.of(), Set.of());
 
   public static FilesRead of(Collection<Dependencies> calls, Fingerprints fingerprints) {
     FilesRead read = NOTHING.plus(NOTHING);
@@ -20,17 +21,23 @@ public record FilesRead(Set<String> files, Set<String> searched, Set<String> ask
       read.files.addAll(call.project());
       read.searched.addAll(call.searchPath());
     }
-    read.files.forEach(file -> read.asked.addAll(fingerprints.namesAskedBy(file)));
+    for (String file : read.files) {
+      read.asked.addAll(fingerprints.namesAskedBy(file));
+      read.searched.add(file.substring(0, Math.max(0, file.lastIndexOf('/'))));
+    }
     return read;
   }
 
   public FilesRead plus(FilesRead more) {
     return new FilesRead(
-        union(files, more.files), union(searched, more.searched), union(asked, more.asked));
+        union(files, more.files),
+        union(searched, more.searched),
+        union(asked, more.asked),
+        union(globs, more.globs));
   }
 
-  private static Set<String> union(Set<String> first, Set<String> second) {
-    Set<String> all = new HashSet<>(first);
+  private static <T> Set<T> union(Set<T> first, Set<T> second) {
+    Set<T> all = new HashSet<>(first);
     all.addAll(second);
     return all;
   }

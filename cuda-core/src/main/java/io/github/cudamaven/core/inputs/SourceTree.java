@@ -3,8 +3,13 @@ package io.github.cudamaven.core.inputs;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -16,6 +21,9 @@ public final class SourceTree {
   private static final Pattern NOT_NATIVE =
       Pattern.compile(
           "(?i)[.#].*|.*~|Thumbs\\.db|pom\\.xml|compile_commands\\.json|CMakeUserPresets\\.json|.*\\.(java|kt|scala|class|jar|md|log|iml|orig|rej|bak|swp|o|obj|a|lib|dll|exp|pdb|ilk|dylib|so(\\.\\d+)*)");
+
+  private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
+  private static final int CHUNK = 1 << 16;
 
   private SourceTree() {}
 
@@ -36,9 +44,45 @@ public final class SourceTree {
     return !name.startsWith(".") && !mavenOutput && !Files.exists(folder.resolve("CMakeCache.txt"));
   }
 
+  /** The hash of {@link #normalized}, for a file of any size. */
+  public static String normalizedHash(Path file) {
+    MessageDigest digest = Hashes.digest();
+    try (InputStream input = Files.newInputStream(file)) {
+      String held = new String(input.readNBytes(3), ISO_8859_1).replace(BYTE_ORDER_MARK, "");
+      for (byte[] chunk = input.readNBytes(CHUNK);
+          chunk.length > 0;
+          chunk = input.readNBytes(CHUNK)) {
+        String text = held + new String(chunk, ISO_8859_1);
+        // A line ending may lie across two chunks.
+        held = text.endsWith("\r") ? "\r" : "";
+        digest.update(
+            text.substring(0, text.length() - held.length())
+                .replace("\r\n", "\n")
+                .getBytes(ISO_8859_1));
+      }
+      digest.update(held.replace("\r\n", "\n").getBytes(ISO_8859_1));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Hashes.hex(digest);
+  }
+
+  /**
+   * The same in every checkout: git changes the line endings of a file with no zero byte near its
+   * start.
+   */
+  public static String portableHash(Path file) {
+    try (InputStream input = Files.newInputStream(file)) {
+      boolean binary = new String(input.readNBytes(8000), ISO_8859_1).contains("\0");
+      return binary ? Hashes.of(file) : normalizedHash(file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** The bytes with Unix line endings and no byte order mark. */
   public static byte[] normalized(Path file) {
     String text = new String(Disk.bytes(file), ISO_8859_1).replace("\r\n", "\n");
-    return (text.startsWith("\u00ef\u00bb\u00bf") ? text.substring(3) : text).getBytes(ISO_8859_1);
+    return (text.startsWith(BYTE_ORDER_MARK) ? text.substring(3) : text).getBytes(ISO_8859_1);
   }
 }

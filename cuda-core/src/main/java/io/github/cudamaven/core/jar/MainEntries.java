@@ -6,7 +6,6 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.binary.Archive;
 import io.github.cudamaven.core.kernel.Flattener;
-import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Sources;
 import io.github.cudamaven.loader.format.Fields;
@@ -39,7 +38,7 @@ public final class MainEntries {
 
   /** {@code natives} adds the names that only a build reveals, as with CMake. */
   public static SortedMap<String, byte[]> of(
-      NativeSources code, Naming naming, List<NativesManifest> natives, Log log) {
+      NativeSources code, String digest, List<NativesManifest> natives, Log log) {
     Project project = code.project();
     Sources sources = code.sources();
     String module = project.jarFolder();
@@ -65,8 +64,8 @@ public final class MainEntries {
             .put(Keys.GROUP_ID, project.coordinates().groupId())
             .put(Keys.ARTIFACT_ID, project.coordinates().artifactId())
             .put(Keys.VERSION, project.coordinates().version())
-            .put(Keys.SOURCE_DIGEST, code.digest())
-            .put(Keys.CLASSIFIER_TEMPLATE, naming.classifierTemplate());
+            .put(Keys.SOURCE_DIGEST, digest)
+            .put(Keys.CLASSIFIER_TEMPLATE, code.options().naming().classifierTemplate());
     byte[] pointer = new Fields().put(Keys.MODULES, module).toBytes();
     names.forEach(
         (kind, each) -> {
@@ -89,8 +88,7 @@ public final class MainEntries {
   }
 
   /**
-   * Brings a main jar that is already packed up to date. One that has these entries is left
-   * untouched.
+   * Brings a jar that is already packed up to date. One that has these entries is left untouched.
    */
   public static void addTo(Path jar, SortedMap<String, byte[]> entries, Instant timestamp) {
     try (Archive archive = Archive.open(jar)) {

@@ -9,6 +9,7 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.binary.Archive;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.binary.BinaryReader;
+import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.loader.format.Architecture;
 import io.github.cudamaven.loader.format.Fields;
 import io.github.cudamaven.loader.format.Layout;
@@ -16,6 +17,7 @@ import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.format.Version;
 import java.io.ByteArrayInputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -25,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -35,12 +38,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param label the classifier or file name that it goes by
  * @param manifests ours: none in other people's jars, several in a shaded one
+ * @param inputs null in other people's jars, and in those that earlier versions of the plugin built
  * @param hasClasses true of a main or tests jar
  */
 public record NativesJar(
     Path file,
     String label,
     List<NativesManifest> manifests,
+    @Nullable InputRecord inputs,
     List<Archive.Member> members,
     boolean hasClasses) {
   public static NativesJar read(Path file, String label) {
@@ -49,6 +54,7 @@ public record NativesJar(
           file,
           label,
           List.of(),
+          null,
           List.of(new Archive.Member(BinaryReader.read(file, Disk.name(file)), "")),
           false);
     }
@@ -56,8 +62,38 @@ public record NativesJar(
       List<NativesManifest> manifests = manifests(archive);
       List<Archive.Member> members =
           archive.binaries().stream().map(member -> attributed(member, manifests)).toList();
-      return new NativesJar(file, label, manifests, members, hasClasses(archive));
+      return new NativesJar(file, label, manifests, inputs(archive), members, hasClasses(archive));
     }
+  }
+
+  private static @Nullable InputRecord inputs(Archive archive) {
+    List<String> names =
+        archive.names().stream()
+            .filter(
+                name -> name.startsWith(Layout.ROOT) && name.endsWith("/" + InputRecord.FILE_NAME))
+            .toList();
+    try {
+      return names.size() == 1 ? InputRecord.parse(archive.bytes(names.get(0))) : null;
+    } catch (IllegalArgumentException e) {
+      throw archive.refusal(names.get(0) + " is not an input record: " + e.getMessage());
+    }
+  }
+
+  /**
+   * Copies the jar, and gives the copy a source digest. With the one that it has, the bytes stay
+   * the same.
+   */
+  public NativesJar copyTo(Path copy, String digest, Project project) {
+    if (!Disk.real(copy).equals(Disk.real(file))) {
+      Disk.replace(copy, temporary -> Files.copy(file, temporary));
+    }
+    NativesManifest manifest = manifest().orElseThrow();
+    if (!manifest.sourceDigest().equals(digest)) {
+      String name = Layout.variant(project.jarFolder(), manifest.variant()) + Layout.MANIFEST;
+      MainEntries.addTo(
+          copy, new TreeMap<>(Map.of(name, manifest.toBytes(digest))), project.timestamp());
+    }
+    return new NativesJar(copy, label, manifests, inputs, members, hasClasses);
   }
 
   private static Archive.Member attributed(Archive.Member member, List<NativesManifest> manifests) {

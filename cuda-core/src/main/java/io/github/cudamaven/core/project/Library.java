@@ -23,7 +23,8 @@ public record Library(
     Flags flags,
     List<String> exports,
     Set<Mode> modes,
-    @Nullable String hostCompiler) {
+    @Nullable String hostCompiler,
+    Excludes excludes) {
   /** Ways to compile that are off by default. */
   public enum Mode {
     CPP_AS_CUDA(Option.CPP_AS_CUDA),
@@ -54,7 +55,7 @@ public record Library(
     Pattern compiled = Pattern.compile(cuda ? ".*\\.(cu|cpp|cc|cxx|c)" : ".*\\.(cpp|cc|cxx|c)");
     return sources.stream()
         .flatMap(source -> SourceTree.sources(source).stream())
-        .filter(file -> compiled.matcher(Disk.name(file)).matches())
+        .filter(file -> compiled.matcher(Disk.name(file)).matches() && !excludes.matches(file))
         .distinct()
         .toList();
   }

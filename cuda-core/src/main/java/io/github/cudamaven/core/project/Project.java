@@ -87,6 +87,18 @@ public record Project(
     return text.startsWith("-") || text.startsWith("@") ? "./" + text : text;
   }
 
+  /**
+   * Whether a path is written from the module's folder, as ../include and ${basedir}/../include
+   * are.
+   */
+  boolean startsHere(String typed) {
+    Path path = basedir().resolve(UserInput.unquoted(typed).replace('\\', '/'));
+    while (path.getParent() != null && !Disk.real(path).equals(basedir())) {
+      path = path.getParent();
+    }
+    return path.getParent() != null;
+  }
+
   public Path resolve(String typed) {
     return basedir().resolve(UserInput.unquoted(typed).replace('\\', '/')).normalize();
   }

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param flags the module's own, which kernels and CMake use
  * @param bundled third-party libraries to ship, by name or path
+ * @param nearby the files and folders that options name by a path from the module, wherever that
+ *     leads
  */
 public record Sources(
     List<Library> libraries,
@@ -25,7 +27,9 @@ public record Sources(
     Path kernelFolder,
     KernelFormat kernelFormat,
     Flags flags,
-    List<String> bundled) {
+    List<String> bundled,
+    Excludes excludes,
+    List<Path> nearby) {
   public Sources {
     Set<String> names = new HashSet<>();
     for (Library library : libraries) {
@@ -69,6 +73,9 @@ public record Sources(
     Map<String, Path> files = new TreeMap<>();
     for (Path file : SourceTree.sources(kernelFolder)) {
       String path = Disk.portable(kernelFolder.relativize(file));
+      if (excludes.matches(file)) {
+        continue;
+      }
       if (path.endsWith(extension) && path.contains(",")) {
         throw new CudaException("The kernel " + file + " has a comma in its name. Rename it.");
       }

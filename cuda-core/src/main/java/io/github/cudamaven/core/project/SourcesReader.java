@@ -3,9 +3,12 @@ package io.github.cudamaven.core.project;
 import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.loader.format.Layout;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
@@ -39,6 +42,14 @@ public record SourcesReader(Configuration configuration, Project project) {
   private Sources read(Path folder, String kernels, Flags flags) {
     String name = libraryName();
     String byDefault = project.coordinates().artifactId() + (project.test() ? "-test" : "");
+    List<Configuration> children =
+        configuration.children(project.test() ? Option.TEST_LIBRARIES : Option.LIBRARIES);
+    List<Path> folders = new ArrayList<>(List.of(folder, project.resolve(kernels)));
+    children.forEach(child -> folders.addAll(sourcesOf(child)));
+    Excludes excludes =
+        project.test()
+            ? Excludes.NONE
+            : Excludes.of(folders, configuration.paths(Option.SOURCE_EXCLUDES));
     Library single =
         new Library(
             Objects.toString(name, byDefault),
@@ -46,11 +57,10 @@ public record SourcesReader(Configuration configuration, Project project) {
             flags,
             configuration.words(Option.EXPORTS),
             modes(),
-            null);
+            null,
+            excludes);
     List<Library> libraries =
-        configuration.children(project.test() ? Option.TEST_LIBRARIES : Option.LIBRARIES).stream()
-            .map(library -> library(library, folder, single))
-            .toList();
+        children.stream().map(library -> library(library, folder, single)).toList();
     CmakeProject cmake = null;
     if (libraries.isEmpty() && Files.exists(folder.resolve("CMakeLists.txt"))) {
       cmake =
@@ -69,7 +79,37 @@ public record SourcesReader(Configuration configuration, Project project) {
         project.resolve(kernels),
         configuration.choice(Option.KERNEL_FORMAT, KernelFormat.class),
         flags,
-        configuration.paths(Option.BUNDLED_LIBRARIES));
+        configuration.paths(Option.BUNDLED_LIBRARIES),
+        excludes,
+        Stream.concat(Stream.of(configuration), children.stream()).flatMap(this::nearby).toList());
+  }
+
+  private Stream<Path> nearby(Configuration own) {
+    OptionWords words =
+        new OptionWords(
+            Stream.of(Option.COMPILER_OPTIONS, Option.NVCC_OPTIONS, Option.LINKER_OPTIONS)
+                .flatMap(option -> own.arguments(option).stream())
+                .toList(),
+            project.basedir());
+    return Stream.of(
+            own.paths(Option.INCLUDE_DIRECTORIES),
+            own.paths(Option.LINKS),
+            own.paths(Option.BUNDLED_LIBRARIES),
+            words.includeFolders(),
+            words.libraryFolders(),
+            words.files())
+        .flatMap(List::stream)
+        .filter(UserInput::isPath)
+        .filter(project::startsHere)
+        .map(project::resolve);
+  }
+
+  private List<Path> sourcesOf(Configuration library) {
+    return Stream.concat(
+            Stream.ofNullable(library.optional(Option.SOURCE_DIRECTORY)),
+            library.paths(Option.SOURCES).stream())
+        .map(project::resolve)
+        .toList();
   }
 
   /** A test library must not take the name of a main one. */
@@ -96,12 +136,7 @@ public record SourcesReader(Configuration configuration, Project project) {
       throw CudaException.of(
           "A %s has no %s. Give it one: x makes libx.so and x.dll.", Option.LIBRARY, Option.NAME);
     }
-    List<Path> paths =
-        Stream.concat(
-                Stream.ofNullable(own.optional(Option.SOURCE_DIRECTORY)),
-                own.paths(Option.SOURCES).stream())
-            .map(project::resolve)
-            .toList();
+    List<Path> paths = sourcesOf(own);
     Library library =
         new Library(
             name,
@@ -109,7 +144,8 @@ public record SourcesReader(Configuration configuration, Project project) {
             shared.flags().plus(Flags.from(own, project)),
             Stream.concat(shared.exports().stream(), own.words(Option.EXPORTS).stream()).toList(),
             shared.modes(),
-            own.optional(Option.HOST_COMPILER));
+            own.optional(Option.HOST_COMPILER),
+            shared.excludes());
     if (!library.sources().stream().allMatch(Files::exists)
         || library.compiledFiles(true).isEmpty()) {
       throw new CudaException(

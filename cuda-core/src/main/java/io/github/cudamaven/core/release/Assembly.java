@@ -1,5 +1,7 @@
 package io.github.cudamaven.core.release;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.audit.JniRule;
 import io.github.cudamaven.core.audit.Policy;
@@ -14,11 +16,7 @@ import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.jar.MainEntries;
 import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.jar.NativesJar;
-import io.github.cudamaven.core.project.Library;
-import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Project;
-import io.github.cudamaven.core.project.Sources;
-import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +26,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,10 +45,15 @@ public final class Assembly {
       @Nullable String carryFrom,
       Set<String> siblings) {}
 
-  /** {@code classifiers} are those that the release must have. */
+  /**
+   * What to assemble.
+   *
+   * @param executions the module as each execution of the build goal in this run saw it
+   * @param classifiers those that the release must have
+   */
   public record Request(
       NativeSources code,
-      Naming naming,
+      List<NativeSources> executions,
       Policy policy,
       List<String> classifiers,
       Origins origins,
@@ -60,7 +62,16 @@ public final class Assembly {
   /** The files to attach. */
   public record Result(Map<String, Path> jars, Path index) {}
 
-  private record Gathered(NativesJar jar, NativesManifest manifest, String origin) {}
+  private record Gathered(NativesJar jar, NativesManifest manifest, String origin) {
+    /**
+     * A carried jar stays the same byte for byte, and one with no input record has only its digest.
+     */
+    boolean keepsItsDigest() {
+      return origin.startsWith(CARRIED) || jar.inputs() == null;
+    }
+  }
+
+  private static final String CARRIED = "carried from ";
 
   private final Request request;
   private final Project project;
@@ -103,9 +114,18 @@ public final class Assembly {
     }
     String version = request.origins().carryFrom();
     if (version != null) {
-      PublishedRelease.earlier(repository, project, version, request.naming(), Option.CARRY_FROM)
-          .jars()
-          .forEach(jar -> add(jar, "carried from " + version));
+      PublishedRelease earlier =
+          PublishedRelease.earlier(
+              repository,
+              project,
+              version,
+              request.classifiers(),
+              request.code().options().naming(),
+              Option.CARRY_FROM);
+      earlier.jars().forEach(jar -> add(jar, CARRIED + version));
+      if (request.classifiers().isEmpty()) {
+        earlier.checkWhole(repository, project, findings);
+      }
     }
     if (!refusals.isEmpty()) {
       throw new CudaException(
@@ -158,10 +178,7 @@ public final class Assembly {
 
   /** Jars that differ only in their time stamps are the same. */
   private static List<String> contents(NativesJar jar) {
-    return Stream.concat(
-            jar.manifest().map(NativesManifest::sourceDigest).stream(),
-            jar.members().stream().map(member -> member.binary().name() + member.sha256()))
-        .toList();
+    return jar.members().stream().map(member -> member.binary().name() + member.sha256()).toList();
   }
 
   private void check() {
@@ -176,67 +193,80 @@ public final class Assembly {
           "There is no natives jar to assemble. Run the build goal first, or set %s or %s.",
           Option.NATIVES_DIRECTORY.flag(), Option.CARRY_FROM.flag());
     }
-    ReleaseRules.check(
-        byClassifier.values().stream().map(Gathered::jar).toList(),
-        this::name,
-        missing,
-        request.code().digest(),
-        findings);
+    List<NativesJar> jars = byClassifier.values().stream().map(Gathered::jar).toList();
+    ReleaseRules.check(jars, this::name, missing, findings);
+    boolean built = !request.executions().isEmpty();
+    String fix =
+        String.format(
+            "Build every natives jar from this commit, with the same options. List files that are"
+                + " no native sources in %s.",
+            Option.SOURCE_EXCLUDES);
+    new SourceRule(built ? request.executions() : List.of(request.code()), built)
+        .check(
+            jars,
+            jar -> jar.manifests().get(0).classifier() + " (" + origin(jar) + ")",
+            fix,
+            findings);
+    if (keptDigests().size() > 1) {
+      findings.error(
+          Rule.RELEASE_SOURCES,
+          "%s have different source digests, and the loader takes only those with the main jar's."
+              + " Build again those that are not carried.",
+          Text.some(
+              byClassifier.values().stream()
+                  .filter(Gathered::keepsItsDigest)
+                  .map(each -> name(each.jar()))
+                  .toList()));
+    }
     for (Gathered each : byClassifier.values()) {
       new JniRule(name(each.jar()) + ": ", each.jar().binaries(), each.jar().about(findings))
           .check(request.code().classes().methods());
-      checkNames(each);
     }
     findings.enforce(log, "The release is refused, so nothing is installed or deployed:");
   }
 
-  /** Names are in the POM, which the digest does not cover. */
-  private void checkNames(Gathered each) {
-    Sources sources = request.code().sources();
-    boolean cuda = !each.manifest().variant().isCpu();
-    Stream<String> libraries =
-        sources.libraries().stream()
-            .filter(library -> !library.compiledFiles(cuda).isEmpty())
-            .map(Library::name)
-            .filter(name -> each.manifest().find(NativeFile.Kind.LIBRARY, name).isEmpty());
-    Stream<String> kernels =
-        sources.compiledKernels().keySet().stream()
-            .filter(name -> cuda && each.manifest().find(NativeFile.Kind.KERNEL, name).isEmpty());
-    for (String name : Stream.concat(libraries, kernels).toList()) {
-      findings.error(
-          Rule.RELEASE_SOURCES,
-          "%s does not hold %s, which this POM builds. Build it again with this POM.",
-          name(each.jar()),
-          name);
-    }
+  private String origin(NativesJar jar) {
+    String origin = requireNonNull(byClassifier.get(jar.manifests().get(0).classifier())).origin();
+    return origin.equals("gathered") ? name(jar) : origin;
   }
 
+  private List<String> keptDigests() {
+    return byClassifier.values().stream()
+        .filter(Gathered::keepsItsDigest)
+        .map(each -> each.manifest().sourceDigest())
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * The jars were found to belong together, so all get one digest, although a file that none of
+   * them read may differ.
+   */
   private Result write() {
+    String digest = keptDigests().isEmpty() ? request.code().digest() : keptDigests().get(0);
     Map<String, Path> jars = new TreeMap<>();
     List<ReleaseIndex.Row> rows = new ArrayList<>();
     byClassifier.forEach(
         (classifier, each) -> {
           // Copied, so that a signature is written beside the copy, and not into a repository.
-          Path copy = project.jar(classifier);
-          if (!Disk.real(copy).equals(Disk.real(each.jar().file()))) {
-            Disk.replace(copy, temporary -> Files.copy(each.jar().file(), temporary));
-          }
-          jars.put(classifier, copy);
-          rows.add(ReleaseIndex.Row.of(each.jar(), classifier, each.origin()));
+          NativesJar copy =
+              each.jar()
+                  .copyTo(
+                      project.jar(classifier),
+                      each.keepsItsDigest() ? each.manifest().sourceDigest() : digest,
+                      project);
+          jars.put(classifier, copy.file());
+          rows.add(ReleaseIndex.Row.of(copy, classifier, each.origin()));
         });
     if (request.mainJar() != null) {
       List<NativesManifest> all = byClassifier.values().stream().map(Gathered::manifest).toList();
       MainEntries.addTo(
-          request.mainJar(),
-          MainEntries.of(request.code(), request.naming(), all, log),
-          project.timestamp());
+          request.mainJar(), MainEntries.of(request.code(), digest, all, log), project.timestamp());
     }
     log.info(ReleaseIndex.table(rows));
     String name =
         project.finalName() + "-" + ReleaseIndex.CLASSIFIER + "." + ReleaseIndex.EXTENSION;
     Path index = project.folders().build().resolve(name);
-    return new Result(
-        jars,
-        Disk.write(index, Json.pretty(ReleaseIndex.of(project, request.code().digest(), rows))));
+    return new Result(jars, Disk.write(index, Json.pretty(ReleaseIndex.of(project, digest, rows))));
   }
 }

@@ -84,7 +84,11 @@ public record Inspection(Repository repository, Policy policy, Log log) {
             .filter(each -> !each.isEmpty())
             .toList();
     PublishedRelease release =
-        PublishedRelease.fetch(repository, coordinates, required, Naming.DEFAULT);
+        PublishedRelease.fetch(
+            repository,
+            coordinates,
+            required,
+            required.isEmpty() ? PublishedRelease.usualClassifiers(Naming.DEFAULT) : List.of());
     if (release.jars().isEmpty() && release.missing().isEmpty()) {
       throw CudaException.of(
           "%s has no release index, and none of the default classifiers. Name its classifiers:"
@@ -93,12 +97,8 @@ public record Inspection(Repository repository, Policy policy, Log log) {
     }
     release.altered().forEach(message -> findings.error(Rule.RELEASE_SOURCES, message));
     boolean ours = release.jars().stream().anyMatch(jar -> jar.manifest().isPresent());
-    ReleaseRules.check(
-        release.jars(),
-        NativesJar::label,
-        release.missing(),
-        ours ? mainDigest(coordinates) : null,
-        findings);
+    ReleaseRules.check(release.jars(), NativesJar::label, release.missing(), findings);
+    SourceRule.checkPublished(release.jars(), ours ? mainDigest(coordinates) : null, findings);
     log.info(
         ReleaseIndex.table(
             release.jars().stream()

@@ -1,6 +1,9 @@
 package io.github.cudamaven.core.release;
 
+import io.github.cudamaven.core.audit.Findings;
+import io.github.cudamaven.core.audit.Rule;
 import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
@@ -13,12 +16,14 @@ import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Variant;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /**
  * The natives jars of a version in a repository.
@@ -27,17 +32,24 @@ import java.util.TreeSet;
  * @param altered a message for each jar that is not the one in the index
  */
 public record PublishedRelease(
-    Coordinates coordinates, List<NativesJar> jars, List<String> missing, List<String> altered) {
+    Coordinates coordinates,
+    List<NativesJar> jars,
+    List<String> missing,
+    List<String> altered,
+    boolean indexed) {
   // Without an index, the default classifiers are asked for one by one.
   private static final int OLDEST_MAJOR = 11;
   private static final int NEWEST_MAJOR = 16;
 
   /**
-   * Fetches what its index lists, and {@code required}. With neither, it tries the classifiers that
-   * {@code naming} gives.
+   * Fetches what its index lists, and {@code required}. Without an index, it also tries {@code
+   * guesses}.
    */
   public static PublishedRelease fetch(
-      Repository repository, Coordinates coordinates, List<String> required, Naming naming) {
+      Repository repository,
+      Coordinates coordinates,
+      List<String> required,
+      Collection<String> guesses) {
     Map<String, String> hashes = new TreeMap<>();
     repository
         .find(coordinates.with(ReleaseIndex.CLASSIFIER, ReleaseIndex.EXTENSION))
@@ -56,7 +68,11 @@ public record PublishedRelease(
     List<String> altered = new ArrayList<>();
     List<NativesJar> jars = new ArrayList<>();
     List<String> missing = new ArrayList<>();
-    for (String classifier : expected.isEmpty() ? usualClassifiers(naming) : expected) {
+    SortedSet<String> tried = new TreeSet<>(expected);
+    if (hashes.isEmpty()) {
+      tried.addAll(guesses);
+    }
+    for (String classifier : tried) {
       Optional<Path> file = repository.find(coordinates.with(classifier, "jar"));
       file.ifPresent(found -> jars.add(NativesJar.read(found, classifier)));
       if (file.isEmpty() && expected.contains(classifier)) {
@@ -72,17 +88,27 @@ public record PublishedRelease(
                 file.get(), coordinates));
       }
     }
-    return new PublishedRelease(coordinates, jars, missing, altered);
+    return new PublishedRelease(coordinates, jars, missing, altered, !hashes.isEmpty());
   }
 
-  /** An earlier version of this project, whole. {@code parameter} is the one that names it. */
+  /**
+   * An earlier version of this project, whole. {@code parameter} is the one that names it. It may
+   * have any of the {@code classifiers}.
+   */
   public static PublishedRelease earlier(
-      Repository repository, Project project, String version, Naming naming, Option parameter) {
+      Repository repository,
+      Project project,
+      String version,
+      List<String> classifiers,
+      Naming naming,
+      Option parameter) {
     if (!version.matches("\\w[\\w.+-]*")) {
       throw parameter.invalid(version, "Give a published version of this project, such as 1.0.0.");
     }
+    SortedSet<String> guesses = usualClassifiers(naming);
+    guesses.addAll(classifiers);
     PublishedRelease release =
-        fetch(repository, project.coordinates().at(version), List.of(), naming);
+        fetch(repository, project.coordinates().at(version), List.of(), guesses);
     if (release.jars().isEmpty() || !release.missing().isEmpty()) {
       throw CudaException.of(
           "%s names %s, but no repository has its natives jars%s. Check the version and the"
@@ -98,7 +124,49 @@ public record PublishedRelease(
     return release;
   }
 
-  private static SortedSet<String> usualClassifiers(Naming naming) {
+  /**
+   * Says so if these may not be all of its natives jars: as an error where there is a reason to
+   * think that they are not.
+   */
+  void checkWhole(Repository repository, Project project, Findings findings) {
+    String doubt;
+    boolean likely;
+    if (coordinates.version().endsWith("-SNAPSHOT")) {
+      doubt = "is a snapshot, whose index lists only what was deployed last";
+      likely = !project.coordinates().version().endsWith("-SNAPSHOT");
+    } else if (indexed) {
+      return;
+    } else if (repository.isOffline()) {
+      doubt = "has no index in the local repository, and Maven is offline";
+      likely = true;
+    } else {
+      // The POM is deployed first and the index last.
+      likely =
+          repository
+              .find(coordinates.with("", "pom"))
+              .map(Disk::read)
+              .filter(Pattern.compile("<goal>\\s*assemble\\s*</goal>").asPredicate())
+              .isPresent();
+      doubt =
+          likely
+              ? "was assembled and has no index, so its deployment may have stopped half way"
+              : "has no index";
+    }
+    String message =
+        String.format(
+            "%s %s. Only %s was found. Name all that this release must have in %s.",
+            coordinates,
+            doubt,
+            Text.join(jars.stream().map(NativesJar::label).toList()),
+            Option.CLASSIFIERS);
+    if (likely) {
+      findings.error(Rule.RELEASE_MISSING, message);
+    } else {
+      findings.warning(Rule.RELEASE_MISSING, message);
+    }
+  }
+
+  static SortedSet<String> usualClassifiers(Naming naming) {
     SortedSet<String> classifiers = new TreeSet<>();
     for (int major = OLDEST_MAJOR; major <= NEWEST_MAJOR; major++) {
       classifiers.add(new Variant(null, major).toString());

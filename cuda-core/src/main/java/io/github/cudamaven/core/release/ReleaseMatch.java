@@ -7,6 +7,7 @@ import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
+import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.loader.format.Architecture;
 import io.github.cudamaven.loader.format.Platform;
@@ -24,27 +25,26 @@ import org.jspecify.annotations.Nullable;
 public record ReleaseMatch(Version version, List<Architecture> architectures) {
 
   /**
-   * One for each CUDA major. Refuses if the sources have moved on from a digest that is given, as
-   * the result could not join that release.
+   * One for each CUDA major. Refuses if the checkout, when one is given, has moved on, as the
+   * result could not join that release.
    */
   public static List<ReleaseMatch> of(
       PublishedRelease release,
       Platform platform,
-      @Nullable String digest,
+      @Nullable NativeSources code,
       Policy policy,
       Log log) {
     Findings findings = new Findings(policy);
     Map<Version, List<NativesJar>> byVersion = new TreeMap<>();
+    if (code != null) {
+      new SourceRule(List.of(code), false)
+          .check(
+              release.jars(),
+              NativesJar::label,
+              "Check out the tag of " + release.coordinates() + ".",
+              findings);
+    }
     for (NativesJar jar : release.jars()) {
-      if (jar.manifest()
-          .filter(manifest -> digest != null && !manifest.sourceDigest().equals(digest))
-          .isPresent()) {
-        findings.error(
-            Rule.RELEASE_SOURCES,
-            "the native sources or JNI signatures here are not those of "
-                + release.coordinates()
-                + ". Check out that release's tag.");
-      }
       jar.releases()
           .forEach(
               version -> byVersion.computeIfAbsent(version, key -> new ArrayList<>()).add(jar));

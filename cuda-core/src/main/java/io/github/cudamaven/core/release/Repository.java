@@ -11,4 +11,9 @@ import java.util.Optional;
 @FunctionalInterface
 public interface Repository {
   Optional<Path> find(Coordinates coordinates);
+
+  /** If so, an artifact that is not found may well exist. */
+  default boolean isOffline() {
+    return false;
+  }
 }

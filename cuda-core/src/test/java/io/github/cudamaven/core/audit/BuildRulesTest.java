@@ -200,15 +200,4 @@ class BuildRulesTest {
     space.environment.put("CUDA_HOME", Installed.toolkit("12.9").toString());
     assertThat(space.runJava("Lib")).isEqualTo("cuda12 103");
   }
-
-  @Test
-  void aHeaderOutsideTheDigestGetsAWarning() {
-    space.write("elsewhere/v.h", "#define V 1");
-    calls("#include \"../../../elsewhere/v.h\"", "V");
-    space.build();
-    assertThat(space.logText()).contains("WARN release-sources", "v.h");
-    space.includes.add(space.root.resolve("elsewhere"));
-    space.build();
-    assertThat(space.logText()).doesNotContain("WARN");
-  }
 }

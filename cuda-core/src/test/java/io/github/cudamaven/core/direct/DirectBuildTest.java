@@ -8,14 +8,13 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.jar.NativesJar;
-import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Target;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
@@ -235,17 +234,9 @@ class DirectBuildTest {
   void librariesNeedEachOtherAndKeepAPublishedLayout() {
     Workspace space = calling("int base();", "base() + 1");
     Path base = space.write("base/base.cpp", "int base() { return 41; }");
-    Flags plain = space.flags();
-    space.links.add("base");
-    space.libraries.add(
-        new Library(
-            "x",
-            List.of(space.root.resolve("src/main/cuda")),
-            space.flags(),
-            List.of(),
-            Set.of(),
-            null));
-    space.libraries.add(new Library("base", List.of(base), plain, List.of(), Set.of(), null));
+    space.library("base", base).links.add("base");
+    space.library("x", space.root.resolve("src/main/cuda"));
+    Collections.reverse(space.libraries);
     space.naming =
         new Naming("{platform}", "{prefix}{name}-1.0-{os}-{arch}.{extension}", "lib/{file}");
     assertThat(space.buildAndRun()).isEqualTo("cpu 42");

@@ -11,7 +11,7 @@ import io.github.cudamaven.core.audit.Policy;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.jar.NativeSources;
+import io.github.cudamaven.core.jar.SourceDigest;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Target;
 import java.io.IOException;
@@ -65,8 +65,8 @@ class AssemblyTest {
   private Assembly.Result assemble(String... classifiers) {
     return Assembly.assemble(
         new Assembly.Request(
-            NativeSources.read(space.project(), space.sources()),
-            space.naming,
+            space.code(),
+            List.of(),
             Policy.from(space.configuration().set(Option.MAX_JAR_SIZE, maxJarSize)),
             List.of(classifiers),
             new Assembly.Origins(List.of(), natives, carryFrom, Set.of("g:sibling")),
@@ -158,13 +158,9 @@ class AssemblyTest {
     space.source("c.cpp", "// Other_SIZE");
     Function<String, String> digest =
         fields ->
-            NativeSources.read(
-                    space
-                        .java(
-                            "Other",
-                            "class Other { static final int " + fields + "; native void f(); }")
-                        .project(),
-                    space.sources())
+            space
+                .java("Other", "class Other { static final int " + fields + "; native void f(); }")
+                .code()
                 .digest();
     assertThat(digest.apply("SIZE = 1, BUILD = 1"))
         .isEqualTo(digest.apply("SIZE = 1, BUILD = 2"))
@@ -292,7 +288,7 @@ class AssemblyTest {
 
   @Test
   void theDigestOfFormat1NeverChanges() {
-    assertThat(NativeSources.read(space.project(), space.sources()).digest())
-        .isEqualTo("0896bea61229e271a9e14eeb7d8af65c44c7159c5580d99620d9285960982a31");
+    assertThat(SourceDigest.withoutRecord(space.code()))
+        .containsExactly("0896bea61229e271a9e14eeb7d8af65c44c7159c5580d99620d9285960982a31");
   }
 }

@@ -45,6 +45,12 @@ public final class Fields {
     return fields;
   }
 
+  Fields copy() {
+    Fields copy = new Fields();
+    copy.values.putAll(values);
+    return copy;
+  }
+
   /** Null and empty values are left out; a collection is joined by commas. */
   public Fields put(String key, @Nullable Object value) {
     StringJoiner text = new StringJoiner(",");

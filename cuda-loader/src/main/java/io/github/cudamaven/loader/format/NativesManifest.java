@@ -34,6 +34,11 @@ public final class NativesManifest {
     }
   }
 
+  /** Its text, with another source digest. */
+  public byte[] toBytes(String sourceDigest) {
+    return fields.copy().put(Keys.SOURCE_DIGEST, sourceDigest).toBytes();
+  }
+
   public String groupId() {
     return fields.get(Keys.GROUP_ID);
   }

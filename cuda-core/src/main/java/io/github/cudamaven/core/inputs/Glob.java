@@ -1,0 +1,36 @@
+package io.github.cudamaven.core.inputs;
+
+import io.github.cudamaven.core.base.Disk;
+import java.nio.file.Path;
+import java.util.List;
+import org.codehaus.plexus.util.SelectorUtils;
+
+/**
+ * A listing that a build asked for, as with CMake's file(GLOB). {@code name} is a pattern with *
+ * and ?.
+ */
+public record Glob(String folder, String name, boolean recursive) {
+  /** Reads a pattern such as /src/*.cpp. A set of characters is taken for any character. */
+  public static Glob of(Path start, String pattern, boolean recursive) {
+    String plain = pattern.replaceAll("\\[[^]]*]", "?");
+    String fixed = plain.replaceFirst("/?[^/]*[*?].*", "");
+    String rest = plain.substring(fixed.length()).replaceFirst("^/", "");
+    return new Glob(
+        start.resolve(fixed).normalize().toString(),
+        rest.substring(rest.lastIndexOf('/') + 1),
+        recursive || rest.contains("/"));
+  }
+
+  /** What it finds now outside the build folder. */
+  public List<Path> matches(Path build) {
+    Path root = Path.of(folder);
+    return (recursive ? SourceTree.files(root) : Disk.children(root))
+        .stream()
+            .filter(
+                path ->
+                    SelectorUtils.match(name, Disk.name(path))
+                        && !Disk.name(path).startsWith(".")
+                        && !path.startsWith(build))
+            .toList();
+  }
+}

@@ -1,0 +1,150 @@
+package io.github.cudamaven.core.jar;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.gson.JsonParseException;
+import io.github.cudamaven.core.base.Json;
+import io.github.cudamaven.core.inputs.Depfile;
+import io.github.cudamaven.core.inputs.FilesRead;
+import io.github.cudamaven.core.inputs.Glob;
+import io.github.cudamaven.core.inputs.SourceTree;
+import io.github.cudamaven.core.project.NativeInputs;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What one natives jar was built from, stored in it as JSON. Files go by {@link NativeInputs#name}.
+ *
+ * @param files the hash of each file of the project that looks like a source, or that the build
+ *     read
+ * @param read those that it did read
+ * @param compiled the sources that are compiled because they are there
+ * @param settings see {@link DecisiveSettings}
+ * @param declared how the build file wrote those settings
+ */
+public record InputRecord(
+    int format,
+    Map<String, String> files,
+    Set<String> read,
+    Set<String> compiled,
+    Searches searches,
+    List<String> signatures,
+    Map<String, String> settings,
+    Map<String, String> declared) {
+  public static final String FILE_NAME = "inputs.json";
+  private static final int FORMAT = 1;
+
+  /**
+   * Where a new file would have been found.
+   *
+   * @param folders the project's folders on the search path
+   * @param names the last part of the name of each file that was read, the system's too
+   * @param asked the names that __has_include asked for
+   * @param globs with {@code listed}, what they found
+   */
+  public record Searches(
+      Set<String> folders,
+      Set<String> names,
+      Set<String> asked,
+      List<Glob> globs,
+      Set<String> listed) {
+    /** The files that __has_include finds now. */
+    public Stream<Path> askedFiles(NativeInputs inputs) {
+      return folders.stream()
+          .map(inputs::file)
+          .flatMap(
+              folder ->
+                  asked.stream()
+                      .filter(name -> Depfile.isFile(folder, name))
+                      .map(name -> folder.resolve(name).normalize()))
+          .filter(inputs.owned());
+    }
+
+    /** What the globs find now. */
+    public Stream<Path> globbedFiles(NativeInputs inputs) {
+      return globs.stream()
+          .map(
+              glob ->
+                  new Glob(inputs.file(glob.folder()).toString(), glob.name(), glob.recursive()))
+          .flatMap(glob -> glob.matches(inputs.project().folders().build()).stream())
+          .filter(file -> !inputs.sources().excludes().matches(file));
+    }
+  }
+
+  /** {@code owned} tells the project's files from those of the tools. */
+  public static InputRecord of(
+      NativeSources code, FilesRead read, boolean cuda, Predicate<Path> owned) {
+    NativeInputs inputs = code.inputs();
+    Path basedir = code.project().basedir();
+    List<Glob> globs =
+        read.globs().stream()
+            .filter(glob -> owned.test(Path.of(glob.folder())))
+            .map(
+                glob ->
+                    new Glob(inputs.name(Path.of(glob.folder())), glob.name(), glob.recursive()))
+            .sorted(Comparator.comparing(Glob::toString))
+            .toList();
+    Searches searches =
+        new Searches(
+            sorted(paths(read.searched(), basedir).filter(owned).map(inputs::name)),
+            sorted(read.files().stream().map(file -> new File(file).getName())),
+            sorted(read.asked().stream()),
+            globs,
+            new TreeSet<>());
+    searches.globbedFiles(inputs).map(inputs::name).forEach(searches.listed()::add);
+    Set<String> names =
+        sorted(
+            Stream.concat(paths(read.files(), basedir), searches.askedFiles(inputs))
+                .filter(owned)
+                .filter(Files::isRegularFile)
+                .map(inputs::name));
+    Map<String, String> files = new TreeMap<>(code.hashes());
+    names.forEach(
+        name -> files.computeIfAbsent(name, key -> SourceTree.portableHash(inputs.file(name))));
+    return new InputRecord(
+        FORMAT,
+        files,
+        names,
+        inputs.compiled(),
+        searches,
+        code.signatures(),
+        DecisiveSettings.of(code, cuda),
+        DecisiveSettings.declared(code.declarations()));
+  }
+
+  public static Stream<Path> paths(Collection<String> names, Path basedir) {
+    return names.stream().map(name -> basedir.resolve(name).normalize());
+  }
+
+  private static Set<String> sorted(Stream<String> names) {
+    return names.collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  /** Throws IllegalArgumentException for anything but a whole record. */
+  static InputRecord parse(byte[] json) {
+    try {
+      InputRecord record = Json.parse(new String(json, UTF_8), InputRecord.class);
+      if (record != null && record.format > FORMAT) {
+        throw new IllegalArgumentException(
+            "it has format " + record.format + "; upgrade cuda-maven-plugin");
+      }
+      if (record == null || !Json.isWhole(record)) {
+        throw new IllegalArgumentException("a field is missing");
+      }
+      return record;
+    } catch (JsonParseException e) {
+      throw new IllegalArgumentException("it is not JSON", e);
+    }
+  }
+}

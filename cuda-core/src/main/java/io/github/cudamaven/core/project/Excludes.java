@@ -1,0 +1,33 @@
+package io.github.cudamaven.core.project;
+
+import io.github.cudamaven.core.base.Disk;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.codehaus.plexus.util.SelectorUtils;
+
+/** The files that the user says are no native sources: globs from any of the source folders. */
+public record Excludes(List<Path> folders, List<String> globs) {
+  public static final Excludes NONE = new Excludes(List.of(), List.of());
+
+  /** A glob that matches a folder excludes all that is in it. */
+  public static Excludes of(List<Path> folders, List<String> typed) {
+    List<String> globs = new ArrayList<>();
+    for (String glob : typed) {
+      String tidy = glob.replace('\\', '/').replaceFirst("^\\.?/", "").replaceFirst("/+$", "");
+      globs.addAll(List.of(tidy, tidy + "/**"));
+    }
+    return new Excludes(folders, globs);
+  }
+
+  public boolean matches(Path file) {
+    for (Path folder : globs.isEmpty() ? List.<Path>of() : folders) {
+      String path = file.startsWith(folder) ? Disk.portable(folder.relativize(file)) : "";
+      if (!path.isEmpty()
+          && globs.stream().anyMatch(glob -> SelectorUtils.matchPath(glob, path, "/", true))) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,177 @@
+package io.github.cudamaven.core.release;
+
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.inputs.SourceTree;
+import io.github.cudamaven.core.jar.DecisiveSettings;
+import io.github.cudamaven.core.jar.InputRecord;
+import io.github.cudamaven.core.jar.NativeSources;
+import io.github.cudamaven.core.project.DeclaredOptions;
+import io.github.cudamaven.core.project.NativeInputs;
+import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Variant;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Compares a jar's input record with the checkout. */
+final class InputDifferences {
+  private static final String BINARY = ".*\\.(a|lib|o|obj|dll|so[.\\d]*)";
+
+  private final NativeSources code;
+  private final NativeInputs inputs;
+  private final Set<String> readByAny;
+  private final boolean everyExecution;
+  private final Set<String> compiled;
+  private final Map<String, String> hashes;
+
+  /**
+   * @param readByAny the files that any jar of the release read; no other file's content counts
+   * @param everyExecution whether the caller compares with each execution of the build goal
+   */
+  InputDifferences(NativeSources code, Set<String> readByAny, boolean everyExecution) {
+    this.code = code;
+    this.readByAny = readByAny;
+    this.everyExecution = everyExecution;
+    inputs = code.inputs();
+    compiled = inputs.compiled();
+    hashes = new HashMap<>(code.hashes());
+  }
+
+  List<Difference> of(InputRecord record, Variant variant) {
+    boolean thisPlatform =
+        variant.platform() == null || variant.platform() == Platform.find(Platform.hostName());
+    List<Difference> found = new ArrayList<>();
+    record
+        .files()
+        .forEach(
+            (name, hash) -> {
+              // Another system generates other files.
+              if ((readByAny.contains(name) || record.compiled().contains(name))
+                  && (thisPlatform || !name.startsWith(NativeInputs.GENERATED))) {
+                compare(name, hash, record).ifPresent(found::add);
+              }
+            });
+    added(record).forEach(name -> found.add(new Difference(name, name + " is new")));
+    for (String signature : differing(asMap(record.signatures()), asMap(code.signatures()))) {
+      found.add(
+          new Difference(
+              signature.replaceAll("^static |\\(.*", ""),
+              (signature.contains("(") ? "the native method " : "the Java constant ")
+                  + signature
+                  + change(asMap(record.signatures()), asMap(code.signatures()), signature)));
+    }
+    Map<String, String> settings = DecisiveSettings.of(code, !variant.isCpu());
+    for (String key : differing(record.settings(), settings)) {
+      String identifier = key.split(" ")[0];
+      Option option = Option.named(identifier).orElse(Option.LIBRARIES);
+      if (!variesLegitimately(option, record, thisPlatform)
+          && !variesInALibrary(option, record, thisPlatform)) {
+        found.add(
+            Difference.in(
+                option,
+                key.substring(identifier.length()) + change(record.settings(), settings, key)));
+      }
+    }
+    return found;
+  }
+
+  private Optional<Difference> compare(String name, String hash, InputRecord record) {
+    Path file = inputs.file(name);
+    if (!Files.isRegularFile(file)) {
+      // What the build downloads or generates need not be on the machine that assembles.
+      boolean fetched =
+          !record.compiled().contains(name)
+              && (name.matches(BINARY) || name.startsWith(NativeInputs.GENERATED));
+      return Optional.of(
+          new Difference(
+              name, name + (fetched ? " is not here to compare" : " is gone"), !fetched));
+    }
+    if (!hashes.computeIfAbsent(name, key -> SourceTree.portableHash(file)).equals(hash)) {
+      return Optional.of(new Difference(name, name + " changed"));
+    }
+    return record.compiled().contains(name) && !compiled.contains(name)
+        ? Optional.of(new Difference(name, name + " is no longer compiled"))
+        : Optional.empty();
+  }
+
+  /** The files that the jar's build did not have, and would have used. */
+  private Set<String> added(InputRecord record) {
+    InputRecord.Searches searches = record.searches();
+    Set<String> added = new TreeSet<>();
+    searches
+        .askedFiles(inputs)
+        .map(inputs::name)
+        .filter(name -> !name.startsWith(NativeInputs.GENERATED))
+        .forEach(added::add);
+    List<Path> folders = searches.folders().stream().map(inputs::file).toList();
+    for (String name : code.hashes().keySet()) {
+      Path file = inputs.file(name);
+      if (searches.names().contains(Disk.name(file))
+          && !file.endsWith("CMakeLists.txt")
+          && folders.stream().anyMatch(file::startsWith)) {
+        added.add(name);
+      }
+    }
+    added.removeAll(record.files().keySet());
+    searches
+        .globbedFiles(inputs)
+        .map(inputs::name)
+        .filter(name -> !searches.listed().contains(name))
+        .forEach(added::add);
+    compiled.stream().filter(name -> !record.compiled().contains(name)).forEach(added::add);
+    return added;
+  }
+
+  /**
+   * Whether the build file is as it was, and gives this option another value where that jar was
+   * built.
+   */
+  private boolean variesLegitimately(Option option, InputRecord record, boolean thisPlatform) {
+    DeclaredOptions declarations = code.declarations();
+    boolean varies =
+        (thisPlatform ? declarations.perVariant() : declarations.inProfiles()).contains(option)
+            || (!everyExecution && declarations.inExecutions().contains(option));
+    return varies
+        && Objects.equals(
+            record.declared().get(option.identifier()), declarations.text().get(option));
+  }
+
+  /** A library adds to the module's options, so both must be declared as they were. */
+  private boolean variesInALibrary(Option option, InputRecord record, boolean thisPlatform) {
+    return variesLegitimately(Option.LIBRARIES, record, thisPlatform)
+        && Objects.equals(
+            record.declared().get(option.identifier()), code.declarations().text().get(option));
+  }
+
+  /** A constant is written name=value. */
+  private static Map<String, String> asMap(List<String> signatures) {
+    Map<String, String> map = new TreeMap<>();
+    signatures.forEach(each -> map.put(each.split("=")[0], each));
+    return map;
+  }
+
+  private static List<String> differing(Map<String, String> then, Map<String, String> now) {
+    return Stream.concat(then.keySet().stream(), now.keySet().stream())
+        .distinct()
+        .sorted()
+        .filter(key -> !Objects.equals(then.get(key), now.get(key)))
+        .toList();
+  }
+
+  private static String change(Map<String, String> then, Map<String, String> now, String key) {
+    if (!then.containsKey(key)) {
+      return " is new";
+    }
+    return now.containsKey(key) ? " changed" : " is gone";
+  }
+}

@@ -1,0 +1,128 @@
+package io.github.cudamaven.core.release;
+
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.binary.BinaryReader;
+import io.github.cudamaven.core.jar.NativeSources;
+import io.github.cudamaven.core.project.CmakeProject;
+import io.github.cudamaven.core.project.KernelFormat;
+import io.github.cudamaven.core.project.Naming;
+import io.github.cudamaven.core.project.Sources;
+import io.github.cudamaven.loader.format.NativeFile;
+import io.github.cudamaven.loader.format.NativesManifest;
+import io.github.cudamaven.loader.nvidia.CudaLibraries;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * Compares the names and paths in a jar's manifest with those that the module is configured to
+ * have. Jars of every age have these.
+ */
+record NameDifferences(NativeSources code, NativesManifest manifest) {
+  List<Difference> find() {
+    List<Difference> found = new ArrayList<>();
+    Naming naming = code.options().naming();
+    String classifier = naming.classifier(manifest.variant());
+    if (!classifier.equals(manifest.classifier())) {
+      found.add(Difference.in(Option.CLASSIFIER_TEMPLATE, " now gives " + classifier));
+    }
+    boolean cuda = !manifest.variant().isCpu();
+    Sources sources = code.sources();
+    sources.libraries().stream()
+        .filter(library -> !library.compiledFiles(cuda).isEmpty())
+        .forEach(library -> require(NativeFile.Kind.LIBRARY, library.name(), found));
+    if (cuda) {
+      sources
+          .compiledKernels()
+          .keySet()
+          .forEach(name -> require(NativeFile.Kind.KERNEL, name, found));
+    }
+    for (NativeFile file : manifest.files()) {
+      switch (file.kind()) {
+        case LIBRARY -> checkLibrary(file, found);
+        case KERNEL -> checkKernel(file, found);
+        case DEPENDENCY -> checkBundled(file, found);
+      }
+    }
+    return found;
+  }
+
+  private void require(NativeFile.Kind kind, String name, List<Difference> found) {
+    if (manifest.find(kind, name).isEmpty()) {
+      found.add(new Difference(name, "it does not hold " + name + ", which the module now builds"));
+    }
+  }
+
+  private void checkLibrary(NativeFile file, List<Difference> found) {
+    Naming naming = code.options().naming();
+    CmakeProject cmake = code.sources().cmake();
+    String inJar = naming.fileName(manifest.variant(), file.name());
+    if (cmake != null) {
+      boolean single =
+          manifest.files().stream().filter(each -> each.kind() == NativeFile.Kind.LIBRARY).count()
+              == 1;
+      boolean ownName =
+          file.fileName().matches("(lib)?" + Pattern.quote(file.name()) + "\\.(dll|so[.\\d]*)");
+      if (single && cmake.libraryName() != null && !cmake.libraryName().equals(file.name())) {
+        found.add(
+            Difference.in(
+                Option.LIBRARY_NAME,
+                " is now " + cmake.libraryName() + ", and was " + file.name()));
+      } else if (cmake.libraryName() == null && !ownName) {
+        found.add(Difference.in(Option.LIBRARY_NAME, " is no longer " + file.name()));
+      }
+      inJar =
+          ownName && naming.fileNameTemplate().equals(Naming.DEFAULT.fileNameTemplate())
+              ? file.fileName()
+              : inJar;
+    }
+    String expected = naming.path(code.project(), manifest.variant(), inJar);
+    if (!expected.equals(file.path())) {
+      Option option =
+          file.path().endsWith("/" + inJar) || file.path().equals(inJar)
+              ? Option.PATH_TEMPLATE
+              : Option.FILE_NAME_TEMPLATE;
+      // CudaLoader goes by the manifest, so a version in a file name does no harm by itself.
+      String anyVersion =
+          Pattern.quote(expected)
+              .replace(code.project().coordinates().version(), "\\E\\d[\\w.+-]*\\Q");
+      found.add(
+          new Difference(
+              option.identifier(),
+              option + " now gives " + expected + " for " + file.path(),
+              !file.path().matches(anyVersion)));
+    }
+  }
+
+  private void checkKernel(NativeFile file, List<Difference> found) {
+    KernelFormat format = code.sources().kernelFormat();
+    if (!file.path().endsWith(format.extension())) {
+      found.add(Difference.in(Option.KERNEL_FORMAT, " changed"));
+    }
+  }
+
+  private void checkBundled(NativeFile file, List<Difference> found) {
+    for (String typed : code.sources().bundled()) {
+      Path path = code.project().resolve(typed);
+      boolean same =
+          UserInput.isPath(typed)
+              && CudaLibraries.stem(Disk.name(path)).equals(CudaLibraries.stem(file.fileName()))
+              && code.inputs().owned().test(path)
+              && Files.isRegularFile(path);
+      // Another platform's library of the same name is not this one.
+      if (same
+          && BinaryReader.tables(path, symbol -> false)
+              .filter(
+                  tables -> String.valueOf(manifest.variant().platform()).equals(tables.platform()))
+              .isPresent()
+          && !Hashes.of(path).equals(file.sha256())) {
+        found.add(new Difference(code.inputs().name(path), code.inputs().name(path) + " changed"));
+      }
+    }
+  }
+}

@@ -1,0 +1,189 @@
+package io.github.cudamaven.core.release;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.github.cudamaven.core.audit.Findings;
+import io.github.cudamaven.core.audit.Rule;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.core.jar.InputRecord;
+import io.github.cudamaven.core.jar.NativeSources;
+import io.github.cudamaven.core.jar.NativesJar;
+import io.github.cudamaven.core.jar.SourceDigest;
+import io.github.cudamaven.core.project.DeclaredOptions;
+import io.github.cudamaven.core.project.NativeInputs;
+import io.github.cudamaven.loader.format.NativesManifest;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The rule release-sources: every natives jar must be what this checkout would build. */
+public final class SourceRule {
+  private static final int MAX_LISTED = 20;
+
+  private final List<NativeSources> executions;
+  private final boolean everyExecution;
+  private final IdentityHashMap<NativeSources, Set<String>> olderDigests = new IdentityHashMap<>();
+
+  /**
+   * A jar must fit one of the {@code executions}. {@code everyExecution} says that the build goal
+   * has no others.
+   */
+  public SourceRule(List<NativeSources> executions, boolean everyExecution) {
+    this.executions = executions;
+    this.everyExecution = everyExecution;
+  }
+
+  /** {@code names} says what to call a jar, and {@code fix} what to do about a difference. */
+  void check(
+      List<NativesJar> all, Function<NativesJar, String> names, String fix, Findings findings) {
+    List<NativesJar> jars = all.stream().filter(jar -> jar.manifest().isPresent()).toList();
+    Set<String> readByAny = new HashSet<>();
+    jars.stream()
+        .map(NativesJar::inputs)
+        .filter(Objects::nonNull)
+        .forEach(record -> readByAny.addAll(record.read()));
+    IdentityHashMap<NativeSources, InputDifferences> comparisons = new IdentityHashMap<>();
+    executions.forEach(
+        code -> comparisons.put(code, new InputDifferences(code, readByAny, everyExecution)));
+    // Jars that differ in the same way share one finding.
+    Map<List<Difference>, List<String>> refused = new LinkedHashMap<>();
+    Map<List<Difference>, List<String>> doubted = new LinkedHashMap<>();
+    for (NativesJar jar : jars) {
+      List<Difference> fewest =
+          executions.stream()
+              .map(code -> differences(jar, code, requireNonNull(comparisons.get(code))))
+              .min(Comparator.comparingInt(List::size))
+              .orElseThrow();
+      Predicate<Difference> counts =
+          each ->
+              each.certain()
+                  && !jar.about(findings)
+                      .about(each.subject(), each.subject().replaceFirst(".*/", ""))
+                      .isWaived(Rule.RELEASE_SOURCES);
+      refused
+          .computeIfAbsent(fewest.stream().filter(counts).toList(), key -> new ArrayList<>())
+          .add(names.apply(jar));
+      doubted
+          .computeIfAbsent(
+              fewest.stream().filter(counts.negate()).toList(), key -> new ArrayList<>())
+          .add(names.apply(jar));
+    }
+    refused.remove(List.of());
+    doubted.remove(List.of());
+    refused.forEach(
+        (differences, which) ->
+            findings
+                .about(differences.get(0).subject())
+                .error(Rule.RELEASE_SOURCES, describe(which, differences) + "\n" + fix));
+    doubted.forEach(
+        (differences, which) ->
+            findings.warning(Rule.RELEASE_SOURCES, describe(which, differences)));
+    List<String> older = jars.stream().filter(jar -> jar.inputs() == null).map(names).toList();
+    if (!older.isEmpty()) {
+      findings.warning(
+          Rule.RELEASE_SOURCES,
+          "an earlier version of the plugin built "
+              + Text.some(older)
+              + ". Sources, JNI signatures and names were compared. It did not record defines,"
+              + " options or static libraries, so check yourself that those are unchanged.");
+    }
+  }
+
+  private List<Difference> differences(
+      NativesJar jar, NativeSources code, InputDifferences comparison) {
+    NativesManifest manifest = jar.manifests().get(0);
+    Set<Difference> found = new LinkedHashSet<>();
+    InputRecord record = jar.inputs();
+    if (record != null) {
+      found.addAll(comparison.of(record, manifest.variant()));
+    } else if (!olderDigests
+        .computeIfAbsent(code, SourceDigest::withoutRecord)
+        .contains(manifest.sourceDigest())) {
+      found.add(
+          new Difference(
+              manifest.classifier(),
+              "a file in the source or include folders, or a JNI signature, changed; jars of its"
+                  + " age do not record which"));
+    }
+    DeclaredOptions declarations = code.declarations();
+    for (Difference each : new NameDifferences(code, manifest).find()) {
+      // A template may be another system's or another execution's, which this run cannot see.
+      Option option = Option.named(each.subject()).orElse(Option.LIBRARIES);
+      boolean unseen =
+          declarations.perVariant().contains(option)
+              || (!everyExecution && declarations.inExecutions().contains(option));
+      found.add(unseen ? new Difference(each.subject(), each.text(), false) : each);
+    }
+    return List.copyOf(found);
+  }
+
+  private static String describe(List<String> jars, List<Difference> differences) {
+    String listed =
+        differences.stream().limit(MAX_LISTED).map(each -> "\n  " + each.text()).collect(joining());
+    String more =
+        differences.size() > MAX_LISTED
+            ? "\n  and " + (differences.size() - MAX_LISTED) + " more"
+            : "";
+    return "since "
+        + Text.some(jars)
+        + (jars.size() == 1 ? " was" : " were")
+        + " built:"
+        + listed
+        + more;
+  }
+
+  /**
+   * With no checkout, the jars can only be compared with the main jar's digest, if it has one, and
+   * with each other.
+   */
+  static void checkPublished(List<NativesJar> jars, @Nullable String digest, Findings findings) {
+    String expected = digest;
+    Map<String, Map<String, String>> jarsByHash = new TreeMap<>();
+    for (NativesJar jar : jars) {
+      String own = jar.manifest().map(NativesManifest::sourceDigest).orElse(null);
+      expected = expected == null ? own : expected;
+      if (own != null && !own.equals(expected)) {
+        jar.about(findings)
+            .error(
+                Rule.RELEASE_SOURCES,
+                "%s was built from other native sources, settings or JNI signatures than %s, so the"
+                    + " loader refuses it. Build every natives jar from one commit.",
+                jar.label(),
+                digest != null ? "the main jar" : "the other jars");
+      }
+      InputRecord record = jar.inputs();
+      for (String file : record == null ? Set.<String>of() : record.read()) {
+        jarsByHash
+            .computeIfAbsent(file, key -> new TreeMap<>())
+            .putIfAbsent(requireNonNull(record).files().getOrDefault(file, ""), jar.label());
+      }
+    }
+    jarsByHash.forEach(
+        (file, labels) -> {
+          if (labels.size() > 1 && !file.startsWith(NativeInputs.GENERATED)) {
+            findings
+                .about(file)
+                .error(
+                    Rule.RELEASE_SOURCES,
+                    "%s were built from different versions of %s. Build every natives jar from one"
+                        + " commit.",
+                    String.join(" and ", new TreeSet<>(labels.values())),
+                    file);
+          }
+        });
+  }
+}

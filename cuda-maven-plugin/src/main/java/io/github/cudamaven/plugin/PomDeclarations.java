@@ -1,0 +1,166 @@
+package io.github.cudamaven.plugin;
+
+import static java.util.stream.Collectors.joining;
+
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.project.DeclaredOptions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.maven.model.BuildBase;
+import org.apache.maven.model.Model;
+import org.apache.maven.model.Plugin;
+import org.apache.maven.model.PluginExecution;
+import org.apache.maven.model.Profile;
+import org.apache.maven.project.MavenProject;
+import org.codehaus.plexus.util.xml.Xpp3Dom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads how a POM and its parents write the plugin's options, in active and inactive profiles
+ * alike.
+ */
+final class PomDeclarations {
+  private static final String PLUGIN = "cuda-maven-plugin";
+  private static final Pattern PROPERTY = Pattern.compile("\\$\\{([^}]+)}");
+  private static final List<Option> CHOOSING =
+      List.of(Option.CUDA_VERSION, Option.CUDA_HOME, Option.PLATFORMS, Option.HOST_COMPILER);
+
+  /** The base of a POM, or one of its profiles. */
+  private record Part(@Nullable Profile profile, Properties properties, List<Plugin> plugins) {
+    Stream<Xpp3Dom> elements(Option option, boolean ofExecutions) {
+      Stream<Object> configurations =
+          ofExecutions
+              ? plugins.stream()
+                  .flatMap(plugin -> plugin.getExecutions().stream())
+                  .map(PluginExecution::getConfiguration)
+              : plugins.stream().map(Plugin::getConfiguration);
+      return configurations
+          .filter(Objects::nonNull)
+          .map(each -> ((Xpp3Dom) each).getChild(option.identifier()))
+          .filter(Objects::nonNull);
+    }
+
+    String text(Option option) {
+      return Stream.concat(elements(option, false), elements(option, true))
+          .map(PomDeclarations::text)
+          .collect(joining());
+    }
+
+    /**
+     * Whether it is a profile for one system or variant, or one that decides whether to build at
+     * all.
+     */
+    boolean choosesVariant() {
+      boolean byOs =
+          profile != null
+              && profile.getActivation() != null
+              && profile.getActivation().getOs() != null;
+      return byOs
+          || plugins.stream().anyMatch(plugin -> !plugin.getExecutions().isEmpty())
+          || CHOOSING.stream()
+              .anyMatch(
+                  option -> properties.containsKey(option.property()) || !text(option).isEmpty());
+    }
+  }
+
+  private PomDeclarations() {}
+
+  static DeclaredOptions of(MavenProject project) {
+    List<Part> parts = new ArrayList<>();
+    for (MavenProject each = project; each != null; each = each.getParent()) {
+      Model model = each.getOriginalModel();
+      if (model != null) {
+        parts.add(new Part(null, model.getProperties(), plugins(model.getBuild())));
+        model
+            .getProfiles()
+            .forEach(
+                profile ->
+                    parts.add(
+                        new Part(profile, profile.getProperties(), plugins(profile.getBuild()))));
+      }
+    }
+    DeclaredOptions declarations =
+        new DeclaredOptions(
+            new EnumMap<>(Option.class), new HashSet<>(), new HashSet<>(), new HashSet<>());
+    for (Option option : Option.values()) {
+      add(option, parts, declarations);
+    }
+    return declarations;
+  }
+
+  /** An option's text includes that of each property that it uses. */
+  private static void add(Option option, List<Part> parts, DeclaredOptions declarations) {
+    List<Part> setters = new ArrayList<>();
+    StringBuilder text = new StringBuilder();
+    for (Part part : parts) {
+      if (!part.text(option).isEmpty()) {
+        setters.add(part);
+        text.append(part.text(option));
+      }
+    }
+    Set<String> seen = new HashSet<>();
+    for (String name = option.property(); name != null; name = nextProperty(text, seen)) {
+      seen.add(name);
+      for (Part part : parts) {
+        if (part.properties().containsKey(name)) {
+          setters.add(part);
+          text.append(name).append('=').append(part.properties().getProperty(name)).append('\n');
+        }
+      }
+    }
+    if (!setters.isEmpty()) {
+      declarations.text().put(option, Hashes.of(List.of(text.toString())).substring(0, 16));
+    }
+    List<Part> profiles = setters.stream().filter(part -> part.profile() != null).toList();
+    if (!profiles.isEmpty()) {
+      declarations.inProfiles().add(option);
+      if (profiles.stream().allMatch(Part::choosesVariant)) {
+        declarations.perVariant().add(option);
+      }
+    }
+    if (setters.stream().anyMatch(part -> part.elements(option, true).findAny().isPresent())) {
+      declarations.inExecutions().add(option);
+    }
+  }
+
+  private static @Nullable String nextProperty(CharSequence text, Set<String> seen) {
+    return PROPERTY
+        .matcher(text)
+        .results()
+        .map(match -> match.group(1))
+        .filter(name -> !seen.contains(name))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static List<Plugin> plugins(@Nullable BuildBase build) {
+    List<Plugin> plugins = new ArrayList<>();
+    if (build != null) {
+      plugins.addAll(build.getPlugins());
+      plugins.addAll(
+          build.getPluginManagement() == null
+              ? List.of()
+              : build.getPluginManagement().getPlugins());
+    }
+    plugins.removeIf(plugin -> !PLUGIN.equals(plugin.getArtifactId()));
+    return plugins;
+  }
+
+  /** Without the layout, which Maven's versions print differently. */
+  private static String text(Xpp3Dom element) {
+    return element.getName()
+        + "("
+        + Objects.toString(element.getValue(), "").strip()
+        + Arrays.stream(element.getChildren()).map(PomDeclarations::text).collect(joining())
+        + ")";
+  }
+}
