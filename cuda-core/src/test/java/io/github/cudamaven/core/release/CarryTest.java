@@ -1,0 +1,337 @@
+package io.github.cudamaven.core.release;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.github.cudamaven.core.Installed;
+import io.github.cudamaven.core.Workspace;
+import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.goal.PackedJar;
+import io.github.cudamaven.core.inputs.SourceTree;
+import io.github.cudamaven.core.process.LocalProcessRunner;
+import io.github.cudamaven.core.process.ProcessResult;
+import io.github.cudamaven.core.project.CmakeProject;
+import io.github.cudamaven.core.project.KernelFormat;
+import io.github.cudamaven.core.project.Naming;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A jar is carried into a later version only while all that decides its behaviour is the same. */
+class CarryTest {
+  @TempDir Path folder;
+  private Workspace space;
+  private final Map<String, Path> published = new HashMap<>();
+  private final List<String> classifiers = new ArrayList<>();
+  private String version = "0.9";
+
+  @BeforeEach
+  void create() {
+    space = Workspace.withLibrary(folder.resolve("p"), "1");
+    space.repository =
+        wanted ->
+            Optional.ofNullable(published.get(wanted.classifier() + "." + wanted.extension()));
+  }
+
+  private Assembly.Result assemble(List<Path> built, String carryFrom) {
+    space.log.clear();
+    Path mainJar = space.root.resolve("target/main.jar");
+    space.exec(
+        Path.of(System.getProperty("java.home"), "bin/jar"),
+        "cf",
+        mainJar,
+        "-C",
+        "target/classes",
+        ".");
+    Assembly.Origins origins = new Assembly.Origins(built, null, carryFrom, Set.of());
+    return Assembly.assemble(
+        new Assembly.Request(
+            space.code(), List.of(), space.policy(), classifiers, origins, mainJar),
+        space.repository,
+        space.machine().log());
+  }
+
+  private List<Path> build() {
+    space.build();
+    return space.results.stream().map(PackedJar::jar).toList();
+  }
+
+  private void publish() {
+    Assembly.Result result = assemble(build(), null);
+    result
+        .jars()
+        .forEach(
+            (classifier, jar) ->
+                published.put(
+                    classifier + ".jar",
+                    Disk.write(folder.resolve(classifier + ".jar"), Disk.bytes(jar))));
+    published.put(
+        "cuda-index.json", Disk.write(folder.resolve("index.json"), Disk.bytes(result.index())));
+  }
+
+  private String refusal() {
+    return catchThrowableOfType(CudaException.class, () -> assemble(List.of(), version))
+        .getMessage();
+  }
+
+  private String run(Assembly.Result release, String variant) {
+    String jars = release.jars().values().stream().map(Path::toString).collect(joining(":"));
+    return space.runJava(
+        "-cp",
+        Workspace.loaderPath() + ":target/main.jar:" + jars,
+        "-Dcuda.variant=" + variant,
+        "Lib");
+  }
+
+  private void assertCarried() {
+    Assembly.Result release = assemble(List.of(), version);
+    assertThat(release.jars().get("linux-x86_64-cpu"))
+        .hasSameBinaryContentAs(published.get("linux-x86_64-cpu.jar"));
+    assertThat(run(release, "cpu")).isEqualTo("cpu 1");
+  }
+
+  static Stream<Arguments> changes() {
+    return Stream.of(
+        change("<defines> N changed", space -> space.defines.put("N", "2")),
+        change("<defines> M is new", space -> space.defines.put("M", "")),
+        change("<compilerOptions> is new", space -> space.compilerOptions.add("-ffast-math")),
+        change("<linkerOptions> is new", space -> space.linkerOptions.add("-Wl,-z,now")),
+        change("<links> is gone", space -> space.links.clear()),
+        change(
+            "vendor/libs.a changed",
+            space -> space.archive("vendor/libs.a", "int s(void) { return 2; }")),
+        change("elsewhere/v.h changed", space -> space.write("elsewhere/v.h", "#define V 2")),
+        change("src/main/cuda/data.txt changed", space -> space.source("data.txt", "2")),
+        change("src/main/cuda/more.cpp is new", space -> space.source("more.cpp", "")),
+        change("src/main/cuda/jni.h is new", space -> space.source("jni.h", "")),
+        change("src/main/cuda/tuning is new", space -> space.source("tuning", "")),
+        change(
+            "src/main/cuda/k.cu is no longer compiled", space -> space.sourceExcludes.add("*.cu")),
+        change(
+            "<classifierTemplate> now gives linux-x86_64",
+            space ->
+                space.naming = new Naming("{platform}", Naming.DEFAULT.fileNameTemplate(), null)),
+        change(
+            "<pathTemplate> now gives lib/libx.so",
+            space ->
+                space.naming =
+                    new Naming(
+                        Naming.DEFAULT.classifierTemplate(),
+                        Naming.DEFAULT.fileNameTemplate(),
+                        "lib/{file}")),
+        change(
+            "<fileNameTemplate> now gives",
+            space ->
+                space.naming =
+                    new Naming(Naming.DEFAULT.classifierTemplate(), "{name}.{extension}", null)));
+  }
+
+  private static Arguments change(String named, Consumer<Workspace> change) {
+    return Arguments.of(named, change);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("changes")
+  void aChangeIsRefusedByName(String named, Consumer<Workspace> change) {
+    space.write("elsewhere/v.h", "#define V 1");
+    space.archive("vendor/libs.a", "int s(void) { return 1; }");
+    space
+        .source("k.cu", "")
+        .source("data.txt", "1")
+        .returning(
+            "#include \"../../../elsewhere/v.h\"\n"
+                + "#if __has_include(\"tuning\")\n"
+                + "#endif\n"
+                + "asm(\".section .rodata\\n"
+                + ".incbin \\\"data.txt\\\"\\n"
+                + ".text\"); extern \"C\" int s();",
+            "V * N * s()");
+    space.defines.put("N", "1");
+    space.links.add("vendor/libs.a");
+    publish();
+    change.accept(space);
+    assertThat(refusal())
+        .contains(
+            "release-sources: since linux-x86_64-cpu (carried from 0.9) was built:\n    " + named);
+  }
+
+  @Test
+  void filesThatTheBuildNeverReadsMayChange() {
+    space
+        .source("unused.h", "")
+        .source("notes.txt", "")
+        .source("old/broken.cpp", "nope")
+        .sourceExcludes
+        .add("old");
+    publish();
+    space
+        .source("unused.h", "// edited")
+        .source("notes.txt", "edited")
+        .source("new.h", "")
+        .source("old/other.cpp", "nope");
+    space.source("jni.cpp", "\ufeff" + Workspace.JNI.formatted("1").replace("\n", "\r\n"));
+    assertCarried();
+    assertThat(space.logText()).doesNotContain("WARN");
+  }
+
+  @Test
+  void aNewVariantJoinsCarriedJarsThoughAnUnreadFileChanged() {
+    space
+        .source("k.cu", "#include \"k.cuh\"\n" + Workspace.KERNEL)
+        .source("k.cuh", "")
+        .source("unused.h", "");
+    publish();
+    space.source("unused.h", "// edited").cuda("13.0");
+    Assembly.Result release = assemble(build(), version);
+    assertThat(List.of(run(release, "cpu"), run(release, "cuda13")))
+        .containsExactly("cpu 1", "cuda13 1");
+    space.source("k.cuh", "// only the new variant reads this");
+    assertThatThrownBy(() -> assemble(build(), version)).hasMessageContaining("k.cuh changed");
+  }
+
+  @Test
+  void aWaiverForOneFileLeavesTheRuleOnForTheRest() {
+    space.source("a.cpp", "").source("b.cpp", "");
+    publish();
+    space.source("a.cpp", "// a comment").allow.add("release-sources:a.cpp");
+    assertCarried();
+    assertThat(space.logText()).contains("WARN release-sources", "a.cpp changed");
+    space.source("b.cpp", "int b;");
+    assertThat(refusal()).contains("b.cpp changed").doesNotContain("a.cpp");
+  }
+
+  @Test
+  void anotherKernelFormatIsRefused() {
+    space.cuda("13.0").write("src/main/kernels/k.cu", Workspace.KERNEL);
+    publish();
+    space.kernelFormat = KernelFormat.PTX;
+    assertThat(refusal()).containsOnlyOnce("<kernelFormat> changed");
+  }
+
+  @Test
+  void aVersionInAFileNameIsOnlyAWarning() {
+    space.naming = new Naming(Naming.DEFAULT.classifierTemplate(), "lib{name}-0.9.so", null);
+    publish();
+    space.naming = new Naming(Naming.DEFAULT.classifierTemplate(), "lib{name}-1.0.so", null);
+    assertCarried();
+    assertThat(space.logText()).contains("WARN release-sources", "libx-1.0.so");
+  }
+
+  @Test
+  void aPathOfTheBuildMachineMayDiffer() {
+    space.compilerOptions.add("-I/opt/one/include");
+    space.includes.add(Path.of("/opt/one/include"));
+    publish();
+    space.compilerOptions.set(0, "-IC:\\two\\include");
+    space.includes.set(0, Path.of("/opt/two"));
+    assertCarried();
+  }
+
+  private void publishCmakeAtTheRoot() {
+    Installed.program("cmake");
+    space.write(
+        "CMakeLists.txt",
+        """
+        cmake_minimum_required(VERSION 3.20)
+        project(p CXX)
+        file(GLOB files src/main/cuda/*.cpp)
+        file(READ VERSION version)
+        add_custom_command(OUTPUT made.h COMMAND sh ${CMAKE_SOURCE_DIR}/tools/make.sh > made.h)
+        add_custom_target(lint COMMAND sh tools/lint.sh)
+        add_library(x SHARED ${files} made.h)
+        """);
+    Stream.of("VERSION", "tools/make.sh", "tools/lint.sh", "tests/test.cpp")
+        .forEach(name -> space.write(name, ""));
+    space.cmake = new CmakeProject(space.root, List.of(), null, Map.of("FAST", "ON"), null);
+    publish();
+  }
+
+  @Test
+  void aCmakeProjectAtTheRootIsCarriedWhileWhatItReadsStays() {
+    publishCmakeAtTheRoot();
+    Stream.of(
+            "tools/lint.sh",
+            "tests/test.cpp",
+            "tests/new.cpp",
+            "models/big.gguf",
+            "venv/include/stdio.h")
+        .forEach(name -> space.write(name, "# edited"));
+    assertCarried();
+  }
+
+  @Test
+  void whatCmakeReadsOrListsCounts() {
+    publishCmakeAtTheRoot();
+    Stream.of("VERSION", "tools/make.sh", "src/main/cuda/globbed.cpp")
+        .forEach(name -> space.write(name, "#"));
+    space.cmake = new CmakeProject(space.root, List.of(), null, Map.of("FAST", "OFF"), "renamed");
+    assertThat(refusal())
+        .contains(
+            "VERSION changed",
+            "tools/make.sh changed",
+            "globbed.cpp is new",
+            "<cmakeVariables> FAST changed",
+            "<libraryName> is now renamed, and was x");
+  }
+
+  @Test
+  void aVersionThatMayBeIncompleteIsNeverCarriedSilently() {
+    publish();
+    published.remove("cuda-index.json");
+    assertCarried();
+    assertThat(space.logText())
+        .contains("WARN release-missing: g:a:0.9 has no index. Only linux-x86_64-cpu was found");
+    published.put(".pom", space.write("published.pom", "<goal>assemble</goal>"));
+    assertThat(refusal()).contains("release-missing", "stopped half way", "-Dcuda.classifiers");
+    classifiers.add("linux-x86_64-cpu");
+    assertCarried();
+    classifiers.add("windows-x86_64-cpu");
+    assertThat(refusal()).contains("there is no jar for windows-x86_64-cpu");
+  }
+
+  @Test
+  void aSnapshotIsNotCarriedIntoAReleaseUnlessItsClassifiersAreNamed() {
+    publish();
+    version = "0.9-SNAPSHOT";
+    assertThat(refusal()).contains("release-missing: g:a:0.9-SNAPSHOT is a snapshot");
+    classifiers.add("linux-x86_64-cpu");
+    assertCarried();
+  }
+
+  @Test
+  void aSourceThatIsEditedDuringTheBuildIsBuiltAgainBeforeItIsRecorded() {
+    space.runner =
+        command -> {
+          ProcessResult result = new LocalProcessRunner().run(command);
+          if (command.arguments().contains("-c")) {
+            space.source("jni.cpp", Workspace.JNI.formatted("2"));
+          }
+          return result;
+        };
+    assertThat(run(assemble(build(), null), "cpu")).isEqualTo("cpu 2");
+  }
+
+  @Test
+  void aFileOfAnySizeHasOneHashWithEitherLineEnding() {
+    String text = "x".repeat(65_538) + "\n" + "line\n".repeat(50_000);
+    assertThat(SourceTree.normalizedHash(space.write("crlf", text.replace("\n", "\r\n"))))
+        .isEqualTo(Hashes.of(text.getBytes(UTF_8)));
+  }
+}
