@@ -134,4 +134,16 @@ class ReleaseIdentityIT {
     Disk.delete(Maven.REPOSITORY.resolve("com/example/identity/1.0/identity-1.0-cuda-index.json"));
     assertThat(module.fails(carry("--offline"))).contains("release-missing", "Maven is offline");
   }
+
+  @Test
+  void anotherBuildOfThePluginAuditsAgain() {
+    create("", BOTH_GOALS, "");
+    module.succeeds("process-classes");
+    assertThat(module.succeeds("process-classes", "-X")).doesNotContain("The audit took");
+    Path core =
+        Maven.REPOSITORY.resolve(
+            "io/github/cudamaven/cuda-core/%1$s/cuda-core-%1$s.jar".formatted(Maven.VERSION));
+    assertThat(core.toFile().setLastModified(System.currentTimeMillis())).isTrue();
+    assertThat(module.succeeds("process-classes", "-X")).contains("The audit took");
+  }
 }

@@ -42,8 +42,8 @@ record FunctionWriter(Declarations declarations, JavaTypes types, List<String> u
         // Java would extend a byte's or a short's sign, and a callee may count on zeros.
         boolean widened = type.unsigned() && type.size() < 4;
         parameters.add(type.java() + " " + parameter);
-        arguments.add(
-            widened ? parameter + (type.size() == 1 ? " & 0xff" : " & 0xffff") : parameter);
+        String mask = type.size() == 1 ? " & 0xff" : " & 0xffff";
+        arguments.add(widened ? parameter + mask : parameter);
         layouts.add(widened ? "ValueLayout.JAVA_INT" : type.layout());
       }
     }

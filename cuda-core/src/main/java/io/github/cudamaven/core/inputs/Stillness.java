@@ -46,9 +46,11 @@ public final class Stillness {
     // It may have been there when the tool looked. Folders above the project are busy for other
     // reasons.
     Path parent = path.getParent();
-    return parent == null
-        || (folder.startsWith(parent) && !folder.equals(parent))
-        || heldStill(parent);
+    return parent == null || isAboveTheProject(Disk.real(parent)) || heldStill(parent);
+  }
+
+  private boolean isAboveTheProject(Path path) {
+    return folder.startsWith(path) && !folder.equals(path);
   }
 
   /**
@@ -66,7 +68,8 @@ public final class Stillness {
     }
     // Either marks the entry itself and the folder that holds it.
     boolean moved =
-        isDuringTheCall(Stamp.of(path, LinkOption.NOFOLLOW_LINKS).changedMillis())
+        !path.endsWith("..")
+            && isDuringTheCall(Stamp.of(path, LinkOption.NOFOLLOW_LINKS).changedMillis())
             && isDuringTheCall(parent.toFile().lastModified());
     boolean still = !moved && leadsToTheSamePlace(parent);
     if (still && Files.isSymbolicLink(path)) {

@@ -7,7 +7,6 @@ import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.inputs.SourceLines;
 import io.github.cudamaven.loader.format.Fields;
 import io.github.cudamaven.loader.format.Keys;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -119,15 +118,12 @@ public final class Flattener {
   private void include(Path file, SourceLines.Line line, boolean conditional) {
     Matcher named = INCLUDED.matcher(line.operand());
     boolean quoted = named.matches() && named.group(1) != null;
-    Optional<Path> found =
-        !named.matches()
-            ? Optional.empty()
-            : Stream.concat(
-                    quoted ? Stream.of(Disk.parent(file)) : Stream.empty(), folders.stream())
-                .map(folder -> folder.resolve(named.group(quoted ? 1 : 2).replace('\\', '/')))
-                .filter(Files::isRegularFile)
-                .map(Disk::real)
-                .findFirst();
+    Optional<Path> found = Optional.empty();
+    if (named.matches()) {
+      List<Path> searched = new ArrayList<>(quoted ? List.of(Disk.parent(file)) : List.of());
+      searched.addAll(folders);
+      found = Disk.find(searched, named.group(quoted ? 1 : 2).replace('\\', '/')).map(Disk::real);
+    }
     if (found.isEmpty()) {
       if (quoted) {
         unusable(

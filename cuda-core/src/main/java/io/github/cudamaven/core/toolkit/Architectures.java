@@ -104,7 +104,10 @@ public final class Architectures {
     String ptx =
         Text.join(
             architectures.stream().filter(Architecture::isPtx).map(Architecture::target).toList());
-    return ptx.isEmpty() ? sass : (sass.isEmpty() ? "" : sass + " + ") + "PTX " + ptx;
+    if (ptx.isEmpty()) {
+      return sass;
+    }
+    return sass.isEmpty() ? "PTX " + ptx : sass + " + PTX " + ptx;
   }
 
   public static List<Integer> installedGpus() {

@@ -62,14 +62,11 @@ public record HostCompiler(
     boolean fits =
         (newest == 0 || version.major() <= newest)
             && (!isMsvc() || version.major() >= limits.oldestMsvc());
-    return fits
-        ? null
-        : "CUDA "
-            + toolkit.version().release()
-            + " supports "
-            + name()
-            + (isMsvc() ? " " + limits.oldestMsvc() + " to " : " up to ")
-            + newest;
+    if (fits) {
+      return null;
+    }
+    String from = isMsvc() ? limits.oldestMsvc() + " to " : "up to ";
+    return "CUDA " + toolkit.version().release() + " supports " + name() + " " + from + newest;
   }
 
   private String name() {

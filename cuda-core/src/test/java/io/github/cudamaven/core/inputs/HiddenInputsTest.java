@@ -229,6 +229,29 @@ class HiddenInputsTest {
     assertNothingIsBuiltAgain();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"g++", "clang++"})
+  void aLinkerWithNoDependencyFileIsTracedAndAScriptIsNeverCached(String compiler) {
+    create(false, "extern \"C\" int s();", "s()");
+    space.hostCompiler =
+        Workspace.script(
+                folder.resolve("old"),
+                "case \"$*\" in *--help*|*--dependency-file*) exit 1;; esac; exec "
+                    + Installed.program(compiler)
+                    + " \"$@\"")
+            .toString();
+    space.archive("lib/libs.a", "int s(void) { return 1; }");
+    space.linkerOptions.addAll(List.of("-Llib", "-ls"));
+    assertSeen(() -> space.archive("lib/libs.a", "int s(void) { return 2; }"));
+    assertNothingIsBuiltAgain();
+    space.linkerOptions.add(space.write("more.ld", "unused = 1;").toString());
+    space.build();
+    space.build();
+    assertThat(space.logText())
+        .contains("link libx.so (its inputs were not all known)")
+        .doesNotContain("WARN");
+  }
+
   @Test
   void aPrecompiledHeaderAppears() {
     create(false, "", "V");
