@@ -89,7 +89,7 @@ abstract class CudaMojo extends AbstractMojo {
             .filter(Objects::nonNull)
             .map(File::toPath)
             .collect(Collectors.toSet()),
-        PomDeclarations.of(project));
+        PomDeclarations.of(project, session.getUserProperties()));
   }
 
   final Project module(GoalContext context, Project.Scope scope) {

@@ -74,7 +74,7 @@ final class PomDeclarations {
 
   private PomDeclarations() {}
 
-  static DeclaredOptions of(MavenProject project) {
+  static DeclaredOptions of(MavenProject project, Properties commandLine) {
     List<Part> parts = new ArrayList<>();
     for (MavenProject each = project; each != null; each = each.getParent()) {
       Model model = each.getOriginalModel();
@@ -90,15 +90,20 @@ final class PomDeclarations {
     }
     DeclaredOptions declarations =
         new DeclaredOptions(
-            new EnumMap<>(Option.class), new HashSet<>(), new HashSet<>(), new HashSet<>());
+            new EnumMap<>(Option.class),
+            new EnumMap<>(Option.class),
+            new HashSet<>(),
+            new HashSet<>(),
+            new HashSet<>());
     for (Option option : Option.values()) {
-      add(option, parts, declarations);
+      add(option, parts, commandLine, declarations);
     }
     return declarations;
   }
 
   /** An option's text includes that of each property that it uses. */
-  private static void add(Option option, List<Part> parts, DeclaredOptions declarations) {
+  private static void add(
+      Option option, List<Part> parts, Properties commandLine, DeclaredOptions declarations) {
     List<Part> setters = new ArrayList<>();
     StringBuilder text = new StringBuilder();
     for (Part part : parts) {
@@ -119,6 +124,23 @@ final class PomDeclarations {
     }
     if (!setters.isEmpty()) {
       declarations.text().put(option, Hashes.of(List.of(text.toString())).substring(0, 16));
+    }
+    boolean byVariant = CHOOSING.stream().anyMatch(each -> seen.contains(each.property()));
+    if (byVariant || seen.stream().anyMatch(name -> name.matches("(os|env|java)\\..*"))) {
+      declarations.inProfiles().add(option);
+    }
+    if (byVariant) {
+      declarations.perVariant().add(option);
+    }
+    CHOOSING.forEach(each -> seen.remove(each.property()));
+    List<String> overrides =
+        seen.stream()
+            .filter(name -> commandLine.containsKey(name) && !name.startsWith("os."))
+            .sorted()
+            .map(name -> name + "=" + commandLine.getProperty(name))
+            .toList();
+    if (!overrides.isEmpty()) {
+      declarations.overrides().put(option, Hashes.of(overrides).substring(0, 16));
     }
     List<Part> profiles = setters.stream().filter(part -> part.profile() != null).toList();
     if (!profiles.isEmpty()) {

@@ -99,7 +99,7 @@ class ReleaseIdentityIT {
   void anOptionThatAProfileSetsForAnotherSystemIsNoDifferenceUntilItIsEdited() {
     Installed.program("x86_64-w64-mingw32-g++");
     create(
-        "<compilerOptions>${flags}</compilerOptions>",
+        "<compilerOptions>${flags} -DN=${n}</compilerOptions>",
         BOTH_GOALS,
         """
         <profiles>
@@ -111,8 +111,16 @@ class ReleaseIdentityIT {
     String onWindows = digest();
     assertThat(module.succeeds(carry("-U"))).doesNotContain("release-sources");
     assertThat(digest()).isEqualTo(onWindows);
+    assertThat(module.fails(carry("-Dn=2"))).contains("<compilerOptions> changed");
     module.edit("pom.xml", "-mwindows", "-mconsole");
     assertThat(module.fails(carry("-U"))).contains("<compilerOptions> changed");
+  }
+
+  @Test
+  void anOptionThatUsesTheCudaVersionMayDifferBetweenJobs() {
+    create("<defines><FOR>${cuda.version}</FOR></defines>", BOTH_GOALS, "");
+    deploy(module, "-Dcuda.version=cpu");
+    assertThat(module.succeeds(carry("-U"))).doesNotContain("release-sources");
   }
 
   @Test

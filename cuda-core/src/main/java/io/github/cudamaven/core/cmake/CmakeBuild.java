@@ -32,6 +32,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -120,16 +121,21 @@ public final class CmakeBuild {
     Disk.delete(stateFile);
     // The cache would keep an option's old default.
     Disk.delete(before == null ? build : cache);
-    CmakeState.Configured configured = configureAnew(runner, sources);
+    CmakeState.Configured configured =
+        configureAnew(runner, sources, before == null ? List.of() : before.configured().made());
+    if (before != null) {
+      runner.deleteDeadOutputs();
+    }
     return before == null
         ? new CmakeState(configured, hashes.all(), Map.of(), 0)
         : new CmakeState(configured, before.files(), before.outputs(), before.running());
   }
 
-  private CmakeState.Configured configureAnew(CmakeRunner runner, List<String> sources) {
-    Stillness still =
-        new Stillness(target.project().basedir(), target.workFolder(), System.currentTimeMillis());
-    Path traceFile = Disk.folder(build).resolve("trace.json");
+  private CmakeState.Configured configureAnew(
+      CmakeRunner runner, List<String> sources, List<String> madeBefore) {
+    ConfiguredFiles files = new ConfiguredFiles(Disk.folder(build), madeBefore);
+    long start = System.currentTimeMillis();
+    Path traceFile = build.resolve("trace.json");
     api.ask();
     runner.configure(traceFile);
     checkToolkit();
@@ -137,19 +143,32 @@ public final class CmakeBuild {
     ConfigureTrace trace = ConfigureTrace.read(traceFile, scripts, build);
     Disk.delete(traceFile);
     CmakeState.Configured read =
-        new CmakeState.Configured(setup(runner, scripts), scripts, trace, Fingerprints.UNKNOWN);
+        new CmakeState.Configured(
+            setup(runner, scripts), scripts, trace, files.finish(), Fingerprints.UNKNOWN);
     String fingerprint = fingerprint(read, sources, new FileHashes(build, Map.of()));
+    Stillness still = since(start, trace);
     boolean steady =
         Stream.concat(read.filesRead(), trace.globs().stream().map(Glob::folder))
             .map(Path::of)
             .allMatch(path -> path.startsWith(build) || still.heldStill(path));
-    return steady ? new CmakeState.Configured(read.setup(), scripts, trace, fingerprint) : read;
+    return steady
+        ? new CmakeState.Configured(read.setup(), scripts, trace, read.made(), fingerprint)
+        : read;
+  }
+
+  /** A project may write among its sources, which is no edit. */
+  private Stillness since(long startMillis, ConfigureTrace trace) {
+    Stream<Path> artifacts =
+        libraries.built().stream().map(FileApi.CmakeTarget::artifact).filter(Objects::nonNull);
+    return new Stillness(target.project().basedir(), target.workFolder(), startMillis)
+        .besides(Stream.concat(trace.written().stream().map(Path::of), artifacts).toList());
   }
 
   /** The list of sources counts too, as CMake code may ask whether a file exists. */
   private String fingerprint(
       CmakeState.Configured configured, List<String> sources, FileHashes hashes) {
     List<String> parts = new ArrayList<>(sources);
+    parts.removeAll(configured.trace().written());
     configured.filesRead().map(hashes::of).forEach(parts::add);
     for (Glob glob : configured.trace().globs()) {
       glob.matches(target.project().folders().build()).forEach(file -> parts.add(file.toString()));
@@ -168,11 +187,11 @@ public final class CmakeBuild {
         outputs.deleteOutdated(
             state.running() == 0
                 ? state.outputs()
-                : outputs.record(state.outputs(), state.running()));
+                : outputs.record(state.outputs(), since(state.running(), configured.trace())));
     // A library that is written outside the build folder may be another variant's.
     for (FileApi.CmakeTarget each : libraries.shipped()) {
       if (each.artifact() != null && !each.artifact().startsWith(build)) {
-        Disk.delete(each.artifact());
+        CmakeOutputs.delete(each.artifact());
       }
     }
     long start = System.currentTimeMillis();
@@ -186,7 +205,7 @@ public final class CmakeBuild {
     }
     FileHashes after = new FileHashes(target.project().basedir(), hashes.all());
     outputs = new CmakeOutputs(toolchain, api, build, after, sources);
-    Map<String, String> made = outputs.record(known, start);
+    Map<String, String> made = outputs.record(known, since(start, configured.trace()));
     FilesRead read = outputs.filesRead();
     // The hashes from before the build win, so that an edit during it is seen by the next.
     Map<String, FileHashes.Known> files = after.all();
@@ -202,7 +221,14 @@ public final class CmakeBuild {
         .filter(file -> file.endsWith("CMakePresets.json"))
         .forEach(file -> byCmake.add(file.toString()));
     return libraries.collect(
-        read.plus(new FilesRead(byCmake, Set.of(), Set.of(), configured.trace().globs())));
+        read.plus(
+            new FilesRead(
+                byCmake,
+                Set.of(),
+                Set.of(),
+                configured.trace().globs(),
+                configured.trace().written(),
+                false)));
   }
 
   private List<Path> presets() {

@@ -9,6 +9,7 @@ import io.github.cudamaven.core.inputs.FileHashes;
 import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.inputs.Fingerprints;
 import io.github.cudamaven.core.inputs.OptionWords;
+import io.github.cudamaven.core.inputs.Stillness;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,17 +57,20 @@ final class CmakeOutputs {
             targets.stream().flatMap(each -> each.compileOptions().stream()).toList(), build);
     List<String> searchPath = absolute(build, options.includeFolders());
     searchPath.addAll(api.implicitIncludeFolders());
+    Dependencies.Coverage coverage =
+        options.readUnlistedFiles()
+            ? Dependencies.Coverage.INCOMPLETE
+            : Dependencies.Coverage.WITHOUT_ASSEMBLER;
     Map<String, Path> linkDepfiles = new HashMap<>();
     for (Path file : Disk.files(build)) {
       String name = Disk.name(file);
       if (name.endsWith(LINK_DEPFILE)) {
         linkDepfiles.put(name, file);
-      } else if (name.matches(".*\\.(o|obj)")
+      } else if (isCompiled(file)
           && Disk.portable(build.relativize(file)).matches("(.*/)?CMakeFiles/[^/]+\\.dir/.*")) {
         List<String> read = headers(file).orElse(new ArrayList<>(sources));
         read.addAll(absolute(build, options.files()));
-        Dependencies made =
-            Dependencies.of(read, searchPath, Dependencies.Coverage.WITHOUT_ASSEMBLER, basedir);
+        Dependencies made = Dependencies.of(read, searchPath, coverage, basedir);
         outputs.put(
             file,
             new Dependencies(
@@ -83,6 +88,13 @@ final class CmakeOutputs {
             target.artifact(), linked(target, linkDepfiles.get(target.name() + LINK_DEPFILE)));
       }
     }
+  }
+
+  /** An object, or something else with a depfile, such as a precompiled header or PTX. */
+  private static boolean isCompiled(Path file) {
+    return Disk.name(file).matches(".*\\.(o|obj)")
+        || Stream.of(".d", ".depend")
+            .anyMatch(ending -> Files.exists(file.resolveSibling(Disk.name(file) + ending)));
   }
 
   /** The files in an object's depfile. FindCUDA keeps its list in a CMake file. */
@@ -126,16 +138,20 @@ final class CmakeOutputs {
           if (fingerprints.matches(read, fingerprint)) {
             kept.put(key(file), fingerprint);
           } else {
-            Disk.delete(file);
+            delete(file);
           }
         });
     return kept;
   }
 
-  /**
-   * Adds the outputs that a build, which started at this time, has made to those that were known.
-   */
-  Map<String, String> record(Map<String, String> known, long startMillis) {
+  /** A library with a version is a link, which Ninja would make again without linking. */
+  static void delete(Path output) {
+    Disk.delete(Disk.real(output));
+    Disk.delete(output);
+  }
+
+  /** Adds the outputs that a build has made to those that were known. */
+  Map<String, String> record(Map<String, String> known, Stillness still) {
     Map<String, String> all = new TreeMap<>();
     outputs.forEach(
         (file, read) ->
@@ -143,7 +159,7 @@ final class CmakeOutputs {
                 key(file),
                 known.containsKey(key(file))
                     ? known.get(key(file))
-                    : fingerprints.ofFinished(read, startMillis)));
+                    : fingerprints.ofFinished(read, still)));
     return all;
   }
 

@@ -59,6 +59,15 @@ record CmakeRunner(
     }
   }
 
+  /** Removes what a custom command that is gone once made. Only Ninja knows that. */
+  void deleteDeadOutputs() {
+    if (generator().equals("Ninja")) {
+      run(
+          new ArrayList<>(List.of("--build", buildFolder().toString(), "--", "-t", "cleandead")),
+          "clean");
+    }
+  }
+
   void build(int jobs) {
     List<String> arguments = new ArrayList<>(List.of("--build", buildFolder().toString()));
     arguments.addAll(

@@ -164,8 +164,15 @@ final class CmakeSettings {
         link.stream().map(option -> "$<HOST_LINK:" + option + ">").collect(joining(";")));
     List<String> reporting = new ArrayList<>();
     for (String flag : toolchain.reportingFlags()) {
-      reporting.add(
-          "$<$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:" + flag + ">");
+      // clang-tidy and include-what-you-use get the compiler's flags, and refuse this one.
+      for (String language : List.of("C", "CXX")) {
+        String linter =
+            "$<TARGET_PROPERTY:%1$s_CLANG_TIDY>$<TARGET_PROPERTY:%1$s_INCLUDE_WHAT_YOU_USE>"
+                .formatted(language);
+        reporting.add(
+            "$<$<AND:$<COMPILE_LANG_AND_ID:%s,GNU>,$<NOT:$<BOOL:%s>>>:%s>"
+                .formatted(language, linter, flag));
+      }
       reporting.add("$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=" + flag + ">");
     }
     variables.put("CUDA_MAVEN_COMPILE_OPTIONS", String.join(";", reporting));

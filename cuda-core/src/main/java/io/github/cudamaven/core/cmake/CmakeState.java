@@ -26,10 +26,15 @@ record CmakeState(
    *
    * @param setup everything that it was given, by name
    * @param scripts the project's CMake files
+   * @param made see {@link ConfiguredFiles}
    * @param fingerprint of the files that it read and the folders that it listed
    */
   record Configured(
-      Map<String, String> setup, List<String> scripts, ConfigureTrace trace, String fingerprint) {
+      Map<String, String> setup,
+      List<String> scripts,
+      ConfigureTrace trace,
+      List<String> made,
+      String fingerprint) {
     Stream<String> filesRead() {
       return Stream.concat(scripts.stream(), trace.configured().stream());
     }

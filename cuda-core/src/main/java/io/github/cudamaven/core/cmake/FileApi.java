@@ -30,7 +30,7 @@ final class FileApi {
     /** The folders that its link takes libraries from. */
     Stream<Path> libraryFolders() {
       return linkOptions.stream()
-          .map(word -> word.replaceFirst("^(-L|[-/]LIBPATH:)", ""))
+          .map(word -> word.replaceFirst("^([-/]LIBPATH:|-L)", ""))
           .filter(word -> new File(word).isAbsolute())
           .map(Path::of)
           .map(path -> Files.isDirectory(path) ? path : Disk.parent(path));

@@ -184,7 +184,7 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
     identity.put("the list of objects", Hashes.of(link.objects()));
     identity.put("the link line", Hashes.of(arguments));
     OptionWords words = new OptionWords(flags.linkerOptions(), target.project().basedir());
-    for (String linker : words.valuesOf(List.of("-fuse-ld="))) {
+    for (String linker : words.valuesOf("-fuse-ld")) {
       identity.put(
           "the linker",
           machine.host().which("ld." + linker).map(file -> Stamp.of(file).text()).orElse(""));

@@ -12,6 +12,7 @@ import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.HostCompiler;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -138,7 +139,16 @@ final class MsvcToolchain extends HostToolchain {
   @Override
   List<String> headersRead(String depfile) {
     String json = Disk.read(target.project().basedir().resolve(depfile));
-    return Json.parse(json, SourceDependencies.class).data().includes();
+    // Its paths are absolute and in lower case, and another checkout must check its own files.
+    return Json.parse(json, SourceDependencies.class).data().includes().stream()
+        .map(Path::of)
+        .map(
+            file ->
+                Files.exists(file)
+                    ? Disk.unchecked(() -> file.toRealPath(LinkOption.NOFOLLOW_LINKS))
+                    : file)
+        .map(this::argument)
+        .toList();
   }
 
   @Override
@@ -168,10 +178,13 @@ final class MsvcToolchain extends HostToolchain {
         result -> librariesFound(link));
   }
 
+  /**
+   * link.exe does not say what it read, and a pragma can name a library, so all in the user's
+   * folders count.
+   */
   private List<String> librariesFound(Link link) {
     return libraryFolders(link.library().flags()).stream()
-        .flatMap(place -> link.arguments().stream().map(place::resolve))
-        .filter(Files::isRegularFile)
+        .flatMap(place -> Disk.children(place, name -> name.matches("(?i).*\\.(lib|obj)")).stream())
         .map(this::argument)
         .toList();
   }

@@ -28,10 +28,6 @@ public final class SourceGroup {
   private static final String RECORDS_FOLDER =
       "-G|-g(\\d|gdb.*|dwarf.*)?|-lineinfo|--generate-line-info|--debug|--device-debug|--coverage|[/-]Z[i7]";
 
-  // Profiles and C++ modules are read from places that no option and no depfile names.
-  private static final String READS_UNLISTED =
-      "-f(profile-use|auto-profile|branch-probabilities|modules).*";
-
   final Flags flags;
   final Path folder;
   final List<String> includes;
@@ -168,7 +164,7 @@ public final class SourceGroup {
           List<String> searched = new ArrayList<>(known.orElse(List.of()));
           // A forced include, and an embedded file, are looked for in the working folder first.
           searched.add(".");
-          if (known.isEmpty() || words.anyMatches(READS_UNLISTED)) {
+          if (known.isEmpty() || words.readUnlistedFiles()) {
             coverage = Dependencies.Coverage.INCOMPLETE;
           }
           return Dependencies.of(files, searched, coverage, project.basedir());

@@ -12,6 +12,7 @@ import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.inputs.FileHashes;
 import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.inputs.Fingerprints;
+import io.github.cudamaven.core.inputs.Stillness;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
@@ -236,7 +237,8 @@ public final class Engine implements AutoCloseable {
     Dependencies dependencies = step.discovery().read().apply(outcome);
     ObjectCache.Entry entry =
         new ObjectCache.Entry(
-            fingerprints.ofFinished(dependencies, start),
+            fingerprints.ofFinished(
+                dependencies, new Stillness(folder, Disk.parent(stateFile), start)),
             dependencies,
             outputHashes(step),
             outcome.output(),

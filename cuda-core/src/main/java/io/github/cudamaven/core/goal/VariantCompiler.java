@@ -14,10 +14,10 @@ import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Sources;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.NativeFile;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 
 /** Makes the files of one variant: its kernels, its libraries, and those that it bundles. */
 record VariantCompiler(Machine machine, Target target, Engine engine) {
@@ -35,13 +35,16 @@ record VariantCompiler(Machine machine, Target target, Engine engine) {
     }
     output = output.plus(new BuildOutput(kernels.files(), FilesRead.NOTHING, List.of()));
     List<BuiltFile> files = new BundledLibraries(target, output).withBundled(sources.bundled());
-    Set<String> paths =
-        files.stream()
-            .filter(file -> file.kind() == NativeFile.Kind.DEPENDENCY)
-            .map(file -> file.path().toString())
-            .collect(Collectors.toSet());
-    FilesRead bundled = new FilesRead(paths, Set.of(), Set.of(), Set.of());
+    List<Path> more = new ArrayList<>();
+    files.stream()
+        .filter(file -> file.kind() == NativeFile.Kind.DEPENDENCY)
+        .forEach(file -> more.add(file.path()));
+    // Nothing says which files were embedded, so for a release they all count.
+    if (output.read().mayEmbed()) {
+      more.addAll(new NativeInputs(target.project(), sources).everyFile());
+    }
+    FilesRead unlisted = FilesRead.only(more.stream().map(Path::toString).toList());
     return new BuildOutput(
-        files, output.read().plus(bundled), output.libraryFolders(), output.cpuOption());
+        files, output.read().plus(unlisted), output.libraryFolders(), output.cpuOption());
   }
 }

@@ -19,6 +19,7 @@ import io.github.cudamaven.core.jar.JarLayout;
 import io.github.cudamaven.core.jar.ManifestWriter;
 import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.jar.NativesJar;
+import io.github.cudamaven.core.jar.SourceDigest;
 import io.github.cudamaven.core.project.BuildOutput;
 import io.github.cudamaven.core.project.BuiltFile;
 import io.github.cudamaven.core.project.Project;
@@ -47,10 +48,7 @@ record VariantPacker(VariantAudit audit, NativeSources code, Engine engine) {
     Path jar = JarLayout.of(audit.target()).jar();
     Path stateFile = audit.target().workFolder().resolve("jar.state");
     List<Path> sources =
-        InputRecord.paths(output.read().files(), code.project().basedir())
-            .filter(owned())
-            .sorted()
-            .toList();
+        output.read().inputs(code.project().basedir()).filter(owned()).sorted().toList();
     String key = key(output, sources);
     State packed = Json.recall(stateFile, State.class).orElse(null);
     if (packed != null
@@ -116,7 +114,8 @@ record VariantPacker(VariantAudit audit, NativeSources code, Engine engine) {
     List<Object> parts =
         new ArrayList<>(
             List.of(code.digest(), new TreeSet<>(output.read().files()), pluginIdentity()));
-    parts.add(DecisiveSettings.of(code, true));
+    parts.addAll(List.of(DecisiveSettings.of(code, true), code.declarations().overrides()));
+    parts.add(SourceDigest.constants(code.classes()));
     // The digest has the others.
     sources.stream()
         .filter(file -> !code.hashes().containsKey(code.inputs().name(file)))

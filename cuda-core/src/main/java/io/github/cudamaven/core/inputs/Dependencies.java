@@ -44,13 +44,15 @@ public record Dependencies(
 
   /** One spelling for each path. ".." stays, as it does not undo a symbolic link. */
   private static String spelling(String file, Path folder) {
-    String start = Disk.portable(folder) + "/";
-    String name = Disk.portable(Path.of(file)) + "/";
-    name = "/" + (name.startsWith(start) ? name.substring(start.length()) : name);
+    Path path = Path.of(file);
+    if (path.startsWith(folder) && path.getNameCount() > folder.getNameCount()) {
+      path = path.subpath(folder.getNameCount(), path.getNameCount());
+    }
+    String name = path.equals(folder) ? "/" : "/" + Disk.portable(path) + "/";
     while (name.contains("/./")) {
       name = name.replace("/./", "/");
     }
-    return name.length() == 1 ? "." : name.substring(1, name.length() - 1);
+    return name.length() <= 2 ? "." : name.substring(1, name.length() - 1);
   }
 
   public Stream<String> all() {

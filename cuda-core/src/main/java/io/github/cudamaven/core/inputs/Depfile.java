@@ -60,9 +60,13 @@ public final class Depfile {
   }
 
   /**
-   * What a linker writes for --dependency-file. It has one file a line, and GNU ld escapes nothing.
+   * What a linker writes for --dependency-file. GNU ld has one file a line, and escapes nothing.
    */
   public static List<String> linker(String text, Path folder) {
+    // mold puts them all on the first line.
+    if (!text.lines().findFirst().orElse("").endsWith(": \\")) {
+      return make(text).stream().filter(file -> isInput(folder, file)).toList();
+    }
     return text.lines()
         .skip(1)
         .takeWhile(line -> !line.isBlank())

@@ -1,18 +1,33 @@
 package io.github.cudamaven.core.inputs;
 
+import io.github.cudamaven.core.base.Disk;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What the tools of a build read, all together.
  *
  * @param searched the folders in which a new file could be found in place of one of these
  * @param asked the names that __has_include asked for
+ * @param written the files that the build itself writes, moves or deletes among the sources
+ * @param mayEmbed whether a source may have embedded files that are not among these
  */
 public record FilesRead(
-    Set<String> files, Set<String> searched, Set<String> asked, Set<Glob> globs) {
-  public static final FilesRead NOTHING = new FilesRead(Set.of(), Set.of(), Set.of(), Set.of());
+    Set<String> files,
+    Set<String> searched,
+    Set<String> asked,
+    Set<Glob> globs,
+    Set<String> written,
+    boolean mayEmbed) {
+  public static FilesRead only(Collection<String> files) {
+    return new FilesRead(Set.copyOf(files), Set.of(), Set.of(), Set.of(), Set.of(), false);
+  }
+
+  public static final FilesRead NOTHING = only(Set.of());
 
   public static FilesRead of(Collection<Dependencies> calls, Fingerprints fingerprints) {
     FilesRead read = NOTHING.plus(NOTHING);
@@ -25,7 +40,32 @@ public record FilesRead(
       read.asked.addAll(fingerprints.namesAskedBy(file));
       read.searched.add(file.substring(0, Math.max(0, file.lastIndexOf('/'))));
     }
-    return read;
+    boolean mayEmbed =
+        calls.stream()
+            .anyMatch(
+                call ->
+                    call.coverage() != Dependencies.Coverage.COMPLETE
+                        && call.all().anyMatch(fingerprints::embeds));
+    return new FilesRead(read.files, read.searched, read.asked, Set.of(), Set.of(), mayEmbed);
+  }
+
+  /**
+   * The files that went into the result and that the build did not make. Relative names start at
+   * {@code folder}.
+   */
+  public Stream<Path> inputs(Path folder) {
+    return resolve(files, folder).filter(file -> !written.contains(file.toString()));
+  }
+
+  /** After a symbolic link, ".." leads elsewhere than it seems to. */
+  public static Stream<Path> resolve(Collection<String> names, Path folder) {
+    return names.stream()
+        .map(folder::resolve)
+        .map(
+            path ->
+                path.normalize().equals(path) || Files.exists(path.normalize())
+                    ? path.normalize()
+                    : Disk.real(path));
   }
 
   public FilesRead plus(FilesRead more) {
@@ -33,7 +73,9 @@ public record FilesRead(
         union(files, more.files),
         union(searched, more.searched),
         union(asked, more.asked),
-        union(globs, more.globs));
+        union(globs, more.globs),
+        union(written, more.written),
+        mayEmbed || more.mayEmbed);
   }
 
   private static <T> Set<T> union(Set<T> first, Set<T> second) {

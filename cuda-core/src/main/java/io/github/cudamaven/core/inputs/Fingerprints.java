@@ -112,14 +112,14 @@ public final class Fingerprints {
   }
 
   /**
-   * The fingerprint of a call that started at this time and has ended; {@link #UNKNOWN} if anything
-   * that it depends on changed meanwhile.
+   * The fingerprint of a call that has ended; {@link #UNKNOWN} if anything that it depends on
+   * changed meanwhile.
    */
-  public String ofFinished(Dependencies dependencies, long startMillis) {
+  public String ofFinished(Dependencies dependencies, Stillness still) {
     String fingerprint = of(dependencies);
     List<Part> parts = parts(dependencies);
     Set<String> folders = folders(dependencies, parts);
-    Stillness still = new Stillness(folder, generated, startMillis);
+
     Stream<String> files =
         Stream.concat(
             dependencies.all(),
@@ -144,6 +144,10 @@ public final class Fingerprints {
     return hashes.known(file).lookups().stream()
         .filter(name -> !name.equals(HiddenLookups.EMBEDS))
         .toList();
+  }
+
+  boolean embeds(String file) {
+    return hashes.known(file).lookups().contains(HiddenLookups.EMBEDS);
   }
 
   private String of(Dependencies dependencies) {

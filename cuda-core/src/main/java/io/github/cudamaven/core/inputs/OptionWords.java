@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -15,17 +16,9 @@ import java.util.regex.Pattern;
  * reports having read a response file, a specs file or a plugin, so those are found here.
  */
 public final class OptionWords {
-  private static final List<String> INCLUDE_FLAGS =
-      List.of(
-          "-I",
-          "/I",
-          "-isystem",
-          "-iquote",
-          "-idirafter",
-          "--include-path",
-          "--system-include",
-          "--include-directory",
-          "/external:I");
+  private static final String INCLUDE_FLAGS =
+      "-I|/I(?![A-Z]{4,}(?::|$))|-isystem|-iquote|-idirafter|--include-path|--system-include|--include-directory|[-/]external:I";
+  private static final String LIBRARY_FLAGS = "(?i:[-/]LIBPATH:)|-L|--library-path";
 
   private final Path folder;
   private final List<String> words = new ArrayList<>();
@@ -83,24 +76,28 @@ public final class OptionWords {
   }
 
   public List<String> libraryFolders() {
-    return valuesOf(List.of("-L", "/LIBPATH:", "--library-path"));
+    return valuesOf(LIBRARY_FLAGS);
   }
 
-  /** The values of flags that are written as -Ix, -I=x or -I x. */
-  public List<String> valuesOf(List<String> flags) {
+  /** The values of the flags that a pattern matches, written as -Ix, -I=x or -I x. */
+  public List<String> valuesOf(String flags) {
+    Pattern form = Pattern.compile("(?:" + flags + ")=?(.*)");
     List<String> values = new ArrayList<>();
     List<String> plain =
         words.stream().filter(word -> !word.matches("-X(linker|compiler|preprocessor)")).toList();
     for (int i = 0; i < plain.size(); i++) {
-      String word = plain.get(i);
-      for (String flag : flags) {
-        if (word.equals(flag) && i + 1 < plain.size()) {
-          values.add(plain.get(i + 1));
-        } else if (word.startsWith(flag) && !word.equals(flag)) {
-          values.add(word.substring(flag.length()).replaceFirst("^=", ""));
-        }
+      Matcher flag = form.matcher(plain.get(i));
+      if (flag.matches() && !flag.group(1).isEmpty()) {
+        values.add(flag.group(1));
+      } else if (flag.matches() && i + 1 < plain.size()) {
+        values.add(plain.get(i + 1));
       }
     }
     return values;
+  }
+
+  /** Profiles and C++ modules are read from places that no option and no depfile names. */
+  public boolean readUnlistedFiles() {
+    return anyMatches("-f(profile-use|auto-profile|branch-probabilities|modules).*");
   }
 }

@@ -5,8 +5,12 @@ import io.github.cudamaven.core.base.Stamp;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Tells whether paths have stayed as they were since a tool started. If one has not, nobody knows
@@ -16,6 +20,7 @@ public final class Stillness {
   private final Path folder;
   private final Path generated;
   private final long startMillis;
+  private final Set<Path> written = new HashSet<>();
   private final Map<Path, Boolean> stillPaths = new HashMap<>();
 
   /**
@@ -25,6 +30,15 @@ public final class Stillness {
     this.folder = folder;
     this.generated = generated;
     this.startMillis = startMillis;
+  }
+
+  /**
+   * Has it overlook files that the tool itself writes elsewhere, and the time stamps of their
+   * folders.
+   */
+  public Stillness besides(Collection<Path> files) {
+    files.forEach(file -> written.addAll(List.of(file, Disk.parent(file))));
+    return this;
   }
 
   /** {@code stamp} is the one that the file or folder had when it was hashed or listed. */
@@ -40,17 +54,21 @@ public final class Stillness {
   }
 
   private boolean heldStill(Path path, Stamp now) {
+    if (written.contains(path.normalize())) {
+      return true;
+    }
     if (!now.text().equals(Stamp.ABSENT.text())) {
       return !isDuringTheCall(now.changedMillis()) && leadsToTheSamePlace(path);
     }
-    // It may have been there when the tool looked. Folders above the project are busy for other
+    // It may have been there when the tool looked. Folders above the project or its build folder
+    // are busy for other
     // reasons.
     Path parent = path.getParent();
-    return parent == null || isAboveTheProject(Disk.real(parent)) || heldStill(parent);
+    return parent == null || isBusy(Disk.real(parent)) || heldStill(parent);
   }
 
-  private boolean isAboveTheProject(Path path) {
-    return folder.startsWith(path) && !folder.equals(path);
+  private boolean isBusy(Path path) {
+    return (folder.startsWith(path) || generated.startsWith(path)) && !folder.equals(path);
   }
 
   /**
@@ -59,7 +77,10 @@ public final class Stillness {
    */
   private boolean leadsToTheSamePlace(Path path) {
     Path parent = path.getParent();
-    if (parent == null || generated.startsWith(path) || folder.startsWith(path)) {
+    if (parent == null
+        || generated.startsWith(path)
+        || path.normalize().startsWith(generated)
+        || folder.startsWith(path)) {
       return true;
     }
     Boolean known = stillPaths.putIfAbsent(path, true);

@@ -4,12 +4,12 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.project.CmakeProject;
-import io.github.cudamaven.core.project.DeclaredOptions;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Sources;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -57,7 +57,8 @@ public final class DecisiveSettings {
   // An absolute path, alone or after a flag. MSVC's /O2 has only one slash.
   private static final Pattern PATH =
       Pattern.compile(
-          "(?:(?<=^|[=,;@])|(?<=^-(?:[ILBT]|isystem|iquote|idirafter|include))|(?<=^/(?:I|LIBPATH:)))(?!/I/|/I\\w:|/LIBPATH:)(?:/[^/,;]+/|[A-Za-z]:/)[^,;]*");
+          "(?:(?<=^|[=,;@])|(?<=^-(?:[ILBT]|isystem|iquote|idirafter|include))|(?<=^/(?:I|LIBPATH:)))(?!/I|/FI|/\\w+:)(?:/[^/,;]+/|[A-Za-z]:/)[^,;:*?\"<>|]*(?<!"
+              + " )");
 
   /** Between an option's key and the library that has a value of its own for it. */
   public static final String IN_LIBRARY = " in ";
@@ -105,11 +106,11 @@ public final class DecisiveSettings {
   }
 
   /** What the build file says of those options, by identifier. */
-  public static Map<String, String> declared(DeclaredOptions declarations) {
+  public static Map<String, String> declared(Map<Option, String> all) {
     Map<String, String> text = new TreeMap<>();
     OPTIONS.stream()
-        .filter(declarations.text()::containsKey)
-        .forEach(option -> text.put(option.identifier(), declarations.text().get(option)));
+        .filter(all::containsKey)
+        .forEach(option -> text.put(option.identifier(), all.get(option)));
     return text;
   }
 
@@ -160,7 +161,9 @@ public final class DecisiveSettings {
    * counts.
    */
   private List<String> portable(List<String> words) {
+    // One value may hold several flags.
     return words.stream()
+        .flatMap(each -> Arrays.stream(each.split("\\s+(?=[-/])")))
         .map(
             word ->
                 word.matches("[-/]D.*")

@@ -3,6 +3,7 @@ package io.github.cudamaven.core.jar;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.JsonParseException;
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.inputs.FilesRead;
@@ -12,7 +13,6 @@ import io.github.cudamaven.core.project.NativeInputs;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +51,8 @@ public record InputRecord(
    * @param folders the project's folders on the search path
    * @param names the last part of the name of each file that was read, the system's too
    * @param asked the names that __has_include asked for
-   * @param globs with {@code listed}, what they found
+   * @param listed what the globs found, and the files in those folders that had one of those names;
+   *     also those that the build writes
    */
   public record Searches(
       Set<String> folders,
@@ -71,14 +72,47 @@ public record InputRecord(
           .filter(inputs.owned());
     }
 
-    /** What the globs find now. */
-    public Stream<Path> globbedFiles(NativeInputs inputs) {
-      return globs.stream()
-          .map(
-              glob ->
-                  new Glob(inputs.file(glob.folder()).toString(), glob.name(), glob.recursive()))
-          .flatMap(glob -> glob.matches(inputs.project().folders().build()).stream())
-          .filter(file -> !inputs.sources().excludes().matches(file));
+    /** What the globs find now, and the files that could be taken for one that was read. */
+    public Stream<Path> listNow(NativeInputs inputs) {
+      Path build = inputs.project().folders().build();
+      Stream<Path> globbed =
+          globs.stream()
+              .map(
+                  glob ->
+                      new Glob(
+                          inputs.file(glob.folder()).toString(), glob.name(), glob.recursive()))
+              .flatMap(glob -> glob.matches(build).stream());
+      return Stream.concat(globbed, searchedFiles(inputs).filter(this::isNamesake))
+          .filter(file -> !file.startsWith(build) && !inputs.sources().excludes().matches(file));
+    }
+
+    /**
+     * In a direct build the module's own folder is only the working folder, so nothing below it is
+     * found.
+     */
+    private Stream<Path> searchedFiles(NativeInputs inputs) {
+      Path basedir = inputs.project().basedir();
+      List<Path> trees =
+          folders.stream()
+              .map(inputs::file)
+              .filter(folder -> !folder.equals(basedir) || inputs.sources().cmake() != null)
+              .toList();
+      Stream<Path> outermost =
+          trees.stream()
+              .filter(
+                  folder ->
+                      trees.stream()
+                          .noneMatch(other -> folder.startsWith(other) && !folder.equals(other)));
+      return Stream.concat(
+          folders.contains("") ? Disk.children(basedir).stream() : Stream.empty(),
+          outermost.flatMap(folder -> SourceTree.files(folder).stream()));
+    }
+
+    private boolean isNamesake(Path file) {
+      String name = Disk.name(file);
+      return (names.contains(name) || names.contains(name.replaceFirst("\\.so$", ".a")))
+          && !name.equals("CMakeLists.txt")
+          && Files.isRegularFile(file);
     }
   }
 
@@ -97,15 +131,17 @@ public record InputRecord(
             .toList();
     Searches searches =
         new Searches(
-            sorted(paths(read.searched(), basedir).filter(owned).map(inputs::name)),
+            sorted(FilesRead.resolve(read.searched(), basedir).filter(owned).map(inputs::name)),
             sorted(read.files().stream().map(file -> new File(file).getName())),
             sorted(read.asked().stream()),
             globs,
             new TreeSet<>());
-    searches.globbedFiles(inputs).map(inputs::name).forEach(searches.listed()::add);
+    Stream.concat(searches.listNow(inputs), read.written().stream().map(Path::of).filter(owned))
+        .map(inputs::name)
+        .forEach(searches.listed()::add);
     Set<String> names =
         sorted(
-            Stream.concat(paths(read.files(), basedir), searches.askedFiles(inputs))
+            Stream.concat(read.inputs(basedir), searches.askedFiles(inputs))
                 .filter(owned)
                 .filter(Files::isRegularFile)
                 .map(inputs::name));
@@ -118,13 +154,9 @@ public record InputRecord(
         names,
         inputs.compiled(),
         searches,
-        code.signatures(),
+        SourceDigest.signatures(names.stream().map(inputs::file).toList(), code.classes()),
         DecisiveSettings.of(code, cuda),
-        DecisiveSettings.declared(code.declarations()));
-  }
-
-  public static Stream<Path> paths(Collection<String> names, Path basedir) {
-    return names.stream().map(name -> basedir.resolve(name).normalize());
+        DecisiveSettings.declared(code.declarations().withOverrides()));
   }
 
   private static Set<String> sorted(Stream<String> names) {

@@ -55,6 +55,7 @@ public record NativeSources(
    * digest.
    */
   public String digest() {
-    return SourceDigest.of(hashes, signatures, DecisiveSettings.declared(declarations).values());
+    return SourceDigest.of(
+        hashes, signatures, DecisiveSettings.declared(declarations.text()).values());
   }
 }

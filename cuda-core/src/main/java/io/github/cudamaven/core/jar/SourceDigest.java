@@ -1,7 +1,5 @@
 package io.github.cudamaven.core.jar;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.inputs.SourceTree;
@@ -79,16 +77,24 @@ public final class SourceDigest {
     return of(hashes, signatures(files.values(), classes), List.of());
   }
 
+  /** The value of each macro in the generated headers. */
+  public static Map<String, String> constants(JavaClasses classes) {
+    Map<String, String> constants = new TreeMap<>();
+    for (JavaClasses.NativeClass each : classes.nativeClasses()) {
+      each.constants()
+          .forEach(
+              (field, value) ->
+                  constants.put(JniHeaders.macro(each, field), JniHeaders.literal(value)));
+    }
+    return constants;
+  }
+
   /**
    * The native methods, and each Java constant that these files take from a generated header. Other
    * constants, such as a version number, may change freely.
    */
   static List<String> signatures(Collection<Path> files, JavaClasses classes) {
-    Map<String, Object> constants = new TreeMap<>();
-    for (JavaClasses.NativeClass each : classes.nativeClasses()) {
-      each.constants()
-          .forEach((field, value) -> constants.put(JniHeaders.macro(each, field), value));
-    }
+    Map<String, String> constants = constants(classes);
     Set<String> used = new TreeSet<>();
     for (Path file : constants.isEmpty() ? List.<Path>of() : files) {
       String text = Disk.size(file) > MAX_SCANNED ? "" : Disk.read(file);
@@ -103,10 +109,7 @@ public final class SourceDigest {
             classes.methods().stream()
                 .map(method -> (method.isStatic() ? "static " : "") + method)
                 .sorted(),
-            used.stream()
-                .map(
-                    macro ->
-                        macro + "=" + JniHeaders.literal(requireNonNull(constants.get(macro)))))
+            used.stream().map(macro -> macro + "=" + constants.get(macro)))
         .toList();
   }
 }

@@ -57,20 +57,28 @@ public record NativeInputs(Project project, Sources sources) {
 
   /** The files in the source and include folders that look like sources, by {@link #name}. */
   public SortedMap<String, Path> files() {
+    SortedMap<String, Path> files = new TreeMap<>();
+    everyFile().stream()
+        .filter(file -> SOURCE.matcher(Disk.name(file)).matches())
+        .forEach(file -> files.put(name(file), file));
+    return files;
+  }
+
+  /** The files in those folders, data and scripts included. */
+  public List<Path> everyFile() {
     Path build = project.folders().build();
     Set<Path> roots = new LinkedHashSet<>(sourceFolders());
     sources.includeFolders().stream()
         .filter(owned())
         .filter(folder -> !folder.startsWith(build))
         .forEach(roots::add);
-    SortedMap<String, Path> files = new TreeMap<>();
+    List<Path> files = new ArrayList<>();
     for (Path root : roots) {
       for (Path file : SourceTree.sources(root)) {
         // Generated sources count; the rest of the build folder does not.
-        if (SOURCE.matcher(Disk.name(file)).matches()
-            && !sources.excludes().matches(file)
+        if (!sources.excludes().matches(file)
             && (root.startsWith(build) || !file.startsWith(build))) {
-          files.put(name(file), file);
+          files.add(file);
         }
       }
     }

@@ -198,8 +198,8 @@ public final class Assembly {
     boolean built = !request.executions().isEmpty();
     String fix =
         String.format(
-            "Build every natives jar from this commit, with the same options. List files that are"
-                + " no native sources in %s.",
+            "Build every natives jar from this commit, with the same options. List new files that"
+                + " are no native sources in %s.",
             Option.SOURCE_EXCLUDES);
     new SourceRule(built ? request.executions() : List.of(request.code()), built)
         .check(

@@ -1,11 +1,14 @@
 package io.github.cudamaven.core.release;
 
-import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.inputs.SourceTree;
 import io.github.cudamaven.core.jar.DecisiveSettings;
 import io.github.cudamaven.core.jar.InputRecord;
 import io.github.cudamaven.core.jar.NativeSources;
+import io.github.cudamaven.core.jar.SourceDigest;
+import io.github.cudamaven.core.process.Command;
+import io.github.cudamaven.core.process.LocalProcessRunner;
 import io.github.cudamaven.core.project.DeclaredOptions;
 import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.loader.format.Platform;
@@ -62,13 +65,18 @@ final class InputDifferences {
               }
             });
     added(record).forEach(name -> found.add(new Difference(name, name + " is new")));
-    for (String signature : differing(asMap(record.signatures()), asMap(code.signatures()))) {
+    Map<String, String> then = asMap(record.signatures());
+    Map<String, String> now = asMap(code.signatures());
+    // The constants that count are those that the jar's build used.
+    SourceDigest.constants(code.classes())
+        .forEach((macro, value) -> now.put(macro, macro + "=" + value));
+    now.keySet().removeIf(name -> !name.contains("(") && !then.containsKey(name));
+    for (String signature : differing(then, now)) {
+      String what = signature.contains("(") ? "the native method " : "the Java constant ";
       found.add(
           new Difference(
               signature.replaceAll("^static |\\(.*", ""),
-              (signature.contains("(") ? "the native method " : "the Java constant ")
-                  + signature
-                  + change(asMap(record.signatures()), asMap(code.signatures()), signature)));
+              what + signature + change(then, now, signature)));
     }
     Map<String, String> settings = DecisiveSettings.of(code, !variant.isCpu());
     for (String key : differing(record.settings(), settings)) {
@@ -91,7 +99,9 @@ final class InputDifferences {
       // What the build downloads or generates need not be on the machine that assembles.
       boolean fetched =
           !record.compiled().contains(name)
-              && (name.matches(BINARY) || name.startsWith(NativeInputs.GENERATED));
+              && (name.matches(BINARY)
+                  || name.startsWith(NativeInputs.GENERATED)
+                  || isIgnoredByGit(file));
       return Optional.of(
           new Difference(
               name, name + (fetched ? " is not here to compare" : " is gone"), !fetched));
@@ -104,6 +114,19 @@ final class InputDifferences {
         : Optional.empty();
   }
 
+  /** Such as a package manager's folder in the checkout. */
+  private boolean isIgnoredByGit(Path file) {
+    Host host = Host.current();
+    return host.which("git")
+        .map(git -> List.of(git.toString(), "check-ignore", "--quiet", "--", file.toString()))
+        .filter(
+            command ->
+                new LocalProcessRunner()
+                    .run(new Command(command, code.project().basedir(), host.environment()))
+                    .succeeded())
+        .isPresent();
+  }
+
   /** The files that the jar's build did not have, and would have used. */
   private Set<String> added(InputRecord record) {
     InputRecord.Searches searches = record.searches();
@@ -113,18 +136,9 @@ final class InputDifferences {
         .map(inputs::name)
         .filter(name -> !name.startsWith(NativeInputs.GENERATED))
         .forEach(added::add);
-    List<Path> folders = searches.folders().stream().map(inputs::file).toList();
-    for (String name : code.hashes().keySet()) {
-      Path file = inputs.file(name);
-      if (searches.names().contains(Disk.name(file))
-          && !file.endsWith("CMakeLists.txt")
-          && folders.stream().anyMatch(file::startsWith)) {
-        added.add(name);
-      }
-    }
     added.removeAll(record.files().keySet());
     searches
-        .globbedFiles(inputs)
+        .listNow(inputs)
         .map(inputs::name)
         .filter(name -> !searches.listed().contains(name))
         .forEach(added::add);
@@ -143,14 +157,15 @@ final class InputDifferences {
             || (!everyExecution && declarations.inExecutions().contains(option));
     return varies
         && Objects.equals(
-            record.declared().get(option.identifier()), declarations.text().get(option));
+            record.declared().get(option.identifier()), declarations.withOverrides().get(option));
   }
 
   /** A library adds to the module's options, so both must be declared as they were. */
   private boolean variesInALibrary(Option option, InputRecord record, boolean thisPlatform) {
     return variesLegitimately(Option.LIBRARIES, record, thisPlatform)
         && Objects.equals(
-            record.declared().get(option.identifier()), code.declarations().text().get(option));
+            record.declared().get(option.identifier()),
+            code.declarations().withOverrides().get(option));
   }
 
   /** A constant is written name=value. */

@@ -285,6 +285,84 @@ class HiddenInputsTest {
   }
 
   @Test
+  void aLibraryWithAVersionIsLinkedAgainAndNotOnlyItsLink() {
+    create(
+        true,
+        "extern \"C\" { int one() { return 1; } int two() { return 2; } int chosen(); }",
+        "chosen()");
+    Path script = space.write("x.ld", "chosen = one;");
+    space.withCmake(
+        "set_target_properties(x PROPERTIES VERSION 1.2.3 SOVERSION 1 LINK_FLAGS -Wl,"
+            + script
+            + ")\n");
+    assertSeen(() -> Disk.write(script, "chosen = two;"));
+    assertNothingIsBuiltAgain();
+  }
+
+  @Test
+  void aFileInAFolderThatCmakeCopiesChanges() {
+    create(true, "#include <copied/n.h>", "N");
+    space
+        .source("copied/n.h", "#define N 1")
+        .withCmake(
+            "file(COPY copied DESTINATION ${CMAKE_BINARY_DIR})\n"
+                + "target_include_directories(x PRIVATE ${CMAKE_BINARY_DIR})\n");
+    assertSeen(() -> space.source("copied/n.h", "#define N 2"));
+    assertNothingIsBuiltAgain();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "configure_file(n.txt n.h)",
+        "add_custom_command(OUTPUT n.h COMMAND cp ${CMAKE_SOURCE_DIR}/n.txt n.h)\n"
+            + "target_sources(x PRIVATE n.h)"
+      })
+  void aHeaderThatCmakeNoLongerMakesIsGone(String code) {
+    Installed.program("ninja");
+    create(true, "#include <n.h>", "N");
+    String folders = "\ntarget_include_directories(x PRIVATE ${CMAKE_BINARY_DIR} include)\n";
+    space
+        .source("n.txt", "#define N 1")
+        .source("include/n.h", "#define N 2")
+        .withCmake(code + folders)
+        .build();
+    space.source("other.cpp", "").build();
+    assertThat(space.logText()).contains("Configuring").doesNotContain("jni.cpp.o");
+    assertSeen(() -> space.withCmake(folders));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "if(EXISTS ${CMAKE_SOURCE_DIR}/../fast.txt)\nset(N 2)\nendif()",
+        "include(../fast.txt OPTIONAL)"
+      })
+  void aFileThatCmakeAsksForAppears(String code) {
+    create(true, "", "N");
+    space.withCmake("set(N 1)\n" + code + "\ntarget_compile_definitions(x PRIVATE N=${N})\n");
+    assertSeen(() -> space.source("../fast.txt", "set(N 2)"));
+    assertNothingIsBuiltAgain();
+  }
+
+  @Test
+  void aLinterThatCmakeRunsGetsNoFlagOfGccs() {
+    create(true, "", "1");
+    Path linter =
+        Workspace.script(
+            folder.resolve("tidy"),
+            "case \"$*\" in *canonical*) echo unknown argument; exit 1;; esac; touch "
+                + folder
+                + "/linted");
+    assertThat(
+            space
+                .withCmake("set_target_properties(x PROPERTIES CXX_CLANG_TIDY " + linter + ")\n")
+                .buildAndRun())
+        .isEqualTo("cpu 1");
+    assertThat(folder.resolve("linted")).exists();
+  }
+
+  @Test
   void underCmakeOnlyTheObjectThatReadsAFileIsBuiltAgain() {
     create(true, "#if __has_include(\"opt.h\")\n#define D 2\n#else\n#define D 1\n#endif", "D");
     space.source("other.cpp", "int other;").build();

@@ -13,6 +13,7 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.goal.PackedJar;
 import io.github.cudamaven.core.inputs.SourceTree;
+import io.github.cudamaven.core.jar.DecisiveSettings;
 import io.github.cudamaven.core.process.LocalProcessRunner;
 import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.project.CmakeProject;
@@ -26,12 +27,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** A jar is carried into a later version only while all that decides its behaviour is the same. */
@@ -120,6 +123,10 @@ class CarryTest {
         change("elsewhere/v.h changed", space -> space.write("elsewhere/v.h", "#define V 2")),
         change("src/main/cuda/data.txt changed", space -> space.source("data.txt", "2")),
         change("src/main/cuda/more.cpp is new", space -> space.source("more.cpp", "")),
+        change("vendor/libs.so is new", space -> space.write("vendor/libs.so", "")),
+        change(
+            "elsewhere/linux/jni_md.h is new",
+            space -> space.write("elsewhere/linux/jni_md.h", "")),
         change("src/main/cuda/jni.h is new", space -> space.source("jni.h", "")),
         change("src/main/cuda/tuning is new", space -> space.source("tuning", "")),
         change(
@@ -215,6 +222,104 @@ class CarryTest {
     assertThat(space.logText()).contains("WARN release-sources", "a.cpp changed");
     space.source("b.cpp", "int b;");
     assertThat(refusal()).contains("b.cpp changed").doesNotContain("a.cpp");
+  }
+
+  @Test
+  void aFileThatIsEmbeddedUnderCmakeCounts() {
+    space
+        .source("weights.bin", "1")
+        .withCmake("")
+        .returning(
+            "asm(\".section .rodata\\n.incbin \\\""
+                + space.root
+                + "/src/main/cuda/weights.bin\\\"\\n.text\");",
+            "1");
+    publish();
+    space.source("weights.bin", "2");
+    assertThat(refusal()).contains("weights.bin changed");
+  }
+
+  @Test
+  void aPrecompiledHeaderAndAListedFolderCountUnderCmake() {
+    space.source("k.h", "#define K 1").source("more/a.cpp", "").returning("", "K");
+    space.withCmake(
+        "target_precompile_headers(x PRIVATE k.h)\n"
+            + "aux_source_directory(more more)\n"
+            + "target_sources(x PRIVATE ${more})\n"
+            + "if(EXISTS ${CMAKE_SOURCE_DIR}/fast.txt)\n"
+            + "endif()\n");
+    publish();
+    assertCarried();
+    space.source("k.h", "#define K 2").source("more/b.cpp", "").source("fast.txt", "");
+    assertThat(refusal()).contains("k.h changed", "more/b.cpp is new", "fast.txt is new");
+  }
+
+  @Test
+  void whatCmakeWritesAmongTheSourcesIsNoInput() {
+    space.source("config.h.in", "#define K 1").returning("#include \"config.h\"", "K");
+    space
+        .withCmake(
+            "configure_file(config.h.in ${CMAKE_SOURCE_DIR}/config.h)\n"
+                + "add_custom_command(TARGET x POST_BUILD COMMAND ${CMAKE_COMMAND} -E copy"
+                + " $<TARGET_FILE:x> ${CMAKE_SOURCE_DIR}/copy.bin)\n")
+        .source("copy.bin", "");
+    publish();
+    space.build();
+    assertThat(space.logText()).doesNotContain("Configuring", "[1/", "A source changed");
+    Disk.delete(space.root.resolve("src/main/cuda/config.h"));
+    assertCarried();
+  }
+
+  @Test
+  void anIgnoredFileThatIsNotOnThisMachineIsOnlyAWarning() {
+    space.includes.add(space.write("packages/include/dep.h", "").getParent());
+    space.returning("#include <dep.h>", "1").exec(Installed.program("git"), "init", "--quiet");
+    publish();
+    Disk.delete(space.root.resolve("packages"));
+    assertThat(refusal()).contains("dep.h is gone");
+    space.write(".gitignore", "packages/");
+    assertCarried();
+    assertThat(space.logText()).contains("dep.h is not here to compare");
+  }
+
+  @Test
+  void aHeaderBehindALinkAndAConstantThatOnlyItUsesCount() {
+    Path sources = space.root.resolve("src/main/cuda");
+    space
+        .java("Other", "class Other { static final int SIZE = 1; native void f(); }")
+        .allow
+        .add("jni-missing");
+    space
+        .returning("#include \"../common/k.h\"", "1")
+        .write("common/k.h", "#include \"Other.h\"\nint size = Other_SIZE;");
+    space.exec("mv", sources, "native");
+    Workspace.link(sources, Path.of("../../native"));
+    publish();
+    space
+        .java("Other", "class Other { static final int SIZE = 2; native void f(); }")
+        .write("common/k.h", "");
+    assertThat(refusal()).contains("common/k.h changed", "the Java constant Other_SIZE changed");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "-I/opt/a/include -DTILE=32|-I/opt/b/include -DTILE=32|true",
+        "-I/opt/a/include -DTILE=32|-I/opt/a/include -DTILE=64|false",
+        "/Ivendor/v1|/Ivendor/v2|false",
+        "/O2 /arch:AVX2|/O2 /arch:AVX|false",
+        "C:/Program Files/sdk|/opt/sdk|true"
+      })
+  void onlyTheMachinesPathsAreLeftOutOfAValue(String first, String second, boolean same) {
+    Function<String, Map<String, String>> settings =
+        value -> {
+          space.cmake =
+              new CmakeProject(
+                  space.root.resolve("src/main/cuda"), List.of(), null, Map.of("V", value), null);
+          return DecisiveSettings.of(space.code(), true);
+        };
+    assertThat(settings.apply(first).equals(settings.apply(second))).isEqualTo(same);
   }
 
   @Test
