@@ -8,13 +8,14 @@ import io.github.cudamaven.core.project.DeclaredOptions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.maven.model.BuildBase;
 import org.apache.maven.model.Model;
 import org.apache.maven.model.Plugin;
@@ -34,25 +35,48 @@ final class PomDeclarations {
   private static final List<Option> CHOOSING =
       List.of(Option.CUDA_VERSION, Option.CUDA_HOME, Option.PLATFORMS, Option.HOST_COMPILER);
 
-  /** The base of a POM, or one of its profiles. */
-  private record Part(@Nullable Profile profile, Properties properties, List<Plugin> plugins) {
-    Stream<Xpp3Dom> elements(Option option, boolean ofExecutions) {
-      Stream<Object> configurations =
-          ofExecutions
-              ? plugins.stream()
-                  .flatMap(plugin -> plugin.getExecutions().stream())
-                  .map(PluginExecution::getConfiguration)
-              : plugins.stream().map(Plugin::getConfiguration);
-      return configurations
-          .filter(Objects::nonNull)
-          .map(each -> ((Xpp3Dom) each).getChild(option.identifier()))
-          .filter(Objects::nonNull);
+  /**
+   * The base of a POM, or one of its profiles.
+   *
+   * @param elements the text of its options, by identifier
+   * @param inExecutions the options that an execution sets
+   */
+  private record Part(
+      @Nullable Profile profile,
+      Properties properties,
+      List<Plugin> plugins,
+      Map<String, String> elements,
+      Set<String> inExecutions) {
+    static Part of(@Nullable Profile profile, Properties properties, @Nullable BuildBase build) {
+      Part part =
+          new Part(
+              profile,
+              properties,
+              PomDeclarations.plugins(build),
+              new HashMap<>(),
+              new HashSet<>());
+      for (Plugin plugin : part.plugins) {
+        part.add(plugin.getConfiguration());
+        for (PluginExecution execution : plugin.getExecutions()) {
+          part.inExecutions.addAll(part.add(execution.getConfiguration()));
+        }
+      }
+      return part;
+    }
+
+    private List<String> add(@Nullable Object configuration) {
+      List<String> names = new ArrayList<>();
+      if (configuration instanceof Xpp3Dom parent) {
+        for (Xpp3Dom element : parent.getChildren()) {
+          elements.merge(element.getName(), PomDeclarations.text(element), String::concat);
+          names.add(element.getName());
+        }
+      }
+      return names;
     }
 
     String text(Option option) {
-      return Stream.concat(elements(option, false), elements(option, true))
-          .map(PomDeclarations::text)
-          .collect(joining());
+      return elements.getOrDefault(option.identifier(), "");
     }
 
     /**
@@ -79,13 +103,12 @@ final class PomDeclarations {
     for (MavenProject each = project; each != null; each = each.getParent()) {
       Model model = each.getOriginalModel();
       if (model != null) {
-        parts.add(new Part(null, model.getProperties(), plugins(model.getBuild())));
+        parts.add(Part.of(null, model.getProperties(), model.getBuild()));
         model
             .getProfiles()
             .forEach(
                 profile ->
-                    parts.add(
-                        new Part(profile, profile.getProperties(), plugins(profile.getBuild()))));
+                    parts.add(Part.of(profile, profile.getProperties(), profile.getBuild())));
       }
     }
     DeclaredOptions declarations =
@@ -95,8 +118,15 @@ final class PomDeclarations {
             new HashSet<>(),
             new HashSet<>(),
             new HashSet<>());
+    Set<Object> mentioned = new HashSet<>(commandLine.keySet());
+    for (Part part : parts) {
+      mentioned.addAll(part.elements().keySet());
+      mentioned.addAll(part.properties().keySet());
+    }
     for (Option option : Option.values()) {
-      add(option, parts, commandLine, declarations);
+      if (mentioned.contains(option.identifier()) || mentioned.contains(option.property())) {
+        add(option, parts, commandLine, declarations);
+      }
     }
     return declarations;
   }
@@ -149,7 +179,7 @@ final class PomDeclarations {
         declarations.perVariant().add(option);
       }
     }
-    if (setters.stream().anyMatch(part -> part.elements(option, true).findAny().isPresent())) {
+    if (setters.stream().anyMatch(part -> part.inExecutions().contains(option.identifier()))) {
       declarations.inExecutions().add(option);
     }
   }

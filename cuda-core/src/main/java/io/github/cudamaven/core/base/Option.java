@@ -1,6 +1,5 @@
 package io.github.cudamaven.core.base;
 
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -68,6 +67,7 @@ public enum Option {
   /** The toolkit folders that the build tool itself knows of, as in toolchains.xml. */
   TOOLCHAINS;
 
+  private final String identifier = camelCase(name());
   private final String property;
   private final String byDefault;
 
@@ -86,11 +86,20 @@ public enum Option {
 
   /** The option with an identifier such as cudaVersion. */
   public static Optional<Option> named(String identifier) {
-    return Arrays.stream(values()).filter(each -> each.identifier().equals(identifier)).findFirst();
+    for (Option option : values()) {
+      if (option.identifier.equals(identifier)) {
+        return Optional.of(option);
+      }
+    }
+    return Optional.empty();
   }
 
   public String identifier() {
-    StringBuilder text = new StringBuilder(name().toLowerCase(Locale.ROOT));
+    return identifier;
+  }
+
+  private static String camelCase(String name) {
+    StringBuilder text = new StringBuilder(name.toLowerCase(Locale.ROOT));
     for (int at = text.indexOf("_"); at >= 0; at = text.indexOf("_")) {
       text.deleteCharAt(at).setCharAt(at, Character.toUpperCase(text.charAt(at)));
     }

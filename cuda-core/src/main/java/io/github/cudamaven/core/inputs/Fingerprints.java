@@ -75,7 +75,12 @@ public final class Fingerprints {
           searched,
           key -> {
             Set<String> paths = new TreeSet<>();
-            for (String entry : listing(searched).names()) {
+            Set<String> entries = listing(searched).names();
+            for (String entry :
+                entries.size() < namesByStart.size() ? entries : namesByStart.keySet()) {
+              if (!entries.contains(entry)) {
+                continue;
+              }
               namesByStart
                   .getOrDefault(entry, Set.of())
                   .forEach(name -> paths.add(inside(searched, name)));

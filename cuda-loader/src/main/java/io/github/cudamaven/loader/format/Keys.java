@@ -1,7 +1,5 @@
 package io.github.cudamaven.loader.format;
 
-import java.util.zip.CRC32;
-
 /**
  * The names of the fields in manifests, descriptors and pointers. docs/formats.md explains them.
  */
