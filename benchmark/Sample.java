@@ -1,7 +1,7 @@
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.LocalProcessRunner;
-import io.github.cudamaven.core.process.Outcome;
+import io.github.cudamaven.core.process.ProcessResult;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -77,10 +77,10 @@ final class Sample {
 
   double run(String... command) {
     long start = System.nanoTime();
-    Outcome outcome =
+    ProcessResult result =
         new LocalProcessRunner().run(new Command(List.of(command), root, environment));
-    output = outcome.output();
-    if (!outcome.succeeded()) {
+    output = result.output();
+    if (!result.succeeded()) {
       throw new IllegalStateException(output);
     }
     return (System.nanoTime() - start) / 1e9;
