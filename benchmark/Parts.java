@@ -25,6 +25,7 @@ final class Parts {
     for (int count : List.of(100, 1000, 2000)) {
       Sample sample = new Sample(folder.resolve("p" + count), folder.resolve("cache"), BUILD);
       sample.write("src/main/cuda/common.h", "#include <cuda_runtime_api.h>\n#include <stdio.h>\n");
+      sample.write("src/main/cuda/kernel.cu", "__global__ void kernel() {}");
       for (int i = 0; i < count; i++) {
         sample.write(
             "src/main/cuda/d" + i % 20 + "/f" + i + ".cpp",
