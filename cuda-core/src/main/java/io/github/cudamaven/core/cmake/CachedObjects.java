@@ -22,46 +22,10 @@ import java.util.Optional;
 
 /**
  * Keeps a CMake project's objects in the cache. Before a build, each missing object that the cache
- * has is put beside its place, and a compiler launcher moves it there in place of compiling. So
- * Ninja and Make see an ordinary build.
+ * has is put beside its place, and the {@link CompileLauncher} moves it there in place of
+ * compiling. So Ninja and Make see an ordinary build.
  */
 final class CachedObjects {
-  private static final String LAUNCHER =
-      """
-      # Runs a compiler, unless cuda-maven-plugin has put the result beside the object file.
-      object= previous=
-      for argument in "$@"; do
-        if [ "$previous" = -o ]; then object=$argument; fi
-        previous=$argument
-      done
-      [ -f "$object.cached" ] || exec "$@"
-      mv -f "$object.cached-d" "$object.d" && mv -f "$object.cached" "$object" && touch "$object"
-      """;
-
-  /** It runs last, and leaves alone a target that the project has given a launcher of its own. */
-  static final String PROJECT_INCLUDE =
-      """
-      function(cuda_maven_add_launcher folder)
-        get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
-        foreach(target IN LISTS targets)
-          get_property(rule TARGET ${target} PROPERTY RULE_LAUNCH_COMPILE)
-          foreach(language C CXX CUDA)
-            get_property(own TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
-            if(NOT own AND NOT rule)
-              set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER /bin/sh "${CUDA_MAVEN_LAUNCHER}")
-            endif()
-          endforeach()
-        endforeach()
-        get_property(folders DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
-        foreach(each IN LISTS folders)
-          cuda_maven_add_launcher("${each}")
-        endforeach()
-      endfunction()
-      if(CUDA_MAVEN_LAUNCHER)
-        cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL cuda_maven_add_launcher "${CMAKE_SOURCE_DIR}")
-      endif()
-      """;
-
   /** The objects that a build was offered, and that have not been checked since. */
   private record Offered(List<String> objects) {}
 
@@ -82,18 +46,6 @@ final class CachedObjects {
     stateFile = toolchain.target.workFolder().resolve("cmake-offered.state");
   }
 
-  /**
-   * Windows has no shell for the launcher, and MSVC no depfiles. A user's launcher has its own
-   * cache.
-   */
-  static boolean serves(HostToolchain toolchain) {
-    return !toolchain.machine.host().isWindows() && toolchain.target.options().launcher().isEmpty();
-  }
-
-  static Path writeLauncher(Target target) {
-    return Disk.write(target.workFolder().resolve("cached-compile.sh"), LAUNCHER);
-  }
-
   /** Removes what an interrupted build was offered. */
   void discardUnchecked() {
     for (String object :
@@ -104,12 +56,15 @@ final class CachedObjects {
     Disk.delete(stateFile);
   }
 
-  /** Offers the missing objects of these targets, or with none of all. */
-  void offer(List<String> targets, Fingerprints fingerprints, int jobs) {
+  /**
+   * Offers the missing objects of these targets, or with none of all. Returns those that are left
+   * to compile.
+   */
+  Map<Path, CompileCommand> offer(List<String> targets, Fingerprints fingerprints, int jobs) {
     Map<Path, CompileCommand> missing = commands();
     missing.keySet().removeIf(object -> Files.exists(object) || !isOf(targets, object));
     if (missing.isEmpty()) {
-      return;
+      return missing;
     }
     Json.remember(stateFile, new Offered(missing.keySet().stream().map(Path::toString).toList()));
     Parallel.map(
@@ -127,6 +82,8 @@ final class CachedObjects {
           .log()
           .info(taken.size() + " of " + missing.size() + " objects are in the cache");
     }
+    missing.keySet().removeAll(taken.keySet());
+    return missing;
   }
 
   static boolean isOf(List<String> targets, Path object) {
@@ -143,7 +100,7 @@ final class CachedObjects {
     }
     Dependencies read = entry.get().dependencies().interned();
     Disk.write(
-        beside(object, ".cached-d"),
+        beside(object, ".d"),
         Depfile.write(
             Disk.portable(build.relativize(object)),
             read.all().map(file -> Disk.portable(cache.root().resolve(file))).toList()));
@@ -175,7 +132,7 @@ final class CachedObjects {
 
   /** Returns whether the offer was still there. */
   private static boolean withdraw(Path object) {
-    beside(object, ".cached-d").toFile().delete();
+
     return beside(object, ".cached").toFile().delete();
   }
 
@@ -242,7 +199,7 @@ final class CachedObjects {
   }
 
   private Map<Path, CompileCommand> commands() {
-    return serves(toolchain) ? CompileCommand.read(build) : new HashMap<>();
+    return CompileLauncher.serves(toolchain) ? CompileCommand.read(build) : new HashMap<>();
   }
 
   private Optional<String> key(CompileCommand command) {

@@ -268,13 +268,18 @@ public final class CmakeBuild {
         .filter(name -> !everyTarget && !targets.contains(name))
         .forEach(name -> machine.log().info("Without CUDA, the project has no target " + name));
     List<String> built = libraries.built().stream().map(FileApi.CmakeTarget::name).toList();
-    cached.offer(targets.isEmpty() ? targets : built, outputs.fingerprints, jobs);
+    Map<Path, CompileCommand> due =
+        cached.offer(targets.isEmpty() ? targets : built, outputs.fingerprints, jobs);
+    // A target that is excluded from "all" has commands, and never an object.
+    due.keySet()
+        .removeIf(
+            object -> !CachedObjects.isOf(built, object) && !Files.exists(Path.of(object + ".d")));
     CudaException failure;
     FileHashes after;
     do {
       failure = null;
       try {
-        runner.build(jobs, targets);
+        runner.build(jobs, targets, due.values());
       } catch (CudaException e) {
         // The objects that were made before the failure stay.
         failure = e;

@@ -14,7 +14,10 @@ import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.Target;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Runs CMake's two steps, and turns their output into progress, warnings and errors. */
@@ -46,7 +49,7 @@ record CmakeRunner(
       arguments.addAll(List.of("--preset=" + project.preset(), "-A", "", "-T", ""));
     }
     settings.variables.forEach((name, value) -> arguments.add("-D" + name + "=" + value));
-    ProcessResult result = run(arguments, "configure");
+    ProcessResult result = run(arguments, "configure", Map.of());
     if (!result.succeeded()) {
       List<String> errors =
           result
@@ -79,12 +82,13 @@ record CmakeRunner(
     if (generator().equals("Ninja")) {
       run(
           new ArrayList<>(List.of("--build", buildFolder().toString(), "--", "-t", "cleandead")),
-          "clean");
+          "clean",
+          Map.of());
     }
   }
 
-  /** With no targets, it builds all. */
-  void build(int jobs, List<String> targets) {
+  /** With no targets, it builds all. {@code due} are the compiles that are known to come. */
+  void build(int jobs, List<String> targets, Collection<CompileCommand> due) {
     List<String> arguments = new ArrayList<>(List.of("--build", buildFolder().toString()));
     arguments.addAll(
         List.of(
@@ -98,7 +102,7 @@ record CmakeRunner(
       arguments.addAll(List.of("--", "-d", "keepdepfile"));
     }
     machine.log().info("Building with " + generator());
-    ProcessResult result = run(arguments, "build");
+    ProcessResult result = run(arguments, "build", CompileLauncher.threads(target, due, jobs));
     // Ninja repeats a failed command, which is very long, after FAILED.
     String messages =
         result
@@ -121,14 +125,16 @@ record CmakeRunner(
     }
   }
 
-  private ProcessResult run(List<String> arguments, String name) {
+  private ProcessResult run(List<String> arguments, String name, Map<String, String> variables) {
+    Map<String, String> environment = new HashMap<>(settings.environment);
+    environment.putAll(variables);
     arguments.add(0, cmake.toString());
     machine.log().debug(Text.join(arguments));
     ProcessResult result =
         machine
             .runner()
             .run(
-                new Command(arguments, project.sourceFolder(), settings.environment),
+                new Command(arguments, project.sourceFolder(), environment),
                 line -> {
                   if (name.equals("build")
                       && PROGRESS.matcher(line).matches()

@@ -119,9 +119,9 @@ final class CmakeSettings {
         "CMAKE_PROJECT_INCLUDE",
         Disk.write(
             target.workFolder().resolve("cuda-maven.cmake"),
-            CmakeFlags.PROJECT_INCLUDE + CachedObjects.PROJECT_INCLUDE));
-    if (CachedObjects.serves(toolchain)) {
-      put("CUDA_MAVEN_LAUNCHER", CachedObjects.writeLauncher(target));
+            CmakeFlags.PROJECT_INCLUDE + CompileLauncher.PROJECT_INCLUDE));
+    if (CompileLauncher.serves(toolchain)) {
+      put("CUDA_MAVEN_LAUNCHER", CompileLauncher.write(target));
     }
     put("JNI_HEADERS_DIR", target.project().jniHeaders());
     Flags withJni = flags.including(List.of(target.project().jniHeaders())).including(jdk);

@@ -37,14 +37,25 @@ record CompileCommand(String directory, String command, String file) {
     Map<Path, CompileCommand> commands = new LinkedHashMap<>();
     if (Files.exists(file)) {
       for (CompileCommand each : Json.parse(Disk.read(file), CompileCommand[].class)) {
-        Matcher output = OUTPUT.matcher(each.command);
-        String object = output.find() ? output.group(1).replace("\"", "") : "";
+        String object = each.output();
         if (object.matches("(.*/)?CMakeFiles/[^/]+\\.dir/.*\\.(o|obj|ptx|cubin|fatbin|optixir)")) {
           commands.put(Path.of(each.directory).resolve(object), each);
         }
       }
     }
     return commands;
+  }
+
+  /** The file that it makes, as the command spells it. */
+  String output() {
+    Matcher output = OUTPUT.matcher(command);
+    return output.find() ? output.group(1).replace("\"", "") : "";
+  }
+
+  boolean isNvccWithoutThreads() {
+    OptionWords options = options();
+    return options.words().get(0).endsWith("/nvcc")
+        && !options.anyMatches("(--threads|-t)(=?\\d+)?");
   }
 
   OptionWords options() {

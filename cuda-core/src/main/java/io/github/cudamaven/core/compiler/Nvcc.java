@@ -15,6 +15,7 @@ import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -121,7 +122,7 @@ public final class Nvcc {
     int passes = (int) unit.architectures().stream().map(Architecture::target).distinct().count();
     return new Step(
         unit.label(),
-        tool(target.options().launcher(), passes),
+        tool(target.options().launcher(), hasThreads(target.toolkit) ? passes : 1),
         arguments,
         group.inputs(unit.source()),
         List.of(unit.output()),
@@ -242,6 +243,11 @@ public final class Nvcc {
     }
     Path file = group.folder.resolve("host-" + Hashes.of(flags).substring(0, 8) + ".rsp");
     return "@" + host.argument(host.responseFile(file, flags));
+  }
+
+  /** Whether its nvcc knows --threads. */
+  public static boolean hasThreads(Toolkit toolkit) {
+    return !Version.of(11, 2).isAfter(toolkit.version());
   }
 
   private Step.Tool tool(List<String> launcher, int threads) {

@@ -231,4 +231,31 @@ class CmakeBuildTest {
     space.environment.put("PATH", folder.toString());
     assertThat(space.refusal()).contains("no cmake on PATH");
   }
+
+  @Test
+  void nvccGetsTheCoresThatNoOtherCompileNeeds() {
+    Path calls = folder.resolve("calls");
+    // nvcc starts its host compiler through a shell, so its command line is one of these two.
+    space.hostCompiler =
+        Workspace.script(
+                folder.resolve("tools/g++"),
+                "cat /proc/$PPID/cmdline /proc/$(cut -d' ' -f4 /proc/$PPID/stat)/cmdline >> '"
+                    + calls
+                    + "'\nexec /usr/bin/g++ \"$@\"")
+            .toString();
+    space.architectures = "75-real,80-real";
+    lists(MODERN + "add_library(unused STATIC EXCLUDE_FROM_ALL jni.cpp)").cuda("12.9").build();
+    assertThat(Disk.read(calls)).contains("k.cu.o").doesNotContain("--threads");
+
+    space.source("k.cu", Workspace.KERNEL + "int value() { return 7; }").build();
+    assertThat(Disk.read(calls)).contains("k.cu.o\0--threads\0" + 2);
+    space.build();
+    assertThat(space.logText()).doesNotContain("k.cu");
+
+    space.nvccOptions.add("--threads=1");
+    space.build();
+    Disk.delete(calls);
+    space.source("k.cu", Workspace.KERNEL + "int value() { return 8; }").build();
+    assertThat(Disk.read(calls)).contains("--threads").doesNotContain(".o\0--threads");
+  }
 }
