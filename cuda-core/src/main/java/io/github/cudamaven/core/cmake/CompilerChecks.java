@@ -14,10 +14,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * What CMake finds out about the compilers in a new build folder, which takes it seconds for CUDA.
@@ -77,12 +79,22 @@ record CompilerChecks(
    */
   void store(List<String> read, FileHashes hashes, Stillness still) {
     Map<String, String> given = setup.apply(List.of());
+    List<String> variables =
+        TOOL.matcher(Disk.read(build.resolve("CMakeCache.txt")))
+            .results()
+            .map(MatchResult::group)
+            .toList();
+    Set<String> early =
+        variables.stream()
+            .map(variable -> variable.substring(0, variable.indexOf(':')))
+            .filter(name -> !given.containsKey(name))
+            .collect(Collectors.toSet());
     if (NATIVE.matcher(given.toString()).find()
         || read.stream()
             .filter(CompilerChecks::isScript)
             .map(Path::of)
             .filter(Files::isRegularFile)
-            .anyMatch(script -> wouldNotice(Disk.read(script), given))) {
+            .anyMatch(script -> wouldNotice(Disk.read(script), early))) {
       return;
     }
     Map<String, String> files = new TreeMap<>();
@@ -90,11 +102,6 @@ record CompilerChecks(
       Disk.children(folder, name -> name.endsWith(".cmake"))
           .forEach(file -> files.put(Disk.portable(build.relativize(file)), Disk.read(file)));
     }
-    List<String> variables =
-        TOOL.matcher(Disk.read(build.resolve("CMakeCache.txt")))
-            .results()
-            .map(MatchResult::group)
-            .toList();
     Dependencies inputs =
         Dependencies.of(
             read.stream().filter(file -> !Path.of(file).startsWith(build)).toList(),
@@ -105,14 +112,12 @@ record CompilerChecks(
     cache.store(key(), true, file(), inputs, fingerprints(hashes).ofFinished(inputs, still));
   }
 
-  /** The results are set before project() is called, which a script may test for. */
-  private static boolean wouldNotice(String script, Map<String, String> given) {
+  /**
+   * The {@code early} variables are set before project() is called, which a script may test for.
+   */
+  private static boolean wouldNotice(String script, Set<String> early) {
     return NATIVE.matcher(script).find()
-        || TESTED
-            .matcher(script)
-            .results()
-            .map(match -> match.group(1))
-            .anyMatch(name -> !given.containsKey(name) && TOOL.matcher(name + ":").matches());
+        || TESTED.matcher(script).results().anyMatch(match -> early.contains(match.group(1)));
   }
 
   private static boolean isScript(String file) {

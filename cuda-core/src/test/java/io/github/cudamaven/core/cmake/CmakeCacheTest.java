@@ -285,6 +285,13 @@ class CmakeCacheTest {
   }
 
   @Test
+  void compilerChecksAreReusedIfTheProjectAsksOnlyAboutAToolThatTheyDoNotSet() {
+    Workspace space = checkout("p", "VALUE", "if(NOT DEFINED CMAKE_CUDA_HOST_COMPILER)\nendif()\n");
+    assertThat(cleanBuild(space)).contains("CMakeCXXCompilerId");
+    assertThat(cleanBuild(space)).doesNotContain("CMakeCXXCompilerId");
+  }
+
+  @Test
   void whatTheProjectAsksAProgramForIsAskedAgain() {
     Workspace space =
         checkout(
