@@ -44,9 +44,10 @@ record ConfigureTrace(
     Set<String> undeclared,
     Set<Glob> globs,
     Set<String> written) {
+  private static final String COMMAND = "\"cmd\":\"";
   private static final Pattern OF_INTEREST =
       Pattern.compile(
-          "(?i)\"cmd\":\"(file|configure_file|aux_source_directory|execute_process|add_custom_command|add_custom_target)\"|\"(EXISTS|OPTIONAL)\"");
+          "(?i)(file|configure_file|aux_source_directory|execute_process|add_custom_command|add_custom_target)\"");
   private static final String KEYWORD = "[A-Z_]{4,}";
   private static final String WRITING = "OUTPUT(_FILE)?|ERROR_FILE|BYPRODUCTS";
   private static final String READING =
@@ -76,7 +77,7 @@ record ConfigureTrace(
         new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8))) {
       reader
           .lines()
-          .filter(OF_INTEREST.asPredicate())
+          .filter(ConfigureTrace::isOfInterest)
           .map(text -> Json.parse(text, Line.class))
           .forEach(
               line -> {
@@ -96,6 +97,15 @@ record ConfigureTrace(
         .forEach(files -> files.removeAll(trace.written));
     trace.globs.removeIf(glob -> Path.of(glob.folder()).startsWith(build));
     return trace;
+  }
+
+  /** A trace has megabytes, which are slow to parse, and even to search with a pattern. */
+  private static boolean isOfInterest(String line) {
+    int command = line.indexOf(COMMAND);
+    return command >= 0
+        && (OF_INTEREST.matcher(line).region(command + COMMAND.length(), line.length()).lookingAt()
+            || line.contains("\"EXISTS\"")
+            || line.contains("\"OPTIONAL\""));
   }
 
   private void add(Line line, List<Path> folders, Path build) {

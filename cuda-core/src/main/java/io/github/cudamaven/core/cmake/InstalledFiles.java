@@ -51,11 +51,12 @@ record InstalledFiles(
     List<FileApi.Installed> rules = api.installed(CmakeSettings.buildType(target));
     Map<String, Path> files = installed(rules);
     List<String> leftOut = new ArrayList<>();
+    List<String> ids = built.stream().map(FileApi.CmakeTarget::id).toList();
     for (FileApi.CmakeTarget each : api.targets(CmakeSettings.buildType(target))) {
-      addDeviceFiles(each, built.contains(each), files);
+      addDeviceFiles(each, ids.contains(each.id()), files);
       if (project.shipsInstalledFiles()
           && each.isShared()
-          && !built.contains(each)
+          && !ids.contains(each.id())
           && rules.stream().anyMatch(rule -> each.id().equals(rule.targetId()))) {
         leftOut.add("the target " + each.name());
       }

@@ -27,7 +27,7 @@ final class HiddenLookups {
   private static final Pattern ALIAS =
       Pattern.compile("(?<!defined[ (]{1,3})\\b__has_(include|embed)\\w*+(?!\\s*\\()");
   private static final Pattern DEFINITION = Pattern.compile("(?s)(\\w+)(?:\\(([^)]*)\\))?(.*)");
-  private static final Pattern DIRECTIVE = Pattern.compile("\\.incbin\\b|\\.include\\s+\\\\?\"");
+  private static final Pattern DIRECTIVE = Pattern.compile("\\.inc(?:bin\\b|lude\\s+\\\\?\")");
 
   private HiddenLookups() {}
 

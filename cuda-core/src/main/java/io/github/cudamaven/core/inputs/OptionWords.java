@@ -20,6 +20,13 @@ public final class OptionWords {
       "-I|/I(?![A-Z]{4,}(?::|$))|-isystem|-iquote|-idirafter|--include-path|--system-include|--include-directory|[-/]external:I";
   private static final String LIBRARY_FLAGS = "(?i:[-/]LIBPATH:)|-L|--library-path";
 
+  private static final Pattern WRAPPED =
+      Pattern.compile("-W[alp],.*|-X\\w+=.*|--\\w+-options=.*|-I.*,-.*");
+  private static final Pattern RESPONSE_FILE = Pattern.compile("(@|-optf=|--options-file=).*");
+  private static final Pattern BEFORE_A_FILE = Pattern.compile("[,=@]|^-T|(?i)/DEF:");
+  private static final Set<String> READ_NEXT = Set.of("-optf", "--options-file");
+  private static final Set<String> PASS_ON = Set.of("-Xlinker", "-Xcompiler", "-Xpreprocessor");
+
   private final Path folder;
   private final List<String> words = new ArrayList<>();
   private final Set<String> files = new LinkedHashSet<>();
@@ -32,17 +39,16 @@ public final class OptionWords {
 
   private void add(List<String> options) {
     for (String option : options) {
-      boolean wrapped = option.matches("-W[alp],.*|-X\\w+=.*|--\\w+-options=.*|-I.*,-.*");
+      boolean wrapped = WRAPPED.matcher(option).matches();
       for (String word :
           wrapped
               ? option.replaceFirst("^-(W.,|[^I][\\w-]+=)", "").split(",")
               : new String[] {option}) {
         boolean response =
-            word.matches("(@|-optf=|--options-file=).*")
-                || (!words.isEmpty()
-                    && words.get(words.size() - 1).matches("-optf|--options-file"));
+            RESPONSE_FILE.matcher(word).matches()
+                || (!words.isEmpty() && READ_NEXT.contains(words.get(words.size() - 1)));
         words.add(word);
-        for (String part : word.split("[,=@]|^-T|(?i)/DEF:")) {
+        for (String part : BEFORE_A_FILE.split(word)) {
           if (Depfile.isFile(folder, part) && files.add(part) && response) {
             add(split(Disk.read(folder.resolve(part))));
           }
@@ -87,8 +93,7 @@ public final class OptionWords {
   public List<String> valuesOf(String flags) {
     Pattern form = Pattern.compile("(?:" + flags + ")=?(.*)");
     List<String> values = new ArrayList<>();
-    List<String> plain =
-        words.stream().filter(word -> !word.matches("-X(linker|compiler|preprocessor)")).toList();
+    List<String> plain = words.stream().filter(word -> !PASS_ON.contains(word)).toList();
     for (int i = 0; i < plain.size(); i++) {
       Matcher flag = form.matcher(plain.get(i));
       if (flag.matches() && !flag.group(1).isEmpty()) {

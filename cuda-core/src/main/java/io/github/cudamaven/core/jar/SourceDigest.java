@@ -26,6 +26,7 @@ import java.util.stream.Stream;
  */
 public final class SourceDigest {
   private static final int MAX_SCANNED = 16 << 20;
+  private static final int START = 8;
 
   private SourceDigest() {}
 
@@ -96,10 +97,15 @@ public final class SourceDigest {
   static List<String> signatures(Collection<Path> files, JavaClasses classes) {
     Map<String, String> constants = constants(classes);
     Set<String> used = new TreeSet<>();
+    // A macro starts with its class's package, which few files name.
+    Set<String> starts =
+        constants.keySet().stream()
+            .map(macro -> macro.substring(0, Math.min(macro.length(), START)))
+            .collect(Collectors.toSet());
     for (Path file : constants.isEmpty() ? List.<Path>of() : files) {
       String text = Disk.size(file) > MAX_SCANNED ? "" : Disk.read(file);
       Pattern.compile("\\w+")
-          .matcher(text)
+          .matcher(starts.stream().anyMatch(text::contains) ? text : "")
           .results()
           .map(MatchResult::group)
           .filter(constants::containsKey)

@@ -8,7 +8,9 @@ import io.github.cudamaven.loader.format.Layout;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 
 /**
  * A module, for its main code or for its tests.
@@ -18,7 +20,8 @@ import java.time.OffsetDateTime;
  */
 public record Project(
     Coordinates coordinates, String finalName, Folders folders, Scope scope, Instant timestamp) {
-  private static final Instant EARLIEST_TIMESTAMP = Instant.parse("1980-02-01T00:00:00Z");
+  private static final Instant EARLIEST_TIMESTAMP =
+      LocalDate.of(1980, 2, 1).atStartOfDay().toInstant(ZoneOffset.UTC);
 
   /** Test natives are built like the main ones, and never shipped. */
   public enum Scope {
