@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +57,7 @@ public final class HostCompilers {
   }
 
   public List<Sighting> survey(Need need) {
-    return candidates(need).stream().map(path -> look(path, need)).toList();
+    return candidates(need).map(path -> look(path, need)).toList();
   }
 
   public HostCompiler choose(Need need) {
@@ -68,13 +69,15 @@ public final class HostCompilers {
             && !need.target().isMac()
             && host.hasCuda();
     if (!mayProvision || need.maxGlibc() == null) {
-      for (Path path : candidates(need)) {
-        Sighting sighting = look(path, need);
-        if (sighting.compiler() != null && sighting.problem() == null) {
-          return sighting.compiler().isMsvc()
-              ? new VisualStudio(machine).activate(sighting.compiler())
-              : sighting.compiler();
-        }
+      HostCompiler usable =
+          candidates(need)
+              .map(path -> look(path, need))
+              .filter(sighting -> sighting.problem() == null)
+              .findFirst()
+              .map(Sighting::compiler)
+              .orElse(null);
+      if (usable != null) {
+        return usable.isMsvc() ? new VisualStudio(machine).activate(usable) : usable;
       }
     }
     if (mayProvision) {
@@ -147,15 +150,14 @@ public final class HostCompilers {
     }
   }
 
-  private List<Path> candidates(Need need) {
+  private Stream<Path> candidates(Need need) {
     if (need.named() != null) {
-      return List.of(named(need.named()));
+      return Stream.of(named(need.named()));
     }
     if (need.target().isMac()) {
       return Stream.concat(host.variable("CXX").stream(), Stream.of("clang++"))
           .flatMap(name -> host.which(name).stream())
-          .distinct()
-          .toList();
+          .distinct();
     }
     List<Path> paths = new ArrayList<>();
     if (host.isWindows()) {
@@ -180,17 +182,18 @@ public final class HostCompilers {
         .forEach(paths::add);
     host.which(prefix + "g++").ifPresent(paths::add);
     Pattern versioned = Pattern.compile(Pattern.quote(prefix + "g++-") + "\\d+");
-    host.searchPath().stream()
-        .flatMap(folder -> Disk.children(folder, versioned.asMatchPredicate()).stream())
-        .sorted(Comparator.comparing(Disk::name, Candidate.newestFirst()))
-        .forEach(paths::add);
+    // Listing every folder on PATH is slow, and mostly the first compiler will do.
+    Supplier<Stream<Path>> others =
+        () ->
+            host.searchPath().stream()
+                .flatMap(folder -> Disk.children(folder, versioned.asMatchPredicate()).stream())
+                .sorted(Comparator.comparing(Disk::name, Candidate.newestFirst()));
     // After the system's, as conda's compiler sees none of the system's headers and libraries.
-    own.ifPresent(paths::add);
-    host.which(prefix + "clang++").ifPresent(paths::add);
+    Stream<Path> last = Stream.concat(own.stream(), host.which(prefix + "clang++").stream());
     Set<Path> seen = new HashSet<>();
-    return paths.stream()
-        .filter(path -> seen.add(Disk.real(Disk.parent(path)).resolve(Disk.name(path))))
-        .toList();
+    return Stream.<Supplier<Stream<Path>>>of(paths::stream, others, () -> last)
+        .flatMap(Supplier::get)
+        .filter(path -> seen.add(Disk.real(Disk.parent(path)).resolve(Disk.name(path))));
   }
 
   /** People name gcc, or its folder, as nvcc's -ccbin lets them. The link needs the C++ driver. */
