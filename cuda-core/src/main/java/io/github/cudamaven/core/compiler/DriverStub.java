@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.joining;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Step;
+import io.github.cudamaven.core.toolkit.ProbeCache;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -36,7 +38,11 @@ public final class DriverStub {
     Path folder = host.target.workFolder().resolve("stubs");
     Path file = folder.resolve("cuda-" + toolkit.version() + ".c");
     if (!Files.exists(file)) {
-      Disk.write(file, source(toolkit));
+      List<String> key = List.of("driver stub", toolkit.includeFolders().toString());
+      Disk.write(
+          file,
+          source(
+              ProbeCache.get(host.machine, key, String[].class, read -> functions(toolkit, read))));
     }
     String source = host.argument(file);
     String output = host.argument(folder.resolve("libcuda.so"));
@@ -56,11 +62,24 @@ public final class DriverStub {
     return folder;
   }
 
-  private static String source(Toolkit toolkit) {
-    return toolkit.includeFolders().stream()
-        .flatMap(folder -> Disk.children(folder, HEADER.asMatchPredicate()).stream())
+  /** Adds the headers that it reads to {@code read}. */
+  private static String[] functions(Toolkit toolkit, List<Path> read) {
+    List<Path> headers =
+        toolkit.includeFolders().stream()
+            .flatMap(folder -> Disk.children(folder, HEADER.asMatchPredicate()).stream())
+            .toList();
+    read.addAll(toolkit.includeFolders());
+    read.addAll(headers);
+    return headers.stream()
         .flatMap(header -> FUNCTION.matcher(Disk.read(header)).results())
-        .flatMap(match -> Stream.of("", "_ptds", "_ptsz").map(suffix -> match.group() + suffix))
+        .map(MatchResult::group)
+        .distinct()
+        .toArray(String[]::new);
+  }
+
+  private static String source(String[] functions) {
+    return Stream.of(functions)
+        .flatMap(name -> Stream.of(name, name + "_ptds", name + "_ptsz"))
         .distinct()
         .sorted()
         .map(name -> "char " + name + "(void) __attribute__((alias(\"stub\")));\n")

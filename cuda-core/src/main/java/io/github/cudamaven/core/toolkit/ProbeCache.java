@@ -17,14 +17,14 @@ import java.util.function.Function;
  * Remembers what a compiler said about itself, for as long as the files behind the answer stay as
  * they are.
  */
-final class ProbeCache {
+public final class ProbeCache {
 
   private record Entry(Map<String, String> stamps, String value) {}
 
   private ProbeCache() {}
 
   /** The probe adds each file that its answer rests on to the list that it is given. */
-  static <T> T get(
+  public static <T> T get(
       Machine machine, List<String> key, Class<T> type, Function<List<Path>, T> probe) {
     String name = Hashes.of(List.of(type.getName(), Hashes.of(key)));
     Path file = machine.cache().resolve("probes").resolve(name);
