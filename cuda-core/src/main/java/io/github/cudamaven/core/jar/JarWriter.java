@@ -23,12 +23,16 @@ import java.util.zip.ZipOutputStream;
  * zone.
  */
 final class JarWriter implements Closeable {
+  // On machine code, the default of 6 takes half as long again, to save one or two percent.
+  private static final int LEVEL = 5;
+
   private final ZipOutputStream zip;
   private final LocalDateTime time;
   private final Set<String> written = new HashSet<>();
 
   JarWriter(Path file, Instant timestamp) throws IOException {
     zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(file)));
+    zip.setLevel(LEVEL);
     time = LocalDateTime.ofInstant(timestamp, ZoneOffset.UTC);
   }
 
