@@ -10,7 +10,6 @@ import io.github.cudamaven.core.compiler.HostToolchain;
 import io.github.cudamaven.core.compiler.ShellGuard;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Jobs;
-import io.github.cudamaven.core.engine.ObjectCache;
 import io.github.cudamaven.core.inputs.FileHashes;
 import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.inputs.Fingerprints;
@@ -57,10 +56,12 @@ public final class CmakeBuild {
 
   private final Path root;
   private final CheckoutCache cache;
+  private final Engine engine;
 
-  public CmakeBuild(Machine machine, Target target, CmakeProject project, ObjectCache objects) {
+  public CmakeBuild(Machine machine, Target target, CmakeProject project, Engine engine) {
+    this.engine = engine;
     root = target.project().folders().root();
-    cache = new CheckoutCache(objects, root);
+    cache = new CheckoutCache(engine.cache(), root);
     this.machine = machine;
     this.target = target;
     this.project = project;
@@ -74,8 +75,8 @@ public final class CmakeBuild {
   /** A build folder whose tests are ready to run, and the folders of the libraries in it. */
   public record Tests(Path ctest, Path folder, List<Path> libraryFolders) {}
 
-  public BuildOutput build(NativeInputs inputs, Engine engine, Jobs jobs) {
-    FilesRead read = build(runner(inputs, engine), inputs, jobs, false);
+  public BuildOutput build(NativeInputs inputs, Jobs jobs) {
+    FilesRead read = build(runner(inputs), inputs, jobs, false);
     List<BuiltFile> more =
         new InstalledFiles(target, project, inputs.sources().excludes(), api, machine.log())
             .collect(libraries.built());
@@ -87,11 +88,11 @@ public final class CmakeBuild {
   /**
    * After {@link #build}, builds the targets that it left out. Empty if the project has no tests.
    */
-  public Optional<Tests> buildTests(NativeInputs inputs, Engine engine, Jobs jobs) {
+  public Optional<Tests> buildTests(NativeInputs inputs, Jobs jobs) {
     if (!Files.exists(build.resolve("CTestTestfile.cmake"))) {
       return Optional.empty();
     }
-    CmakeRunner runner = runner(inputs, engine);
+    CmakeRunner runner = runner(inputs);
     if (!libraries.namedTargets().isEmpty()) {
       build(runner, inputs, jobs, true);
     }
@@ -108,7 +109,7 @@ public final class CmakeBuild {
         () -> compile(runner, configure(runner, sources), sources, jobs.limit(), everyTarget));
   }
 
-  private CmakeRunner runner(NativeInputs inputs, Engine engine) {
+  private CmakeRunner runner(NativeInputs inputs) {
     Flags flags = inputs.sources().flags();
     Optional<Path> cmake = machine.host().which("cmake");
     if (cmake.isEmpty()) {
@@ -215,7 +216,7 @@ public final class CmakeBuild {
   }
 
   private FileHashes hashes(Map<String, FileHashes.Known> earlier) {
-    return new FileHashes(root, earlier, build);
+    return new FileHashes(root, earlier, build, engine.installedHashes());
   }
 
   /** A project may write among its sources, which is no edit. */

@@ -13,6 +13,7 @@ import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.inputs.FileHashes;
 import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.inputs.Fingerprints;
+import io.github.cudamaven.core.inputs.InstalledHashes;
 import io.github.cudamaven.core.inputs.Stillness;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
@@ -60,6 +61,7 @@ public final class Engine implements AutoCloseable {
   private final ObjectCache cache;
   private final Jobs jobs;
   private final BuildState earlier;
+  private final InstalledHashes installed;
   private final FileHashes hashes;
   private final Fingerprints fingerprints;
   private final Diagnostics diagnostics;
@@ -80,7 +82,11 @@ public final class Engine implements AutoCloseable {
     this.cache = cache;
     this.jobs = jobs;
     earlier = BuildState.read(stateFile);
-    hashes = new FileHashes(folder, earlier.files());
+    // The folder's name is the variant's, and builds of one variant read much the same files.
+    installed =
+        new InstalledHashes(
+            machine.cache().resolve("hashes").resolve(Disk.name(Disk.parent(stateFile))));
+    hashes = new FileHashes(folder, earlier.files(), null, installed);
     fingerprints = new Fingerprints(folder, Disk.parent(stateFile), hashes);
     diagnostics = new Diagnostics(folder);
   }
@@ -164,6 +170,10 @@ public final class Engine implements AutoCloseable {
 
   public ObjectCache cache() {
     return cache;
+  }
+
+  public InstalledHashes installedHashes() {
+    return installed;
   }
 
   public boolean didWork() {
@@ -315,6 +325,7 @@ public final class Engine implements AutoCloseable {
     if (finished.get() > 0 || hashes.learned()) {
       Json.remember(stateFile, BuildState.of(hashes.all(), done));
     }
+    installed.save(machine.log());
     storing.forEach(CompletableFuture::join);
   }
 }

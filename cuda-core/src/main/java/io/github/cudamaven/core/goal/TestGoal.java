@@ -148,8 +148,8 @@ public final class TestGoal {
     try (Engine engine =
         new Engine(
             machine, project.basedir(), target.workFolder().resolve("tests.state"), cache, jobs)) {
-      return new CmakeBuild(machine, target, requireNonNull(variant.sources().cmake()), cache)
-          .buildTests(new NativeInputs(project, variant.sources()), engine, jobs)
+      return new CmakeBuild(machine, target, requireNonNull(variant.sources().cmake()), engine)
+          .buildTests(new NativeInputs(project, variant.sources()), jobs)
           .map(
               tests ->
                   runner.runCtest(

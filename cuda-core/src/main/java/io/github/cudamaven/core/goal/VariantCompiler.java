@@ -61,8 +61,8 @@ record VariantCompiler(Machine machine, Target target, Engine engine) {
       machine.log().debug("Source digest " + code.get().digest());
       output =
           output.plus(
-              new CmakeBuild(machine, target, sources.cmake(), engine.cache())
-                  .build(new NativeInputs(target.project(), sources), engine, jobs));
+              new CmakeBuild(machine, target, sources.cmake(), engine)
+                  .build(new NativeInputs(target.project(), sources), jobs));
     }
     return output.plus(new BuildOutput(kernels.files(), FilesRead.NOTHING, List.of()));
   }

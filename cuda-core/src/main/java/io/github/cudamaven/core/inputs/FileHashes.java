@@ -47,14 +47,20 @@ public final class FileHashes {
   private final Map<String, Known> earlier;
   private final Map<String, Known> current = new ConcurrentHashMap<>();
   private final @Nullable Path relocated;
+  private final @Nullable InstalledHashes installed;
   private volatile boolean learned;
 
   public FileHashes(Path folder, Map<String, Known> earlier) {
-    this(folder, earlier, null);
+    this(folder, earlier, null, null);
   }
 
   /** Text files under {@code relocated} get the same hash wherever they say that the folder is. */
-  public FileHashes(Path folder, Map<String, Known> earlier, @Nullable Path relocated) {
+  public FileHashes(
+      Path folder,
+      Map<String, Known> earlier,
+      @Nullable Path relocated,
+      @Nullable InstalledHashes installed) {
+    this.installed = installed;
     this.relocated = relocated;
     this.folder = folder;
     this.earlier = earlier;
@@ -79,6 +85,24 @@ public final class FileHashes {
     if (!Files.isRegularFile(file)) {
       return new Known(stamp.text(), false, ABSENT, List.of());
     }
+    if (installed == null || !stamp.trusted() || file.startsWith(folder) || isRelocated(file)) {
+      return hash(name, file, stamp);
+    }
+    known = installed.find(name, stamp);
+    if (known == null) {
+      known = hash(name, file, stamp);
+      installed.add(name, known);
+    } else {
+      learned = true;
+    }
+    return known;
+  }
+
+  private boolean isRelocated(Path file) {
+    return relocated != null && file.startsWith(relocated);
+  }
+
+  private Known hash(String name, Path file, Stamp stamp) {
     // Windows has no change time, and a time stamp can be set back. So the project's own sources
     // are read in every build there, while outputs and the thousands of installed headers are not.
     boolean trusted =
@@ -121,7 +145,7 @@ public final class FileHashes {
           chunk = input.readNBytes(CHUNK)) {
         boolean whole = text.isEmpty() && chunk.length < CHUNK;
         text = text.substring(Math.max(0, text.length() - OVERLAP)) + new String(chunk, ISO_8859_1);
-        if (whole && relocated != null && file.startsWith(relocated)) {
+        if (whole && isRelocated(file)) {
           String place = new String(Disk.portable(folder).getBytes(UTF_8), ISO_8859_1);
           digest.update(text.replace(place, "\0checkout\0").getBytes(ISO_8859_1));
         } else {

@@ -37,6 +37,7 @@ class RebuildHistoryTest {
       """
       #include "value.h"
       #include <sdk.h>
+      #include <installed.h>
       #if __has_include("optional.h")
       #define OPTIONAL 7
       #else
@@ -57,7 +58,7 @@ class RebuildHistoryTest {
   private void create(boolean cmake) {
     space =
         Workspace.withLibrary(folder.resolve("p"), "0")
-            .returning(MAIN, "VALUE + SDK + OPTIONAL + N + vendored() + chosen()");
+            .returning(MAIN, "VALUE + SDK + INSTALLED + OPTIONAL + N + vendored() + chosen()");
     Path root = space.root;
     space.includes.addAll(List.of(root.resolve("first"), root.resolve("second")));
     space.write("second/value.h", "#define VALUE 1\n");
@@ -65,6 +66,8 @@ class RebuildHistoryTest {
     IntStream.range(0, 3).forEach(i -> space.write("sdk" + i + "/sdk.h", "#define SDK " + i));
     Workspace.link(root.resolve("current"), Path.of("sdk0"));
     space.compilerOptions.addAll(List.of("-isystem", root + "/current"));
+    Disk.write(folder.resolve("system/installed.h"), "#define INSTALLED 0\n");
+    space.compilerOptions.addAll(List.of("-isystem", folder + "/system"));
     space.write("blob", "0");
     StaticArchives.ofC(space, "late/libv.a", "int vendored(void) { return 5; }");
     space.linkerOptions.addAll(
@@ -81,7 +84,7 @@ class RebuildHistoryTest {
   /** Changes one input. Half of the files that it writes keep an old time stamp. */
   private void edit() {
     int number = random.nextInt(3);
-    int kind = random.nextInt(13);
+    int kind = random.nextInt(14);
     history.add("edit " + kind + "/" + number);
     Path root = space.root;
     Path shadow =
@@ -113,6 +116,7 @@ class RebuildHistoryTest {
           toggle(
               root.resolve("src/main/cuda/embed.cpp"),
               () -> space.source("embed.cpp", EMBEDDING.formatted(root.resolve("blob"))));
+      case 12 -> write(folder.resolve("system/installed.h"), "#define INSTALLED " + number + "\n");
       default -> write(root.resolve("blob"), "" + number);
     }
   }
@@ -202,9 +206,12 @@ class RebuildHistoryTest {
     Path aside = Files.move(work, folder.resolve("aside"));
     Path objects = space.cache.resolve("objects");
     Path cacheAside = Files.move(Disk.folder(objects), folder.resolve("cache aside"));
+    Path hashes = space.cache.resolve("hashes");
+    Path hashesAside = Files.move(Disk.folder(hashes), folder.resolve("hashes aside"));
     space.build();
     byte[] library = Disk.bytes(space.library());
-    Stream.of(work, objects).forEach(Disk::delete);
+    Stream.of(work, objects, hashes).forEach(Disk::delete);
+    Files.move(hashesAside, hashes);
     Files.move(aside, work);
     Files.move(cacheAside, objects);
     return library;
