@@ -14,11 +14,12 @@ import io.github.cudamaven.core.inputs.Fingerprints;
 import io.github.cudamaven.core.project.Target;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Keeps a CMake project's objects in the cache. Before a build, each missing object that the cache
@@ -114,9 +115,12 @@ final class CachedObjects {
   boolean discardWrong(Fingerprints fingerprints) {
     taken.keySet().removeIf(CachedObjects::withdraw);
     Map<Path, CompileCommand> commands = taken.isEmpty() ? Map.of() : commands();
-    List<Path> wrong = new ArrayList<>();
-    taken.forEach(
-        (object, offer) -> {
+    Set<Path> wrong = ConcurrentHashMap.newKeySet();
+    Parallel.forEachIfMany(
+        taken.entrySet(),
+        each -> {
+          Path object = each.getKey();
+          Taken offer = each.getValue();
           if (!Optional.ofNullable(commands.get(object))
                   .flatMap(this::key)
                   .equals(Optional.of(offer.key()))
@@ -128,6 +132,16 @@ final class CachedObjects {
     wrong.forEach(taken::remove);
     Disk.delete(stateFile);
     return !wrong.isEmpty();
+  }
+
+  /** The objects that were taken, and that {@link #discardWrong} has left. */
+  List<CmakeOutputs.Made> checked() {
+    return taken.entrySet().stream()
+        .map(
+            each ->
+                new CmakeOutputs.Made(
+                    each.getKey(), each.getValue().read(), each.getValue().fingerprint()))
+        .toList();
   }
 
   /** Returns whether the offer was still there. */

@@ -246,7 +246,8 @@ public final class CmakeBuild {
     CachedObjects cached = new CachedObjects(toolchain, cache, build);
     cached.discardUnchecked();
     Stream.concat(configured.filesRead(), configured.commandFiles()).forEach(hashes::of);
-    CmakeOutputs outputs = new CmakeOutputs(toolchain, api, build, hashes, sources, null);
+    ObjectInputs objects = new ObjectInputs(toolchain.target, build, sources);
+    CmakeOutputs outputs = new CmakeOutputs(toolchain, api, build, hashes, objects);
     // What an interrupted build finished is as good as any other output.
     Map<String, String> known =
         outputs.deleteOutdated(
@@ -286,9 +287,11 @@ public final class CmakeBuild {
         failure = e;
       }
       after = hashes(hashes.all());
-      outputs = new CmakeOutputs(toolchain, api, build, after, sources, outputs);
+      outputs = new CmakeOutputs(toolchain, api, build, after, objects);
     } while (cached.discardWrong(outputs.fingerprints));
-    Map<String, String> made = outputs.record(known, since(start, configured.trace()));
+    objects.save();
+    Map<String, String> made =
+        outputs.record(outputs.adding(known, cached.checked()), since(start, configured.trace()));
     FilesRead read = outputs.filesRead(targets.isEmpty() ? List.of() : libraries.leftOut());
     // The hashes from before the build win, so that an edit during it is seen by the next.
     Map<String, FileHashes.Known> files = after.all();

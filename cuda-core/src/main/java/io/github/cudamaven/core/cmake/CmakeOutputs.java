@@ -3,6 +3,7 @@ package io.github.cudamaven.core.cmake;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.compiler.HostToolchain;
+import io.github.cudamaven.core.engine.Parallel;
 import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.inputs.FileHashes;
@@ -15,17 +16,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 final class CmakeOutputs {
   /** How the depfile of a target's link ends. */
   static final String LINK_DEPFILE = ".link.d";
+
+  private static final Pattern IN_A_TARGET = Pattern.compile("(.*/)?CMakeFiles/[^/]+\\.dir/.*");
 
   /** An output, with what it was made from. */
   record Made(Path file, Dependencies read, String fingerprint) {}
@@ -46,52 +47,27 @@ final class CmakeOutputs {
   private final Path root;
   private final Path build;
   private final Map<Path, Dependencies> outputs = new TreeMap<>();
-  private final Map<String, Dependencies> byVersion = new HashMap<>();
 
-  /**
-   * {@code sources} stand in for the depfile of a compiler that writes none, as with MSVC. The
-   * depfile of an object that {@code before} has seen is not read again.
-   */
   CmakeOutputs(
-      HostToolchain toolchain,
-      FileApi api,
-      Path build,
-      FileHashes hashes,
-      Collection<String> sources,
-      @Nullable CmakeOutputs before) {
+      HostToolchain toolchain, FileApi api, Path build, FileHashes hashes, ObjectInputs objects) {
     this.toolchain = toolchain;
     this.build = build;
     root = toolchain.target.project().folders().root();
     fingerprints = new Fingerprints(root, toolchain.target.workFolder(), hashes);
     List<FileApi.CmakeTarget> targets = api.targets(CmakeSettings.buildType(toolchain.target));
-    OptionWords options =
-        new OptionWords(
-            targets.stream().flatMap(each -> each.compileOptions().stream()).toList(), build);
-    List<String> searchPath = absolute(build, options.includeFolders());
-    searchPath.addAll(api.implicitIncludeFolders());
-    Dependencies.Coverage coverage =
-        options.readUnlistedFiles()
-            ? Dependencies.Coverage.INCOMPLETE
-            : Dependencies.Coverage.WITHOUT_ASSEMBLER;
+    List<Path> compiled = new ArrayList<>();
     Map<String, Path> linkDepfiles = new HashMap<>();
-    UnaryOperator<String> spellings = Dependencies.spellings(build, root);
-    for (Path file : Disk.files(build)) {
+    Set<Path> files = new HashSet<>(Disk.files(build));
+    for (Path file : files) {
       String name = Disk.name(file);
       if (name.endsWith(LINK_DEPFILE)) {
         linkDepfiles.put(name, file);
-      } else if (isCompiled(file)
-          && Disk.portable(build.relativize(file)).matches("(.*/)?CMakeFiles/[^/]+\\.dir/.*")) {
-        String version = key(file);
-        Dependencies known = before == null ? null : before.byVersion.get(version);
-        if (known == null) {
-          List<String> read = new ArrayList<>(headers(file).orElse(sources));
-          read.addAll(options.files());
-          known = Dependencies.of(read, searchPath, coverage, spellings);
-        }
-        byVersion.put(version, known);
-        outputs.put(file, known);
+      } else if (isCompiled(file, files)
+          && IN_A_TARGET.matcher(Disk.portable(build.relativize(file))).matches()) {
+        compiled.add(file);
       }
     }
+    outputs.putAll(objects.of(compiled, api));
     for (FileApi.CmakeTarget target : targets) {
       if (target.artifact() != null
           && !target.linkOptions().isEmpty()
@@ -103,25 +79,12 @@ final class CmakeOutputs {
   }
 
   /** An object, or something else with a depfile, such as a precompiled header or PTX. */
-  private static boolean isCompiled(Path file) {
-    return Disk.name(file).endsWith(".o")
-        || Disk.name(file).endsWith(".obj")
-        || Stream.of(".d", ".depend")
-            .anyMatch(ending -> Files.exists(file.resolveSibling(Disk.name(file) + ending)));
-  }
-
-  /** The files in an object's depfile. FindCUDA keeps its list in a CMake file. */
-  private static Optional<Collection<String>> headers(Path object) {
-    Path depfile = object.resolveSibling(Disk.name(object) + ".d");
-    Path list = object.resolveSibling(Disk.name(object) + ".depend");
-    if (Files.exists(depfile)) {
-      return Optional.of(Depfile.make(Disk.read(depfile)));
-    }
-    if (Files.exists(list)) {
-      Matcher quoted = Pattern.compile("(?m)^ \"(.*)\"$").matcher(Disk.read(list));
-      return Optional.of(quoted.results().map(match -> match.group(1)).toList());
-    }
-    return Optional.empty();
+  private static boolean isCompiled(Path file, Set<Path> all) {
+    String name = Disk.name(file);
+    return name.endsWith(".o")
+        || name.endsWith(".obj")
+        || all.contains(file.resolveSibling(name + ".d"))
+        || all.contains(file.resolveSibling(name + ".depend"));
   }
 
   private Dependencies linked(FileApi.CmakeTarget target, @Nullable Path depfile) {
@@ -142,7 +105,7 @@ final class CmakeOutputs {
         root);
   }
 
-  private static List<String> absolute(Path folder, Collection<String> files) {
+  static List<String> absolute(Path folder, Collection<String> files) {
     return files.stream()
         .map(file -> folder.resolve(file).toString())
         .collect(Collectors.toCollection(ArrayList::new));
@@ -150,16 +113,20 @@ final class CmakeOutputs {
 
   /** Deletes each output whose fingerprint does not match, and returns those that stay. */
   Map<String, String> deleteOutdated(Map<String, String> known) {
-    Map<String, String> kept = new TreeMap<>();
-    outputs.forEach(
-        (file, read) -> {
-          String fingerprint = known.getOrDefault(key(file), Fingerprints.UNKNOWN);
-          if (fingerprints.matches(read, fingerprint)) {
-            kept.put(key(file), fingerprint);
-          } else {
-            delete(file);
+    Map<String, String> kept = new ConcurrentSkipListMap<>();
+    Parallel.forEachIfMany(
+        outputs.entrySet(),
+        output -> {
+          String key = key(output.getKey());
+          String fingerprint = known.getOrDefault(key, Fingerprints.UNKNOWN);
+          if (fingerprints.matches(output.getValue(), fingerprint)) {
+            kept.put(key, fingerprint);
           }
         });
+    outputs.keySet().stream()
+        .filter(file -> !kept.containsKey(key(file)))
+        .toList()
+        .forEach(CmakeOutputs::delete);
     return kept;
   }
 
@@ -169,16 +136,26 @@ final class CmakeOutputs {
     Disk.delete(output);
   }
 
+  /** An object from the cache brings its fingerprint, which holds whatever was edited meanwhile. */
+  Map<String, String> adding(Map<String, String> known, List<Made> cached) {
+    Map<String, String> all = new HashMap<>(known);
+    for (Made object : cached) {
+      if (object.read().equals(outputs.get(object.file()))) {
+        all.put(key(object.file()), object.fingerprint());
+      }
+    }
+    return all;
+  }
+
   /** Adds the outputs that a build has made to those that were known. */
   Map<String, String> record(Map<String, String> known, Stillness still) {
     Map<String, String> all = new TreeMap<>();
     outputs.forEach(
-        (file, read) ->
-            all.put(
-                key(file),
-                known.containsKey(key(file))
-                    ? known.get(key(file))
-                    : fingerprints.ofFinished(read, still)));
+        (file, read) -> {
+          String key = key(file);
+          all.put(
+              key, known.containsKey(key) ? known.get(key) : fingerprints.ofFinished(read, still));
+        });
     return all;
   }
 

@@ -38,6 +38,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -96,17 +97,26 @@ public final class Engine implements AutoCloseable {
    * count includes.
    */
   public void run(List<Step> steps, int later) {
-    List<Pending> pending = new ArrayList<>();
-    for (Step step : steps) {
-      BuildState.Done before = earlier.find(step.id());
-      String cause = considered.putIfAbsent(step.id(), step) == null ? cause(step, before) : null;
-      if (cause != null) {
-        pending.add(
-            new Pending(step, cause, before == null ? estimate(step) : before.result().seconds()));
-      } else if (before != null) {
-        done.putIfAbsent(step.id(), before);
-      }
-    }
+    List<Step> unseen =
+        steps.stream().filter(step -> considered.putIfAbsent(step.id(), step) == null).toList();
+    Map<String, Pending> outdated = new ConcurrentHashMap<>();
+    Parallel.forEachIfMany(
+        unseen,
+        step -> {
+          BuildState.Done before = earlier.find(step.id());
+          String cause = cause(step, before);
+          if (cause != null) {
+            double cost = before == null ? estimate(step) : before.result().seconds();
+            outdated.put(step.id(), new Pending(step, cause, cost));
+          } else if (before != null) {
+            done.put(step.id(), before);
+          }
+        });
+    List<Pending> pending =
+        unseen.stream()
+            .map(step -> outdated.get(step.id()))
+            .filter(Objects::nonNull)
+            .collect(Collectors.toCollection(ArrayList::new));
     if (pending.isEmpty()) {
       return;
     }

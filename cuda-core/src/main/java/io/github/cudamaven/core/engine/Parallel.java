@@ -1,9 +1,8 @@
 package io.github.cudamaven.core.engine;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
@@ -20,7 +19,14 @@ import java.util.function.Supplier;
  * ended.
  */
 public final class Parallel {
+  private static final int MANY = 50;
+
   private Parallel() {}
+
+  /** For short checks that start no program. With few of them, threads cost more than they save. */
+  public static <T> void forEachIfMany(Collection<T> items, Consumer<T> check) {
+    (items.size() < MANY ? items.stream() : items.parallelStream()).forEach(check);
+  }
 
   public static <T, R> List<R> map(List<T> items, int threads, Function<T, R> task) {
     if (items.size() <= 1) {
@@ -78,14 +84,11 @@ public final class Parallel {
 
   /** Starts a task now. The result waits for it, and throws what it threw. */
   public static <R> Supplier<R> start(Supplier<R> task) {
-    CompletableFuture<R> result = CompletableFuture.supplyAsync(task);
-    return () -> {
-      try {
-        return result.join();
-      } catch (CompletionException e) {
-        throw e.getCause() instanceof RuntimeException failure ? failure : e;
-      }
-    };
+    FutureTask<R> result = new FutureTask<>(task::get);
+    Thread thread = new Thread(result, "cuda-background");
+    thread.setDaemon(true);
+    thread.start();
+    return () -> await(result);
   }
 
   private static void stop(ExecutorService pool) {
