@@ -17,6 +17,7 @@ public final class Benchmark {
       switch (name) {
         case "builds" -> Builds.compare(folder);
         case "trees" -> Builds.compareOtherTrees(folder);
+        case "mvnd" -> Builds.compareUnderMvnd(folder);
         case "nvrtc" -> Parts.nvrtc(folder);
         case "scale" -> Scale.measure(folder);
         case "binaries" -> Parts.binaries(folder);
@@ -24,7 +25,7 @@ public final class Benchmark {
         case "loader" -> Parts.loader(folder);
         default ->
             throw new IllegalArgumentException(
-                name + " is none of builds, trees, nvrtc, scale, binaries, bindings, loader");
+                name + " is none of builds, trees, mvnd, nvrtc, scale, binaries, bindings, loader");
       }
       Disk.delete(folder);
     }

@@ -11,6 +11,8 @@ import java.util.function.Consumer;
 /** Whole mvn package runs, taking turns with exec-maven-plugin, CMake, Ninja and ccache. */
 final class Builds {
   private static final int ROUNDS = 3;
+  // So many builds warm a daemon up, and so many are timed in each scenario.
+  private static final int MVND_BUILDS = 15;
   private static final int PLAIN_FILES = 12;
   static final String ARCHITECTURES =
       "-Dcuda.architectures=75-real;80-real;86-real;89-real;90-real;120";
@@ -57,6 +59,39 @@ final class Builds {
       builds.round(folder.resolve("plain"), round, Side.values());
       builds.oneJvm(folder.resolve("plain"));
       Disk.children(folder).forEach(Disk::delete);
+    }
+    builds.print();
+  }
+
+  /**
+   * Edits under the mvnd on PATH, with a daemon for each side. The times are those that Maven
+   * prints, as a client's start depends on how mvnd was installed.
+   */
+  static void compareUnderMvnd(Path folder) {
+    Builds builds = new Builds();
+    Map<Side, Sample> samples = new EnumMap<>(Side.class);
+    for (Side side : Side.values()) {
+      samples.put(side, checkout(folder, "mvnd", side, Builds::plainFiles));
+    }
+    try {
+      for (int turn = 0; turn < 3 * MVND_BUILDS; turn++) {
+        boolean edits = turn < 2 * MVND_BUILDS;
+        for (Side side : Side.values()) {
+          Sample sample = samples.get(side);
+          if (edits) {
+            sample.editJni(turn);
+          }
+          sample.mvnd("package", ARCHITECTURES);
+          if (turn >= MVND_BUILDS) {
+            builds.record(
+                side,
+                edits ? "one C++ file edited, under mvnd" : "nothing changed, under mvnd",
+                sample.figure("Total time: +([\\d.]+) s"));
+          }
+        }
+      }
+    } finally {
+      samples.values().forEach(sample -> sample.mvnd("--stop"));
     }
     builds.print();
   }

@@ -74,8 +74,17 @@ final class Sample {
 
   /** Returns the seconds that a whole Maven run takes. */
   double maven(String... arguments) {
-    List<String> command =
-        new ArrayList<>(List.of("mvn", "--batch-mode", "-Dcuda.cacheDirectory=" + cache));
+    return maven(List.of("mvn"), arguments);
+  }
+
+  /** Runs mvnd with a daemon that serves this project alone. */
+  void mvnd(String... arguments) {
+    maven(List.of("mvnd", "-Dmvnd.daemonStorage=" + root + "-daemon"), arguments);
+  }
+
+  private double maven(List<String> program, String... arguments) {
+    List<String> command = new ArrayList<>(program);
+    command.addAll(List.of("--batch-mode", "-Dcuda.cacheDirectory=" + cache));
     command.addAll(List.of(arguments));
     return run(command.toArray(String[]::new));
   }
