@@ -146,7 +146,6 @@ final class CachedObjects {
 
   /** Returns whether the offer was still there. */
   private static boolean withdraw(Path object) {
-
     return beside(object, ".cached").toFile().delete();
   }
 
