@@ -184,7 +184,6 @@ public final class CmakeBuild {
       CmakeRunner runner, List<String> sources, List<String> madeBefore) {
     ConfiguredFiles files = new ConfiguredFiles(Disk.folder(build), madeBefore);
     long start = System.currentTimeMillis();
-    Path traceFile = build.resolve("trace.json");
     // A project may turn this off, and must not leave the commands of its old settings behind.
     Disk.delete(build.resolve("compile_commands.json"));
     api.ask();
@@ -192,18 +191,16 @@ public final class CmakeBuild {
         new CompilerChecks(cache, target, build, scripts -> setupWithPath(runner, scripts));
     boolean cached = !machine.host().isWindows();
     List<String> known = cached ? checks.restore(hashes(Map.of())) : List.of();
-    runner.configure(traceFile, known);
+    ConfigureTrace trace = configureWith(runner, known);
     checkToolkit();
     List<String> scripts = api.scripts();
-    ConfigureTrace trace = ConfigureTrace.read(traceFile, scripts, build);
-    Disk.delete(traceFile);
     CmakeState.Configured read =
         new CmakeState.Configured(
             setup(runner, scripts), scripts, trace, files.finish(), Fingerprints.UNKNOWN);
     FileHashes hashes = hashes(Map.of());
     String fingerprint = fingerprint(read, sources, hashes);
     Stillness still = since(start, trace);
-    if (cached && known.isEmpty()) {
+    if (cached && known.isEmpty() && trace.tools().isEmpty()) {
       checks.store(read.filesRead().toList(), hashes, still);
     }
     boolean steady =
@@ -213,6 +210,25 @@ public final class CmakeBuild {
     return steady
         ? new CmakeState.Configured(read.setup(), scripts, trace, read.made(), fingerprint)
         : read;
+  }
+
+  /** Starts again without the {@code known} compiler checks if they may have been in the way. */
+  private ConfigureTrace configureWith(CmakeRunner runner, List<String> known) {
+    Path traceFile = build.resolve("trace.json");
+    try {
+      runner.configure(traceFile, known);
+      ConfigureTrace trace = ConfigureTrace.read(traceFile, api.scripts(), build);
+      Disk.delete(traceFile);
+      if (known.isEmpty() || trace.tools().isEmpty()) {
+        return trace;
+      }
+    } catch (CudaException e) {
+      if (known.isEmpty()) {
+        throw e;
+      }
+    }
+    Disk.delete(build.resolve("CMakeCache.txt"));
+    return configureWith(runner, List.of());
   }
 
   private FileHashes hashes(Map<String, FileHashes.Known> earlier) {

@@ -24,7 +24,8 @@ import java.util.stream.Collectors;
 /**
  * What CMake finds out about the compilers in a new build folder, which takes it seconds for CUDA.
  * Given that from the cache, it starts as it does in a folder that it has configured before. All of
- * the project's own code still runs.
+ * the project's own code still runs. The results would override a tool that this code chooses, so
+ * they are not for a project that does.
  */
 record CompilerChecks(
     CheckoutCache cache,
@@ -33,8 +34,9 @@ record CompilerChecks(
     Function<List<String>, Map<String, String>> setup) {
   private static final Pattern TOOL =
       Pattern.compile(
-          "(?m)^CMAKE_(AR|RANLIB|LINKER|STRIP|NM|OBJCOPY|OBJDUMP|READELF|DLLTOOL|ADDR2LINE|TAPI|MT|INSTALL_NAME_TOOL"
-              + "|UNAME|EXECUTABLE_FORMAT|PLATFORM_INFO_INITIALIZED|\\w+_COMPILER(_AR|_RANLIB|_CLANG_SCAN_DEPS)?):.*");
+          "(?m)^("
+              + ConfigureTrace.TOOL
+              + "|CMAKE_(UNAME|EXECUTABLE_FORMAT|PLATFORM_INFO_INITIALIZED)):.*");
   private static final Pattern COMPILER =
       Pattern.compile("(?m)^set\\(CMAKE_\\w+_COMPILER \"(/.*)\"\\)");
   private static final Pattern TESTED =

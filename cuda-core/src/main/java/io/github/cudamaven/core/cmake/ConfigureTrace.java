@@ -37,13 +37,20 @@ import java.util.stream.Stream;
  * @param undeclared those of them that no DEPENDS names, so that Ninja and Make do not watch them
  * @param globs the listings that it asks for; if(EXISTS) asks for one of a single name
  * @param written the files outside the build folder that it writes, which are no inputs
+ * @param tools the variables such as CMAKE_CXX_COMPILER and CMAKE_AR that it sets
  */
 record ConfigureTrace(
     Set<String> configured,
     Map<String, Set<String>> commands,
     Set<String> undeclared,
     Set<Glob> globs,
-    Set<String> written) {
+    Set<String> written,
+    Set<String> tools) {
+  static final String TOOL =
+      "CMAKE_(AR|RANLIB|LINKER|STRIP|NM|OBJCOPY|OBJDUMP|READELF|DLLTOOL|ADDR2LINE|TAPI|MT|INSTALL_NAME_TOOL"
+          + "|\\w+_COMPILER(_AR|_RANLIB|_CLANG_SCAN_DEPS)?)";
+  private static final Pattern TOOL_NAME = Pattern.compile(TOOL);
+  private static final Pattern TOOL_FIRST = Pattern.compile("\\{\"args\":\\[\"" + TOOL + "\"");
   private static final String COMMAND = "\"cmd\":\"";
   private static final Pattern OF_INTEREST =
       Pattern.compile(
@@ -67,6 +74,7 @@ record ConfigureTrace(
             new TreeMap<>(),
             new TreeSet<>(),
             new LinkedHashSet<>(),
+            new TreeSet<>(),
             new TreeSet<>());
     Set<Path> own =
         scripts.stream().map(script -> Path.of(script).normalize()).collect(Collectors.toSet());
@@ -104,6 +112,7 @@ record ConfigureTrace(
     int command = line.indexOf(COMMAND);
     return command >= 0
         && (OF_INTEREST.matcher(line).region(command + COMMAND.length(), line.length()).lookingAt()
+            || TOOL_FIRST.matcher(line).lookingAt()
             || line.contains("\"EXISTS\"")
             || line.contains("\"OPTIONAL\""));
   }
@@ -114,9 +123,10 @@ record ConfigureTrace(
         line.args().stream().flatMap(each -> Arrays.stream(each.split(";"))).toList();
     String first = line.args().get(0);
     addListings(command, words, folders);
-    if (command.matches("(else)?if|while|include")) {
+    if (command.matches("(else)?if|while|include|mark_as_advanced")) {
       return;
     }
+    words.stream().filter(TOOL_NAME.asMatchPredicate()).forEach(tools::add);
     outputs(command, words)
         .filter(word -> new File(word).isAbsolute() && !word.contains("$<"))
         .map(word -> Path.of(word).normalize())

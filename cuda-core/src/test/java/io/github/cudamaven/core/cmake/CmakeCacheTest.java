@@ -273,12 +273,10 @@ class CmakeCacheTest {
 
   @Test
   void aProjectThatAsksWhetherAToolIsSetGetsTheSameAnswerEachTime() {
-    Workspace space = checkout("p", "FIRST", "");
-    space.source(
-        "CMakeLists.txt",
-        "set(first 0)\nif(NOT CMAKE_AR)\nset(first 1)\nendif()\n"
-            + Disk.read(space.root.resolve("src/main/cuda/CMakeLists.txt"))
-            + "target_compile_definitions(x PRIVATE FIRST=${first})");
+    Workspace space =
+        before(
+            checkout("p", "FIRST", "target_compile_definitions(x PRIVATE FIRST=${first})"),
+            "set(first 0)\nif(NOT CMAKE_AR)\nset(first 1)\nendif()");
     cleanBuild(space);
     cleanBuild(space);
     assertThat(space.runJava("Lib")).isEqualTo("cpu 1");
@@ -289,6 +287,57 @@ class CmakeCacheTest {
     Workspace space = checkout("p", "VALUE", "if(NOT DEFINED CMAKE_CUDA_HOST_COMPILER)\nendif()\n");
     assertThat(cleanBuild(space)).contains("CMakeCXXCompilerId");
     assertThat(cleanBuild(space)).doesNotContain("CMakeCXXCompilerId");
+  }
+
+  /** In each, "better" is a compiler that is installed between two builds, and then removed. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "find_program(BEST NAMES better g++ HINTS ${tools})\nset(CMAKE_CXX_COMPILER ${BEST})",
+        "if(EXISTS ${tools}/better)\nset(CMAKE_CXX_COMPILER ${tools}/better)\nendif()",
+        "execute_process(COMMAND sh -c \"ls ${tools}/better || ls ${tools}/g++\""
+            + " OUTPUT_VARIABLE CMAKE_CXX_COMPILER OUTPUT_STRIP_TRAILING_WHITESPACE)"
+      })
+  void aProjectThatChoosesItsCompilerChoosesAgainAfterAClean(String choice) {
+    Workspace space = before(checkout("p", "BETTER", ""), choice);
+    space.source("value.h", "#ifndef BETTER\n#define BETTER 0\n#endif\n");
+    cleanBuild(space);
+    Path better = Workspace.script(folder.resolve("tools/better"), "exec g++ -DBETTER=1 \"$@\"");
+    cleanBuild(space);
+    assertThat(space.runJava("Lib")).isEqualTo("cpu 1");
+    Disk.delete(better);
+    cleanBuild(space);
+    assertThat(space.runJava("Lib")).isEqualTo("cpu 0");
+  }
+
+  @Test
+  void aProjectThatRefusesTheCachedCompilerGetsTheOneThatItChose() {
+    String ifThere = "if(EXISTS ${tools}/better)\n%s\nendif()\n";
+    String refusal =
+        "if(NOT CMAKE_CXX_COMPILER MATCHES better$)\nmessage(FATAL_ERROR old)\nendif()";
+    Workspace space =
+        before(
+            checkout("p", "VALUE", ifThere.formatted(refusal)),
+            ifThere.formatted("set(CMAKE_CXX_COMPILER ${tools}/better)"));
+    cleanBuild(space);
+    Workspace.script(folder.resolve("tools/better"), "exec g++ \"$@\"");
+    cleanBuild(space);
+    assertThat(buildFile(space, "compile_commands.json")).contains("tools/better");
+  }
+
+  @Test
+  void compilerChecksAreReusedIfTheProjectsChoiceOfAToolDoesNotRun() {
+    Workspace space =
+        before(checkout("p", "VALUE", ""), "if(SYCL)\nset(CMAKE_CXX_COMPILER icpx)\nendif()");
+    assertThat(cleanBuild(space)).contains("CMakeCXXCompilerId");
+    assertThat(cleanBuild(space)).doesNotContain("CMakeCXXCompilerId");
+  }
+
+  /** Puts code in front of project(). */
+  private Workspace before(Workspace space, String code) {
+    String rest = Disk.read(space.root.resolve("src/main/cuda/CMakeLists.txt"));
+    return space.source(
+        "CMakeLists.txt", "set(tools %s)\n%s\n%s".formatted(folder.resolve("tools"), code, rest));
   }
 
   @Test
