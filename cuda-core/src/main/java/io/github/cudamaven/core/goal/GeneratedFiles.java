@@ -21,6 +21,7 @@ import java.util.zip.ZipFile;
  * of earlier builds.
  */
 final class GeneratedFiles {
+  // Nothing else says which files are ours, so every version must read this as it stands.
   private record Placed(Map<String, String> stamps) {}
 
   private final Path folder;
@@ -31,7 +32,8 @@ final class GeneratedFiles {
   GeneratedFiles(Path folder, Path stateFile) {
     this.folder = folder;
     this.stateFile = stateFile;
-    before = Json.recall(stateFile, Placed.class).map(Placed::stamps).orElse(Map.of());
+    before =
+        Json.recallFromAnyVersion(stateFile, Placed.class).map(Placed::stamps).orElse(Map.of());
   }
 
   void put(String name, byte[] bytes) {
