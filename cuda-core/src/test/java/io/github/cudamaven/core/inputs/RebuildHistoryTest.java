@@ -48,6 +48,7 @@ class RebuildHistoryTest {
       #endif
       extern "C" { int vendored(); int chosen(); int f0() { return 10; } int f1() { return 11; } int f2() { return 12; } }
       """;
+  private static final String LINKING = "target_link_libraries(x v)\n";
   private static final String EMBEDDING = "asm(\".section .rodata\\n.incbin \\\"%s\\\"\\n.text\");";
 
   @TempDir Path folder;
@@ -77,14 +78,14 @@ class RebuildHistoryTest {
             "-Wl," + space.write("link.ld", "chosen = f0;")));
     space.links.add("v");
     if (cmake) {
-      space.withCmake("target_link_libraries(x v)\n");
+      space.withCmake(LINKING);
     }
   }
 
   /** Changes one input. Half of the files that it writes keep an old time stamp. */
   private void edit() {
     int number = random.nextInt(3);
-    int kind = random.nextInt(14);
+    int kind = random.nextInt(16);
     history.add("edit " + kind + "/" + number);
     Path root = space.root;
     Path shadow =
@@ -117,6 +118,18 @@ class RebuildHistoryTest {
               root.resolve("src/main/cuda/embed.cpp"),
               () -> space.source("embed.cpp", EMBEDDING.formatted(root.resolve("blob"))));
       case 12 -> write(folder.resolve("system/installed.h"), "#define INSTALLED " + number + "\n");
+      case 13 -> {
+        if (space.cmake != null) {
+          space.withCmake(
+              LINKING
+                  + "target_include_directories(x BEFORE PRIVATE %s/own%d)\n"
+                      .formatted(root, number));
+        }
+      }
+      case 14 -> {
+        Path own = root.resolve("own" + number + "/value.h");
+        toggle(own, () -> write(own, "#define VALUE 3" + number + "\n"));
+      }
       default -> write(root.resolve("blob"), "" + number);
     }
   }
