@@ -1,18 +1,23 @@
 package io.github.cudamaven.core.testing;
 
+import static java.util.stream.Collectors.joining;
+
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One tool of NVIDIA's compute-sanitizer. */
 public record Sanitizer(Path program, Tool tool) {
-  /** The exit code for a program that succeeded while the tool found errors. */
-  static final int FOUND_ERRORS = 86;
+  /** The exit code if the tool found errors, however the program ended. */
+  private static final int FOUND_ERRORS = 86;
 
   /** What it looks for. */
   public enum Tool {
@@ -41,21 +46,36 @@ public record Sanitizer(Path program, Tool tool) {
     return new Sanitizer(program, tool);
   }
 
-  /** What goes before a command. A test that makes no CUDA call is no error. */
-  List<String> arguments() {
-    return List.of(
-        program.toString(),
-        "--tool",
-        UserInput.label(tool),
-        "--error-exitcode",
-        Integer.toString(FOUND_ERRORS),
-        "--require-cuda-init",
-        "no",
-        "--target-processes",
-        "all");
+  /** A test that makes no CUDA call is no error. */
+  List<String> watching(List<String> command) {
+    return Stream.concat(
+            Stream.of(
+                program.toString(),
+                "--tool",
+                UserInput.label(tool),
+                "--error-exitcode",
+                Integer.toString(FOUND_ERRORS),
+                "--require-cuda-init",
+                "no",
+                "--target-processes",
+                "all"),
+            command.stream())
+        .toList();
   }
 
-  String verdict() {
-    return "compute-sanitizer's " + UserInput.label(tool) + " found errors";
+  /** Empty if it found nothing. */
+  Optional<TestResult> failure(String name, ProcessResult run, double seconds) {
+    String verdict = "compute-sanitizer's " + UserInput.label(tool) + " found errors";
+    return run.status() == FOUND_ERRORS
+        ? Optional.of(
+            new TestResult(name, TestResult.Outcome.FAILED, verdict, run.output(), seconds))
+        : Optional.empty();
+  }
+
+  /** A run without what the program itself printed. */
+  static ProcessResult ownLines(ProcessResult run) {
+    return new ProcessResult(
+        run.status(),
+        run.output().lines().filter(line -> line.startsWith("=========")).collect(joining("\n")));
   }
 }

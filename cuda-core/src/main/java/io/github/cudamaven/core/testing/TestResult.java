@@ -1,6 +1,7 @@
 package io.github.cudamaven.core.testing;
 
 import io.github.cudamaven.core.process.ProcessResult;
+import java.util.List;
 
 /**
  * How one test program ended.
@@ -32,6 +33,15 @@ public record TestResult(
       message += signal(result.status() - 128);
     }
     return new TestResult(name, outcome, message, result.output(), seconds);
+  }
+
+  /** This result, unless the same test has failed only in another run. */
+  TestResult unlessFailedIn(List<TestResult> others) {
+    return others.stream()
+        .filter(other -> other.name.equals(name) && other.outcome == Outcome.FAILED)
+        .filter(other -> outcome != Outcome.FAILED)
+        .findFirst()
+        .orElse(this);
   }
 
   private static String signal(int number) {

@@ -9,59 +9,74 @@ import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs test programs one at a time, as they share a GPU. */
+/**
+ * Runs test programs one at a time, as they share a GPU. A sanitizer's run is a second one, which
+ * can only make the result worse: the tool exits with 0 for a program that fails before its first
+ * CUDA call.
+ */
 public record TestRunner(Machine machine, @Nullable Sanitizer sanitizer) {
   public TestResult run(String name, Path program, Path folder, List<Path> libraryFolders) {
+    List<String> command = List.of(program.toString());
     long start = System.nanoTime();
-    ProcessResult result = start(List.of(program.toString()), folder, libraryFolders);
-    double seconds = (System.nanoTime() - start) / 1e9;
-    return sanitizer != null && result.status() == Sanitizer.FOUND_ERRORS
-        ? new TestResult(
-            name, TestResult.Outcome.FAILED, sanitizer.verdict(), result.output(), seconds)
-        : TestResult.of(name, result, seconds);
+    ProcessResult alone = start(command, folder, libraryFolders);
+    TestResult result = TestResult.of(name, alone, secondsSince(start));
+    if (sanitizer == null || result.outcome() == TestResult.Outcome.SKIPPED) {
+      return result;
+    }
+    ProcessResult watched = start(sanitizer.watching(command), folder, libraryFolders);
+    return sanitizer
+        .failure(name, watched, secondsSince(start))
+        .orElse(result.unlessFailedIn(List.of(TestResult.of(name, watched, secondsSince(start)))));
+  }
+
+  private static double secondsSince(long start) {
+    return (System.nanoTime() - start) / 1e9;
   }
 
   /** Runs all the tests of a CMake build folder. A sanitizer watches them all at once. */
   public List<TestResult> runCtest(Path ctest, Path build, List<Path> libraryFolders) {
+    List<String> command =
+        List.of(
+            ctest.toString(),
+            "-T",
+            "Test",
+            "--no-compress-output",
+            "--test-output-size-failed",
+            "1000000");
     Path reports = build.resolve("Testing");
     Disk.delete(reports);
-    ProcessResult result =
-        start(
-            List.of(
-                ctest.toString(),
-                "-T",
-                "Test",
-                "--no-compress-output",
-                "--test-output-size-failed",
-                "1000000"),
-            build,
-            libraryFolders);
-    List<TestResult> results = new ArrayList<>();
-    Disk.files(reports).stream()
+    ProcessResult alone = start(command, build, libraryFolders);
+    List<TestResult> results = reportsIn(reports);
+    if (results.isEmpty() && !alone.succeeded()) {
+      throw new CudaException("CTest failed:", alone.tail(20), "");
+    }
+    if (sanitizer == null || results.isEmpty()) {
+      return results;
+    }
+    Disk.delete(reports);
+    ProcessResult watched = start(sanitizer.watching(command), build, libraryFolders);
+    List<TestResult> second = reportsIn(reports);
+    if (second.isEmpty() && !watched.succeeded()) {
+      throw new CudaException("CTest failed under compute-sanitizer:", watched.tail(20), "");
+    }
+    return Stream.concat(
+            results.stream().map(result -> result.unlessFailedIn(second)),
+            sanitizer.failure("compute-sanitizer", Sanitizer.ownLines(watched), 0).stream())
+        .toList();
+  }
+
+  private static List<TestResult> reportsIn(Path folder) {
+    return Disk.files(folder).stream()
         .filter(file -> file.endsWith("Test.xml"))
-        .forEach(file -> results.addAll(CtestReport.read(file)));
-    if (results.isEmpty() && !result.succeeded()) {
-      throw new CudaException("CTest failed:", result.tail(20), "");
-    }
-    if (sanitizer != null && result.status() == Sanitizer.FOUND_ERRORS) {
-      String findings =
-          result
-              .output()
-              .lines()
-              .filter(line -> line.startsWith("========="))
-              .collect(joining("\n"));
-      results.add(
-          new TestResult(
-              "compute-sanitizer", TestResult.Outcome.FAILED, sanitizer.verdict(), findings, 0));
-    }
-    return results;
+        .flatMap(file -> CtestReport.read(file).stream())
+        .toList();
   }
 
   private ProcessResult start(List<String> command, Path folder, List<Path> libraryFolders) {
@@ -84,9 +99,7 @@ public record TestRunner(Machine machine, @Nullable Sanitizer sanitizer) {
     if (!path.isEmpty()) {
       environment.merge(variable, path, (old, own) -> own + host.pathSeparator() + old);
     }
-    List<String> line = new ArrayList<>(sanitizer == null ? List.of() : sanitizer.arguments());
-    line.addAll(command);
-    machine.log().debug(String.join(" ", line));
-    return machine.runner().run(new Command(line, folder, environment));
+    machine.log().debug(String.join(" ", command));
+    return machine.runner().run(new Command(command, folder, environment));
   }
 }

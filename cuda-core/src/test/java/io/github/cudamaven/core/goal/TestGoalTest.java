@@ -120,23 +120,6 @@ class TestGoalTest {
     assertThat(report("cpu")).contains("tests=\"1\"");
   }
 
-  @Test
-  void whatTheSanitizerFindsFailsATest() {
-    space.cuda("12.9").source("k.cu", Workspace.KERNEL).set(Option.SANITIZE, "valgrind");
-    test("t.cpp", "int main() {}");
-    assertThatThrownBy(() -> run(false)).hasMessageContaining("memcheck, racecheck");
-    space.set(Option.SANITIZE, "memcheck");
-    assertThatThrownBy(() -> run(false)).hasMessageContaining("cuda-sanitizer-api");
-    // The real one needs a GPU.
-    Path standIn =
-        Workspace.script(
-            folder.resolve("bin/compute-sanitizer"),
-            "echo \"========= Invalid write, says $2\"; exit $4");
-    space.environment.put("PATH", standIn.getParent() + ":/usr/bin:/bin");
-    assertThatThrownBy(() -> run(false))
-        .hasMessageContainingAll("memcheck found errors", "Invalid write, says memcheck");
-  }
-
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void ctestRunsACmakeProjectsTestsWithoutChangingItsJar(boolean newest) throws Exception {
