@@ -6,10 +6,10 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * For generated code: what a class was generated from. The plugin reads it from the class file, and
- * checks every compiled kernel against it.
+ * For generated code: what a class was generated from. The plugin checks every compiled kernel
+ * against it, and {@link KernelModule} those that it loads.
  */
-@Retention(RetentionPolicy.CLASS)
+@Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
 public @interface KernelFile {
   /** The file's path in the kernels folder, without {@code .cu}. */

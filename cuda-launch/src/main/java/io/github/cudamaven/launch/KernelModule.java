@@ -1,9 +1,11 @@
 package io.github.cudamaven.launch;
 
+import io.github.cudamaven.loader.CudaLoader;
 import io.github.cudamaven.loader.internal.Nullable;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -28,10 +30,22 @@ public final class KernelModule {
     }
   }
 
-  /** Returns the module of a generated class. It is loaded once for each {@link Gpu}. */
+  /**
+   * Returns the module of a generated class. It is loaded once for each {@link Gpu}.
+   *
+   * @throws UnsatisfiedLinkError if the kernels have other signatures than the class assumes
+   */
   public static KernelModule of(Gpu gpu, Class<?> owner, String file, Supplier<byte[]> image) {
     gpu.context.resource.checkOpen();
-    return gpu.modules.computeIfAbsent(owner, key -> new KernelModule(gpu, file, image.get()));
+    return gpu.modules.computeIfAbsent(
+        owner,
+        key -> {
+          List<String> assumed = AssumedSignatures.of(owner);
+          if (!assumed.isEmpty()) {
+            CudaLoader.checkKernel(owner, file, assumed);
+          }
+          return new KernelModule(gpu, file, image.get());
+        });
   }
 
   /**

@@ -113,7 +113,7 @@ public final class CudaLoader {
    */
   public static byte[] kernel(MethodHandles.Lookup lookup, String name) {
     Resources resources = new Resources(lookup.lookupClass());
-    String bare = name.endsWith(".cu") ? name.substring(0, name.length() - 3) : name;
+    String bare = bare(name);
     try {
       NativeModule module = NativeModule.find(resources, Layout.KERNEL, bare);
       NativesManifest manifest = onlyFatbin(module, bare);
@@ -127,6 +127,34 @@ public final class CudaLoader {
       return file.path().endsWith(".ptx") && bytes[bytes.length - 1] != 0
           ? Arrays.copyOf(bytes, bytes.length + 1)
           : bytes;
+    } catch (IOException | IllegalArgumentException e) {
+      throw failure(name, e);
+    }
+  }
+
+  private static String bare(String name) {
+    return name.endsWith(".cu") ? name.substring(0, name.length() - 3) : name;
+  }
+
+  /**
+   * For cuda-launch: checks that the code which {@link #kernel} gives a generated class has the
+   * signatures that the class was generated for.
+   *
+   * @param generated the class
+   * @param name as for {@link #kernel}
+   * @param signatures the lines that the class has recorded
+   * @throws UnsatisfiedLinkError if one differs, or as {@link #kernel} does
+   */
+  public static void checkKernel(Class<?> generated, String name, List<String> signatures) {
+    Resources resources = new Resources(generated);
+    String bare = bare(name);
+    try {
+      NativeModule module = NativeModule.find(resources, Layout.KERNEL, bare);
+      NativesManifest manifest = onlyFatbin(module, bare);
+      if (manifest == null) {
+        manifest = choose(module, NativeFile.Kind.KERNEL, bare).ranked.get(0);
+      }
+      RecordedSignatures.check(resources, module, manifest, bare, signatures);
     } catch (IOException | IllegalArgumentException e) {
       throw failure(name, e);
     }

@@ -4,7 +4,7 @@ import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.CxxName;
 import io.github.cudamaven.core.binary.KernelImage;
 import io.github.cudamaven.core.jni.JavaClasses;
-import io.github.cudamaven.core.kernelapi.Signature;
+import io.github.cudamaven.loader.format.Signature;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Checks compiled kernels against what the classes of kernel-api assume of them. */
 public record SignatureRule(
@@ -81,13 +82,13 @@ public record SignatureRule(
         "",
         expected ->
             actual.getOrDefault(expected.symbol(), List.of()).stream()
-                .flatMap(each -> expected.differenceOf(each).stream())
+                .flatMap(each -> Stream.ofNullable(expected.differenceOf(each)))
                 .findFirst());
   }
 
   /** The optimiser may drop a static variable that no kernel reads. */
   private static Optional<String> absence(Signature expected, Set<String> symbols) {
-    if (!expected.isKernel() || !expected.everywhere()) {
+    if (!expected.isRequired()) {
       return Optional.empty();
     }
     CxxName name = CxxName.of(expected.symbol());

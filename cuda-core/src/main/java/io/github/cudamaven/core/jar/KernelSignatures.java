@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.binary.Archive;
 import io.github.cudamaven.core.kernelapi.KernelProbe;
-import io.github.cudamaven.core.kernelapi.Signature;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.NativesManifest;
+import io.github.cudamaven.loader.format.Signature;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +20,7 @@ import java.util.TreeMap;
  * check them against classes that were generated on another machine.
  */
 public record KernelSignatures(int format, Map<String, List<String>> files) {
-  public static final String FILE_NAME = "kernel-signatures.json";
+  public static final String FILE_NAME = Layout.KERNEL_SIGNATURES;
 
   public static KernelSignatures of(List<KernelProbe> probes) {
     Map<String, List<String>> files = new TreeMap<>();

@@ -101,7 +101,7 @@ final class JavaTypes {
 
   private static String deepLayout(Named type) {
     return DeviceType.reachable(List.of(type)).stream()
-        .map(each -> " " + each.name() + " " + Signature.layout(each))
+        .map(each -> " " + each.name() + " " + Signatures.layout(each))
         .collect(joining());
   }
 

@@ -75,7 +75,7 @@ final class KernelClassWriter {
         JavaText.code(source.name() + ".cu"),
         JavaText.literal(source.name()),
         source.declarations().stream()
-            .map(each -> "      " + JavaText.literal(Signature.of(each).line()) + ",\n")
+            .map(each -> "      " + JavaText.literal(Signatures.of(each).line()) + ",\n")
             .collect(joining()),
         constants,
         JavaText.literal(source.name() + ".cu"),

@@ -12,6 +12,7 @@ import io.github.cudamaven.core.project.KernelFormat;
 import io.github.cudamaven.core.project.Sources;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.format.Signature;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -148,7 +149,7 @@ public record KernelProbe(
   public List<Signature> signatures() {
     return DeclarationReader.read(this).stream()
         .filter(each -> each.problem() == null)
-        .map(Signature::of)
+        .map(Signatures::of)
         .toList();
   }
 

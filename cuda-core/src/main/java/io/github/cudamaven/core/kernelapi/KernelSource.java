@@ -2,6 +2,7 @@ package io.github.cudamaven.core.kernelapi;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.project.Project;
+import io.github.cudamaven.loader.format.Signature;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -33,11 +34,11 @@ record KernelSource(String name, Path file, List<Declaration> declarations) {
     }
     List<Declaration> usable = new ArrayList<>();
     for (Map<KernelProbe, Declaration> views : bySymbol.values()) {
-      boolean everywhere = views.size() == probes.size();
       // A body that is compiled out for old GPUs hides the structs that it would have read.
       List<List<Long>> described =
           views.values().stream().filter(Declaration::isDescribed).map(Declaration::sizes).toList();
       views.values().removeIf(view -> !view.isDescribed() && described.contains(view.sizes()));
+      boolean everywhere = views.size() == probes.size();
       Map.Entry<KernelProbe, Declaration> best =
           Collections.max(
               views.entrySet(),
@@ -81,13 +82,13 @@ record KernelSource(String name, Path file, List<Declaration> declarations) {
     if (own.isPresent()) {
       return own.get();
     }
-    Signature signature = Signature.of(best.getValue());
+    Signature signature = Signatures.of(best.getValue());
     for (Map.Entry<KernelProbe, Declaration> view : views.entrySet()) {
-      Optional<String> difference = signature.differenceOf(Signature.of(view.getValue()));
-      if (difference.isPresent()) {
+      String difference = signature.differenceOf(Signatures.of(view.getValue()));
+      if (difference != null) {
         return String.format(
             "Its parameters are not the same everywhere. Compared with %s, for %s it %s.",
-            best.getKey().describe(), view.getKey().describe(), difference.get());
+            best.getKey().describe(), view.getKey().describe(), difference);
       }
     }
     return null;

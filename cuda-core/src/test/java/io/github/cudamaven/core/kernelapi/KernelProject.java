@@ -129,24 +129,36 @@ final class KernelProject {
   List<String> runOnStandIn() {
     compile();
     workspace.build();
-    workspace.onGpu("8.0, 580.95");
-    workspace.environment.putAll(
-        Map.of("LD_LIBRARY_PATH", RUNTIME.toString(), "STAND_IN_PRINT", "1"));
-    return run("Main")
+    return onStandIn()
+        .run("Main")
         .lines()
         .filter(line -> !line.equals("load"))
         .map(line -> line.replace("<<<1,1,1|1,1,1|0|default>>>", ""))
         .toList();
   }
 
+  KernelProject onStandIn() {
+    workspace.onGpu("8.0, 580.95");
+    workspace.environment.putAll(
+        Map.of("LD_LIBRARY_PATH", RUNTIME.toString(), "STAND_IN_PRINT", "1"));
+    return this;
+  }
+
   String run(String main) {
-    return workspace.exec(
-        jdk("java"),
-        "--enable-native-access=ALL-UNNAMED",
-        "-XX:TieredStopAtLevel=1",
-        "-cp",
-        workspace.classPath() + ":" + runtime(),
-        main);
+    ProcessResult result = start(main);
+    assertThat(result.status()).as(result.output()).isZero();
+    return result.output();
+  }
+
+  ProcessResult start(String main) {
+    return workspace.run(
+        List.of(
+            jdk("java"),
+            "--enable-native-access=ALL-UNNAMED",
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            workspace.classPath() + ":" + runtime(),
+            main));
   }
 
   private static String jdk(String program) {

@@ -35,6 +35,7 @@ class SignatureCheckTest {
           struct P { int a, b; }; __global__ void f(P p) {} | struct P { int b, a; }; __global__ void f(P p) {} | has other members, offsets or values in P
           enum E { A, B }; __global__ void f(E* e) {} | enum E { B, A }; __global__ void f(E* e) {} | has other members, offsets or values in E
           struct P { float3* p; }; __global__ void f(P a) { a.p->x = 1; } | struct P { float4* p; }; __global__ void f(P a) { a.p->x = 1; } | points to float4, not float3
+          __global__ void f(int w, int h) {} | __global__ void f(int h, int w) {} | has the order (h, w), not (w, h)
           __constant__ float w[3]; | __constant__ float w[4]; | w has sizes of (16) bytes, not (12)
           """)
   void aKernelThatChangedAfterItsClassWasGeneratedIsRefused(

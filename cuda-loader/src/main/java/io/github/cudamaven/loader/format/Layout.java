@@ -5,6 +5,7 @@ public final class Layout {
   public static final String ROOT = "META-INF/cuda/";
   public static final String MANIFEST = "manifest.properties";
   public static final String DESCRIPTOR = "module.properties";
+  public static final String KERNEL_SIGNATURES = "kernel-signatures.json";
   public static final String BUILD_FOLDERS = "build-folders.properties";
   public static final String BUILD_JARS = "build-jars.properties";
 

@@ -1,0 +1,152 @@
+package io.github.cudamaven.loader;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.cudamaven.loader.format.Layout;
+import io.github.cudamaven.loader.format.NativesManifest;
+import io.github.cudamaven.loader.format.Signature;
+import io.github.cudamaven.loader.internal.Nullable;
+import io.github.cudamaven.loader.internal.Streams;
+import java.io.IOException;
+import java.net.URL;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The signatures that a natives jar has recorded for the kernels of one file. */
+final class RecordedSignatures {
+  private static final int MAX_SHOWN = 10;
+
+  // A symbol has several if its architectures differ in what they describe.
+  private final Map<String, List<Signature>> bySymbol = new HashMap<>();
+
+  private RecordedSignatures() {}
+
+  /** Refuses a manifest's kernel file if the calling class assumes other signatures. */
+  static void check(
+      Resources resources,
+      NativeModule module,
+      NativesManifest manifest,
+      String file,
+      List<String> assumed)
+      throws IOException {
+    RecordedSignatures recorded = read(resources, module, manifest, file);
+    List<String> faults = new ArrayList<>();
+    if (recorded != null) {
+      for (String line : assumed) {
+        Signature signature = Signature.parse(line);
+        String difference = recorded.differenceFrom(signature);
+        if (difference != null && faults.size() < MAX_SHOWN) {
+          faults.add(signature.symbol() + " " + difference);
+        }
+      }
+    } else if (module.mayBeRelocated()) {
+      // A jar with no record is taken where the build or assemble has checked it against the class.
+      faults.add("the kernels were built before this class existed");
+    }
+    if (!faults.isEmpty()) {
+      throw new UnsatisfiedLinkError(
+          String.format(
+              "%s was generated for other kernels than those of %s.cu in the %s natives:%n  %s%n"
+                  + "Run the build, as mvn compile does not compile kernels: mvn package. If they"
+                  + " are a dependency, use one version for its main jar and its natives jar.",
+              resources.caller().getName(),
+              file,
+              manifest.classifier(),
+              String.join(System.lineSeparator() + "  ", faults)));
+    }
+  }
+
+  /** Null if the jar was built with no generated class for that file. */
+  private static @Nullable RecordedSignatures read(
+      Resources resources, NativeModule module, NativesManifest manifest, String file)
+      throws IOException {
+    String folder = Layout.variant(module.folder(), manifest.variant());
+    List<URL> manifests = resources.all(folder + Layout.MANIFEST);
+    for (URL record : resources.all(folder + Layout.KERNEL_SIGNATURES)) {
+      String beside = record.toString().replace(Layout.KERNEL_SIGNATURES, Layout.MANIFEST);
+      for (URL url : manifests) {
+        // The class path may have another build of this variant too.
+        if (manifests.size() == 1
+            || (url.toString().equals(beside) && isThe(manifest, resources, url))) {
+          return parse(new String(Streams.readAll(resources.open(record)), UTF_8), file);
+        }
+      }
+    }
+    return null;
+  }
+
+  private static boolean isThe(NativesManifest manifest, Resources resources, URL url)
+      throws IOException {
+    return Arrays.equals(
+        resources.fields(url).toBytes(), manifest.toBytes(manifest.sourceDigest()));
+  }
+
+  /** Takes the strings of one list from {"files": {"name": ["line", ...], ...}}. */
+  private static @Nullable RecordedSignatures parse(String json, String file) {
+    RecordedSignatures found = null;
+    List<String> keys = new ArrayList<>();
+    List<String> wanted = Arrays.asList("", "files", file);
+    StringBuilder text = new StringBuilder();
+    for (int i = 0; i < json.length(); i++) {
+      char next = json.charAt(i);
+      if (next == '{' || next == '[') {
+        keys.add(text.toString());
+        found = keys.equals(wanted) ? new RecordedSignatures() : null;
+      } else if (found != null && next == ']') {
+        return found;
+      } else if ((next == '}' || next == ']') && !keys.isEmpty()) {
+        keys.remove(keys.size() - 1);
+      } else if (next == '"') {
+        i = readString(json, i + 1, text);
+        if (found != null) {
+          found.add(Signature.parse(text.toString()));
+        }
+      }
+    }
+    if (!keys.isEmpty()) {
+      throw new IllegalArgumentException(
+          Layout.KERNEL_SIGNATURES + " is cut short; download or build the natives jar again");
+    }
+    return null;
+  }
+
+  /** Returns the place of the closing quote. */
+  private static int readString(String json, int start, StringBuilder text) {
+    text.setLength(0);
+    int i = start;
+    for (; i < json.length() && json.charAt(i) != '"'; i++) {
+      if (json.startsWith("\\u", i) && i + 6 <= json.length()) {
+        text.append((char) Integer.parseInt(json.substring(i + 2, i + 6), 16));
+        i += 5;
+      } else {
+        i += json.charAt(i) == '\\' && i + 1 < json.length() ? 1 : 0;
+        text.append(json.charAt(i));
+      }
+    }
+    return i;
+  }
+
+  private void add(Signature signature) {
+    List<Signature> same = bySymbol.getOrDefault(signature.symbol(), new ArrayList<Signature>());
+    same.add(signature);
+    bySymbol.put(signature.symbol(), same);
+  }
+
+  /** How the kernel differs from what a class assumes; null if it does not. */
+  private @Nullable String differenceFrom(Signature assumed) {
+    List<Signature> recorded = bySymbol.get(assumed.symbol());
+    if (recorded == null) {
+      return assumed.isRequired() ? "is absent, or has other parameters" : null;
+    }
+    for (Signature each : recorded) {
+      String difference = assumed.differenceOf(each);
+      if (difference != null) {
+        return difference;
+      }
+    }
+    return null;
+  }
+}
