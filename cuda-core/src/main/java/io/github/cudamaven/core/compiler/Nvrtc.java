@@ -122,7 +122,18 @@ final class Nvrtc implements DeviceCompiler {
         new Step.Discovery(
             NvrtcCall.jvmArguments(project.argument(Disk.parent(job))),
             result -> dependencies(inputs, result),
-            result -> NvrtcMessages.of(result, target.toolkit)));
+            result -> messages(unit.source(), result)));
+  }
+
+  /** Text that NVRTC cannot read is the cause of whatever it says, and of a false success. */
+  private String messages(Path source, ProcessResult result) {
+    NvrtcText.checkSource(source);
+    NvrtcCall.headersRead(result).orElse(List.of()).stream()
+        .filter(line -> Depfile.isFile(project.basedir(), line))
+        .map(project.basedir()::resolve)
+        .filter(file -> target.toolkit.includeFolders().stream().noneMatch(file::startsWith))
+        .forEach(NvrtcText::checkHeader);
+    return NvrtcMessages.of(result, target.toolkit);
   }
 
   private Dependencies dependencies(List<String> inputs, ProcessResult result) {

@@ -86,6 +86,13 @@ public final class Flattener {
       throw new CudaException(
           file + " has zero bytes in it, as a file saved as UTF-16 does. Save it as UTF-8.");
     }
+    for (SourceLines.Line line : source.lines()) {
+      if (line.operand().indexOf('\ufffd') >= 0) {
+        throw CudaException.of(
+            "%s:[%d] has bytes outside a comment that are not UTF-8. Save it as UTF-8.",
+            file, line.number());
+      }
+    }
     if (!files.contains(file)) {
       files.add(file);
     }

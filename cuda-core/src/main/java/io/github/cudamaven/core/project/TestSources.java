@@ -2,6 +2,7 @@ package io.github.cudamaven.core.project;
 
 import static java.util.stream.Collectors.joining;
 
+import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.inputs.SourceLines;
 import java.nio.file.Path;
 import java.util.List;
@@ -60,6 +61,10 @@ public record TestSources(Library all) {
                     (line.directive().isEmpty() ? "" : "#" + line.directive() + " ")
                         + line.operand())
             .collect(joining("\n"));
+    if (code.contains("\0")) {
+      throw CudaException.of(
+          "%s has zero bytes in it, as a file saved as UTF-16 does. Save it as UTF-8.", file);
+    }
     return wanted.matcher(LITERAL.matcher(code).replaceAll("")).find();
   }
 }
