@@ -181,7 +181,7 @@ public final class DirectBuild {
     if (target instanceof Target.Cuda cuda) {
       String extensions =
           library.modes().contains(Library.Mode.CPP_AS_CUDA) ? "cu|cpp|cc|cxx" : "cu";
-      Predicate<Path> isCuda = file -> Disk.name(file).matches(".*\\.(" + extensions + ")");
+      Predicate<Path> isCuda = file -> Disk.name(file).matches("(?i).*\\.(" + extensions + ")");
       device = deviceCompiles(cuda, host, library, files.stream().filter(isCuda).toList());
       files.removeIf(isCuda);
     }

@@ -110,7 +110,7 @@ final class CompileCommands {
 
   private static List<Written> entries(Project project, Engine engine) {
     List<Written> entries = new ArrayList<>();
-    Pattern compiled = Pattern.compile(".*\\.(cu|cpp|cc|cxx|c)");
+    Pattern compiled = Pattern.compile("(?i).*\\.(cu|cpp|cc|cxx|c)");
     for (Step step : engine.steps()) {
       String source = step.inputs().get(0);
       // NVRTC has no command line that an IDE could read.

@@ -27,7 +27,9 @@ public record Excludes(List<Path> folders, List<String> globs, @Nullable Path ke
   }
 
   public boolean matches(Path file) {
-    if (kernelFolder != null && file.startsWith(kernelFolder) && Disk.name(file).endsWith(".cu")) {
+    if (kernelFolder != null
+        && file.startsWith(kernelFolder)
+        && Disk.name(file).matches("(?i).*\\.cu")) {
       return true;
     }
     for (Path folder : globs.isEmpty() ? List.<Path>of() : folders) {

@@ -72,7 +72,7 @@ public record Library(
 
   /** The files that get compiled. A CPU-only build leaves the .cu files out. */
   public List<Path> compiledFiles(boolean cuda) {
-    Pattern compiled = Pattern.compile(cuda ? ".*\\.(cu|cpp|cc|cxx|c)" : ".*\\.(cpp|cc|cxx|c)");
+    Pattern compiled = Pattern.compile("(?i).*\\.(cpp|cc|cxx|c" + (cuda ? "|cu)" : ")"));
     return sources.stream()
         .flatMap(source -> SourceTree.sources(source).stream())
         .filter(file -> compiled.matcher(Disk.name(file)).matches() && !excludes.matches(file))

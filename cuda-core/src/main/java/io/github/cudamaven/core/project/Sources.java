@@ -7,6 +7,7 @@ import io.github.cudamaven.core.inputs.SourceTree;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -64,7 +65,13 @@ public record Sources(
     if (kernelFormat != KernelFormat.SOURCE) {
       kernelFiles(".cu")
           .forEach(
-              (path, file) -> kernels.put(path.substring(0, path.length() - ".cu".length()), file));
+              (path, file) -> {
+                Path same = kernels.put(path.substring(0, path.length() - ".cu".length()), file);
+                if (same != null) {
+                  throw CudaException.of(
+                      "%s and %s would be loaded by the same name. Rename one.", same, file);
+                }
+              });
     }
     return kernels;
   }
@@ -82,15 +89,13 @@ public record Sources(
     Map<String, Path> files = new TreeMap<>();
     for (Path file : SourceTree.sources(kernelFolder)) {
       String path = Disk.portable(kernelFolder.relativize(file));
-      if (excludes.matches(file)) {
+      if (excludes.matches(file) || !path.toLowerCase(Locale.ROOT).endsWith(extension)) {
         continue;
       }
-      if (path.endsWith(extension) && path.contains(",")) {
+      if (path.contains(",")) {
         throw new CudaException("The kernel " + file + " has a comma in its name. Rename it.");
       }
-      if (path.endsWith(extension)) {
-        files.put(path, file);
-      }
+      files.put(path, file);
     }
     return files;
   }

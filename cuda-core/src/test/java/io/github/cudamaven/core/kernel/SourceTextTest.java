@@ -101,4 +101,33 @@ class SourceTextTest {
     assertThatThrownBy(() -> new TestGoal(space.context(), space.project()).run(false))
         .hasMessageContainingAll("t.cpp", "Save it as UTF-8");
   }
+
+  @ParameterizedTest
+  @CsvSource({"nvrtc, k.CU", "nvcc, k.CU", "flat, k.Cu", "flat, k.CL"})
+  void aKernelsExtensionMayBeInUpperCase(String builder, String file) {
+    Workspace space = kernels(builder);
+    space.write("src/main/kernels/" + file, TWO);
+    assertThat(built(space)).contains("first(", "second(");
+  }
+
+  @Test
+  void twoKernelsThatDifferOnlyInThatAreRefused() {
+    Workspace space = kernels("nvcc");
+    space.write("src/main/kernels/k.cu", TWO);
+    space.write("src/main/kernels/k.CU", TWO);
+    assertThat(space.refusal()).contains("k.CU and", "same name");
+  }
+
+  @Test
+  void aLibrarysExtensionsMayBeInUpperCase() {
+    Workspace space =
+        Workspace.withLibrary(folder.resolve("p"), "0")
+            .cuda("12.9")
+            .returning("int a(), b(), c();", "a() + b() + c()")
+            .source("a.CU", Workspace.KERNEL + "int a() { return 100; }")
+            .source("b.CPP", "int b() { return 20; }")
+            .source("c.C", "int c() { return 3; }");
+    space.build();
+    assertThat(space.runJava("-Dcuda.variant=cuda12", "Lib")).isEqualTo("cuda12 123");
+  }
 }
