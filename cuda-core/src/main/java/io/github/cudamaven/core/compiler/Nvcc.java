@@ -70,9 +70,12 @@ public final class Nvcc {
     String depfile = ShellGuard.checkArgument(unit.output()) + ".d";
     List<String> shared = new ArrayList<>(group.preprocessor);
     List<String> options = new ArrayList<>(group.flags.nvccOptions());
-    List<String> forHost =
-        new ArrayList<>(options.stream().filter(ShellGuard::isUnsafeMacro).toList());
-    options.removeAll(forHost);
+    List<String> forHost = new ArrayList<>();
+    options.stream()
+        .filter(ShellGuard::isUnsafeMacro)
+        .flatMap(option -> MacroList.split(option.substring("-D".length())).stream())
+        .forEach(macro -> forHost.add("-D" + macro));
+    options.removeIf(ShellGuard::isUnsafeMacro);
     // nvcc would split a folder at its comma. All take the same way, so that they keep their order.
     boolean hasComma = group.includes.stream().anyMatch(include -> include.contains(","));
     group.includes.forEach(

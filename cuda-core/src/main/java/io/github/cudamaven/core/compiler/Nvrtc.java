@@ -47,11 +47,12 @@ final class Nvrtc implements DeviceCompiler {
     nvrtc = target.toolkit.nvrtc(host).orElseThrow();
     NvrtcOptions typed = new NvrtcOptions(flags, project.basedir());
     optionFiles = new OptionWords(flags.compilerOptions(), project.basedir()).files();
+    searchPath.addAll(typed.firstFolders);
     flags
         .including(OptixSdk.folders(host))
         .includeFolders()
         .forEach(each -> searchPath.add(project.argument(each)));
-    searchPath.addAll(typed.includeFolders);
+    searchPath.addAll(typed.laterFolders);
     target.toolkit.includeFolders().forEach(each -> searchPath.add(Disk.portable(each)));
     searchPath.forEach(each -> options.add("--include-path=" + each));
 

@@ -1,5 +1,7 @@
 package io.github.cudamaven.core.compiler;
 
+import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.project.Flags;
 import java.nio.file.Path;
@@ -15,17 +17,30 @@ import java.util.regex.Pattern;
  * code or nvcc's own steps are left out, and NVRTC itself refuses any other that it does not know.
  */
 final class NvrtcOptions {
-  private static final String FOR_HOST = "-Xcompiler|--compiler-options";
   private static final String NO_EFFECT =
       "--?(O\\d?|optimize|g|debug|t\\d*|threads|m64|machine|Xlinker|linker-options|Xfatbin|no-compress|compress-mode"
           + "|Wno-deprecated-gpu-targets|(expt-)?extended-lambda|allow-unsupported-compiler|use-local-env"
-          + "|forward-unknown-\\S+|default-stream|cudart|Wreorder|Wno-deprecated-declarations)";
-  private static final String INCLUDE_FOLDER = "-I|--include-path|-isystem|--system-include";
+          + "|forward-unknown-\\S+|cudart)";
   private static final Pattern ATTACHED =
       Pattern.compile("(-[DUI])=?(.+)|(-[\\w-]+)=(.*)", Pattern.DOTALL);
 
+  /** The host compiler's options for the preprocessor, with the value if it is attached. */
+  private static final Pattern FOR_PREPROCESSOR =
+      Pattern.compile(
+          "([-/][DU]|-I|/I(?![A-Z]{4,}(?::|$))|/FI|--?include(?!-)|--?imacros|-iquote|-isystem"
+              + "|-idirafter|[-/]external:I|--define-macro|--undefine-macro|--include-directory)=?(.*)",
+          Pattern.DOTALL);
+
+  // The front end's numbers for these warnings. NVRTC has no options for them before CUDA 13.
+  private static final String DEPRECATED = "1215,1444";
+  private static final String REORDER = "1719";
+
   final List<String> options = new ArrayList<>();
-  final List<String> includeFolders = new ArrayList<>();
+
+  // As with nvcc, the host compiler's folders come before the project's, and system folders last.
+  final List<String> firstFolders = new ArrayList<>();
+  final List<String> laterFolders = new ArrayList<>();
+  private final List<String> systemFolders = new ArrayList<>();
   private final List<String> forHost;
 
   NvrtcOptions(Flags flags, Path basedir) {
@@ -45,41 +60,84 @@ final class NvrtcOptions {
       }
     }
     // With nvcc, the host compiler preprocesses device code too, so these count for kernels.
-    OptionWords host = new OptionWords(forHost, basedir);
-    host.valuesOf("[-/]D").forEach(macro -> add("-D", macro));
-    host.valuesOf("[-/]U").forEach(macro -> add("-U", macro));
-    host.valuesOf("-include|/FI").forEach(header -> add("-include", header));
-    includeFolders.addAll(host.includeFolders());
+    words.addAll(new OptionWords(forHost, basedir).words());
+    words.removeIf("-Xpreprocessor"::equals);
+    while (!words.isEmpty()) {
+      Matcher flag = FOR_PREPROCESSOR.matcher(words.remove());
+      if (flag.matches()) {
+        boolean separate = flag.group(2).isEmpty() && !words.isEmpty();
+        addForPreprocessor(flag.group(1), separate ? words.remove() : flag.group(2));
+      }
+    }
+    laterFolders.addAll(systemFolders);
     if (options.stream().noneMatch(option -> option.matches("--?std=.*"))) {
-      flags.compilerOptions().stream()
+      forHost.stream()
           .filter(option -> SourceGroup.isStandard(option) && option.matches(".*\\+\\+\\d+"))
           .reduce((first, last) -> last)
           .ifPresent(option -> add("-std", "c" + option.substring(option.indexOf("++"))));
     }
   }
 
+  /** Unlike nvcc's, the host compiler's values are no lists. */
+  private void addForPreprocessor(String name, String value) {
+    switch (name.replaceFirst("^[-/]+", "")) {
+      case "D", "define-macro" -> options.add("--define-macro=" + value);
+      case "U", "undefine-macro" -> options.add("--undefine-macro=" + value);
+      case "FI", "include", "imacros" -> options.add("--pre-include=" + value);
+      case "I", "iquote", "include-directory" -> firstFolders.add(value);
+      default -> systemFolders.add(value);
+    }
+  }
+
+  /** NVRTC takes one item of a list at a time. */
   private void add(String name, String value) {
-    if (name.matches(FOR_HOST)) {
-      forHost.addAll(List.of(value.split("[, ]+")));
-    } else if (name.matches(INCLUDE_FOLDER)) {
-      includeFolders.addAll(List.of(value.split(",")));
-    } else if (name.matches("--?expt-relaxed-constexpr")) {
+    List<String> items = List.of(value.split(","));
+    switch (name) {
+      case "-D", "--define-macro" -> addEach("--define-macro", MacroList.split(value));
+      case "-U", "--undefine-macro" -> addEach("--undefine-macro", items);
+      case "-include", "--pre-include" -> addEach("--pre-include", items);
+      case "-I", "--include-path" -> laterFolders.addAll(items);
+      case "-isystem", "--system-include" -> systemFolders.addAll(items);
+      case "-Xcompiler", "--compiler-options" -> forHost.addAll(List.of(value.split("[, ]+")));
+      case "-Xptxas", "--ptxas-options" -> addEach("-Xptxas", List.of(value.split("[, ]+")));
+      case "-Xcudafe" -> addEach(name, List.of(value.split("[, ]+(?=-)")));
+      case "-Werror", "--Werror" -> items.forEach(this::addErrorKind);
+      case "-Wreorder", "--Wreorder" -> options.add("--diag-warn=" + REORDER);
+      case "-Wno-deprecated-declarations", "--Wno-deprecated-declarations" ->
+          options.add("--diag-suppress=" + DEPRECATED);
       // The nearest that it has: functions with no __host__ or __device__ become device functions.
-      options.add("-default-device");
-    } else if (name.matches("--?Werror")) {
-      // NVRTC has no -Werror before CUDA 13. The other kinds are about host code.
-      if (value.contains("all-warnings")) {
-        options.add("-Xcudafe=--promote_warnings");
+      case "-expt-relaxed-constexpr", "--expt-relaxed-constexpr" -> options.add("-default-device");
+      case "-default-stream", "--default-stream" -> {
+        if (value.equals("per-thread")) {
+          add("-D", "CUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+        }
       }
-    } else if (!name.matches(NO_EFFECT)) {
-      String spelled =
-          switch (name) {
-            case "-D" -> "--define-macro";
-            case "-U" -> "--undefine-macro";
-            case "-include" -> "--pre-include";
-            default -> name;
-          };
-      options.add(value.isEmpty() ? spelled : spelled + "=" + value);
+      // NVRTC would take the last one, which is ours.
+      case "-arch", "--gpu-architecture" ->
+          throw CudaException.of(
+              "NVRTC cannot take %s from %s. Name the architecture in %s.",
+              name, Option.NVCC_OPTIONS, Option.ARCHITECTURES);
+      default -> {
+        if (!name.matches(NO_EFFECT)) {
+          options.add(value.isEmpty() ? name : name + "=" + value);
+        }
+      }
+    }
+  }
+
+  private void addEach(String name, List<String> values) {
+    values.forEach(value -> options.add(name + "=" + value));
+  }
+
+  private void addErrorKind(String kind) {
+    switch (kind) {
+      case "all-warnings" -> options.add("-Xcudafe=--promote_warnings");
+      case "deprecated-declarations" -> options.add("--diag-error=" + DEPRECATED);
+      case "reorder" -> options.add("--diag-error=" + REORDER);
+      case "cross-execution-space-call", "default-stream-launch", "ext-lambda-captures-this" -> {
+        // These are about host code.
+      }
+      default -> options.add("-Werror=" + kind);
     }
   }
 }

@@ -176,6 +176,71 @@ class NvrtcTest {
     assertThat(space.refusal()).contains("static assertion failed");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          -DA=1,B=2 --define-macro C,D=4||A == 1 && B == 2 && C == 1 && D == 4
+          -DA=(1<<2),B=2 -DTYPE=same<int,int,int>,C=3||A == 4 && B == 2 && C == 3 && sizeof(TYPE) == 1
+          -DA=1\\,2 -DS="a,b=c"||sum(A) == 3 && sizeof(S) == 6
+          -DA=1,B=2 -UA,B -include one.h,two.h||ONE + TWO == 3 && !HAS_A_OR_B
+          -Xptxas -O1,-warn-spills --default-stream per-thread||CUDA_API_PER_THREAD_DEFAULT_STREAM
+          -isystem system -Iplain||WHERE == 1
+          -Iplain|-Isystem|WHERE == 2
+          |-UA -DA=1,2 -imacros one.h --include=two.h|sum(A) == 3 && ONE + TWO == 3
+          """)
+  void listsAndTheOrderOfOptionsMeanWhatTheyDoToNvcc(String nvcc, String host, String holds) {
+    Workspace space =
+        project(
+            "p",
+            "12.9",
+            """
+            #if __has_include(<where.h>)
+            #include <where.h>
+            #endif
+            #if !defined(A) && !defined(B)
+            #define HAS_A_OR_B 0
+            #endif
+            template <class, class, class> struct same {};
+            __device__ constexpr int sum(int a, int b) { return a + b; }
+            __global__ void k() { static_assert(%s); }
+            """
+                .formatted(holds));
+    space.write("one.h", "#define ONE 1");
+    space.write("two.h", "#define TWO 2");
+    space.write("plain/where.h", "#define WHERE 1");
+    space.write("system/where.h", "#define WHERE 2");
+    Stream.ofNullable(nvcc).forEach(all -> space.nvccOptions.addAll(List.of(all.split(" "))));
+    Stream.ofNullable(host).forEach(all -> space.compilerOptions.addAll(List.of(all.split(" "))));
+    assertThat(space.build()).exists();
+    space.environment.put("PATH", "/usr/bin:/bin");
+    space.kernelCompiler = Target.KernelCompiler.NVCC;
+    assertThat(space.build()).exists();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "-Werror=cross-execution-space-call,deprecated-declarations|was declared deprecated",
+        "-Werror=reorder|will be done before",
+        "-Werror=missing-launch-bounds|NVRTC does not take that option",
+        "-arch=sm_90|Name the architecture in <architectures>"
+      })
+  void anOptionAboutDeviceCodeTakesEffectOrIsRefused(String option, String message) {
+    Workspace space =
+        project(
+            "p",
+            "12.9",
+            """
+            struct S { int x, y; [[deprecated]] __device__ S() : y(1), x(2) {} };
+            __global__ void k(int* p) { *p = S().x; }
+            """);
+    space.nvccOptions.add(option);
+    assertThat(space.refusal()).contains(message);
+  }
+
   @Test
   void cubAndHalfPrecisionComeFromTheToolkit() {
     Workspace space = project("p", "13.2", Programs.CUB_AND_HALF);
