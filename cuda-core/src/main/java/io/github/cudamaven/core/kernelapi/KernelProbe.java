@@ -37,6 +37,8 @@ public record KernelProbe(
     Architecture architecture,
     Path ptx,
     String hash) {
+  private static final String DEBUG_MACRO = "__CUDACC_DEBUG__";
+  private static final String ARCHITECTURE_MACROS = "__CUDA_ARCH";
   private static final String NOT_WITH_DEBUG =
       "--?(lineinfo|generate-line-info|dopt|dlto|dlink-time-opt|lto|Ofc|Ofast-compile)(=.*)?";
 
@@ -47,7 +49,7 @@ public record KernelProbe(
 
   /**
    * Brings the probes of some files up to date. The oldest architecture stands for all, unless the
-   * project's own code asks which one it is compiled for.
+   * code asks which one it is compiled for.
    */
   public static List<KernelProbe> compile(
       Machine machine,
@@ -59,7 +61,7 @@ public record KernelProbe(
     Flags flags = sources.flags().including(List.of(sources.kernelFolder()));
     DeviceCompiler compiler =
         DeviceCompiler.of(
-            machine, target, flags.withNvccOptions(debugging(flags.nvccOptions())), folder(target));
+            machine, target, flags.withNvccOptions(debugging(target, flags)), folder(target));
     List<Architecture> architectures =
         target.architectures.stream().map(Architecture::asPtx).distinct().sorted().toList();
 
@@ -120,7 +122,8 @@ public record KernelProbe(
   }
 
   /** The build itself shows the warnings. */
-  private static List<String> debugging(List<String> typed) {
+  private static List<String> debugging(Target.Cuda target, Flags flags) {
+    List<String> typed = flags.nvccOptions();
     List<String> options = new ArrayList<>();
     for (int i = 0; i < typed.size(); i++) {
       if (typed.get(i).matches("--?(dopt|Ofc|Ofast-compile)")) {
@@ -130,19 +133,38 @@ public record KernelProbe(
       }
     }
     options.addAll(List.of("-G", "-w"));
+    if (!buildHasDebugMacro(target, flags)) {
+      options.add("-U" + DEBUG_MACRO);
+    }
     return options;
   }
 
+  /**
+   * -G defines it, unless -dopt is on. A struct may depend on it, so it must be as in the build.
+   */
+  private static boolean buildHasDebugMacro(Target.Cuda target, Flags flags) {
+    List<String> typed = flags.nvccOptions();
+    boolean debug = target.isDebug() || typed.contains("-G") || typed.contains("--device-debug");
+    return (debug && typed.stream().noneMatch(option -> option.matches("--?dopt(=.*)?")))
+        || mentions(flags, DEBUG_MACRO);
+  }
+
+  private static boolean mentions(Flags flags, String macro) {
+    return List.of(flags.defines(), flags.nvccOptions(), flags.compilerOptions())
+        .toString()
+        .contains(macro);
+  }
+
   private static Predicate<Path> asksForArchitecture(Target.Cuda target, Flags flags) {
-    List<Path> own = new ArrayList<>(flags.includeFolders());
-    own.add(target.project().folders().root());
+    if (mentions(flags, ARCHITECTURE_MACROS)) {
+      return file -> true;
+    }
     Map<Path, Boolean> known = new HashMap<>();
     return file ->
-        own.stream().anyMatch(file::startsWith)
-            && !file.startsWith(target.toolkit.home())
+        !file.startsWith(target.toolkit.home())
             && target.toolkit.includeFolders().stream().noneMatch(file::startsWith)
             && known.computeIfAbsent(
-                file, key -> Files.isRegularFile(file) && Disk.read(file).contains("__CUDA_ARCH"));
+                file, key -> Files.isRegularFile(file) && Disk.holds(file, ARCHITECTURE_MACROS));
   }
 
   /** What the file declares, as far as Java can use it. */

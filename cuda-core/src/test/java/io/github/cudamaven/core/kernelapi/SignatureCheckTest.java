@@ -47,22 +47,74 @@ class SignatureCheckTest {
 
   @Test
   void theShippedCodeIsCheckedAndNotOnlyTheProbe() {
-    KernelProject project =
-        generatedFrom(
+    KernelProject project = new KernelProject(folder);
+    project.workspace.architectures = "75,90";
+    project
+        .kernel(
+            "k.cu",
             """
-            #ifdef __CUDACC_DEBUG__
+            #define JOIN(a, b) a##b
+            #if JOIN(__CUDA_, ARCH__) < 800
             typedef float real;
             #else
             typedef double real;
             #endif
             extern "C" __global__ void f(real a) {}
-            """);
+            """)
+        .generate()
+        .compile();
     for (String format : List.of("fatbin", "cubin", "ptx")) {
       assertThat(project.workspace.set(Option.KERNEL_FORMAT, format).refusal())
           .contains("f has sizes of (8) bytes, not (4)");
     }
     project.workspace.allow.add("kernel-signature:k.cu");
     assertThat(project.workspace.build()).exists();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "nvcc, release, -O3, P(int a)",
+    "nvrtc, release, -O3, P(int a)",
+    "nvcc, debug, -O0, 'P(int checks, int a)'",
+    "nvrtc, debug, -O0, 'P(int checks, int a)'",
+    "nvcc, debug, -dopt=on, P(int a)"
+  })
+  void aStructBehindAPointerHasTheMembersOfTheBuildAndNotOfADebugCompile(
+      String compiler, String buildType, String option, String record) {
+    KernelProject project = new KernelProject(folder, "12.9");
+    project.workspace.set(Option.KERNEL_COMPILER, compiler).set(Option.BUILD_TYPE, buildType);
+    project.workspace.set(Option.NVCC_OPTIONS, List.of(option));
+    project.kernel(
+        "k.cu",
+        """
+        struct P {
+        #ifdef __CUDACC_DEBUG__
+          int checks;
+        #endif
+          int a;
+        };
+        __global__ void f(P* p) { p->a = 1; }
+        """);
+    assertThat(project.generate().members("KKernels")).contains("record " + record);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"-I../outside", "-DARCH=__CUDA_ARCH__"})
+  void aLayoutThatDependsOnTheArchitectureIsSeenWhereverThatIsAsked(String option) {
+    KernelProject project = new KernelProject(folder);
+    project.workspace.architectures = "75,90";
+    project.workspace.set(Option.NVCC_OPTIONS, List.of(option));
+    project.workspace.write("../outside/arch.h", "#define ARCH __CUDA_ARCH__");
+    project.kernel(
+        "k.cu",
+        """
+        #ifndef ARCH
+        #include <arch.h>
+        #endif
+        struct P { int a[ARCH / 100]; };
+        __global__ void f(P* p) { p->a[0] = 1; }
+        """);
+    assertThat(project.generate().warnings()).singleElement().asString().contains("not the same");
   }
 
   @Test
