@@ -98,7 +98,10 @@ public final class Bindings {
     Disk.write(
         source,
         writer.write(
-            macros, ofToolkit ? libraries(header, requireNonNull(toolkit)) : List.of(), origin));
+            macros,
+            ofToolkit ? libraries(header, requireNonNull(toolkit)) : List.of(),
+            origin,
+            OtherSystem.read(machine.host(), castXml, request, scope)));
     FileHashes read = new FileHashes(folder, Map.of());
     Stream.concat(castXml.filesRead().stream(), Stream.of(source))
         .filter(file -> !file.startsWith(folder))

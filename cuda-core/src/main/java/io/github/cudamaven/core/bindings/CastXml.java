@@ -38,13 +38,30 @@ final class CastXml {
   private final List<String> command;
   private final Path folder;
   private final Path header;
-  private final Set<Path> filesRead = new TreeSet<>();
+  private final Set<Path> filesRead;
 
   CastXml(Machine machine, List<String> command, Path folder, Path header) {
+    this(machine, command, folder, header, new TreeSet<>());
+  }
+
+  private CastXml(
+      Machine machine, List<String> command, Path folder, Path header, Set<Path> filesRead) {
+    this.filesRead = filesRead;
     this.machine = machine;
     this.command = command;
     this.folder = folder;
     this.header = header;
+  }
+
+  /** The same with more arguments. What it reads counts as read by this one. */
+  CastXml with(String... arguments) {
+    List<String> longer = new ArrayList<>(command);
+    longer.addAll(List.of(arguments));
+    return new CastXml(machine, longer, folder, header, filesRead);
+  }
+
+  Path folder() {
+    return folder;
   }
 
   Set<Path> filesRead() {

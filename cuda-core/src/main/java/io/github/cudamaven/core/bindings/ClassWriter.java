@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -43,13 +44,13 @@ final class ClassWriter {
 
   final List<String> unbound = new ArrayList<>();
   final Map<String, String> methods = new TreeMap<>();
+  final Map<String, Constant> constants = new LinkedHashMap<>();
 
   private final BindingsRequest request;
   private final Declarations declarations;
   private final Scope scope;
   private final Predicate<String> wanted;
   private final JavaTypes types;
-  private final Map<String, String> constants = new LinkedHashMap<>();
 
   ClassWriter(BindingsRequest request, Declarations declarations, Scope scope) {
     this.request = request;
@@ -59,11 +60,8 @@ final class ClassWriter {
     types = new JavaTypes(declarations, request.className());
   }
 
-  /**
-   * {@code libraries} are the file names to open, Linux's first; none to use what the class loader
-   * has loaded.
-   */
-  String write(List<CastXml.Macro> macros, List<String> libraries, String origin) {
+  /** Returns the text of each struct and each method, by its C name. */
+  Map<String, String> bind(List<CastXml.Macro> macros) {
     List<CastXml.Macro> others = bindFunctions(macros);
     Set<Declarations.Node> wantedByAlias =
         declarations.all("Typedef").stream()
@@ -87,13 +85,24 @@ final class ClassWriter {
       type.children.forEach(value -> integer(value.name(), value.get("init"), type.bytes("size")));
     }
     bindMacros(others);
-    String structs =
-        types.records.entrySet().stream()
-            .map(
-                record ->
-                    new StructWriter(types, unbound).write(record.getKey(), record.getValue()))
-            .collect(joining());
-    if (methods.isEmpty() && constants.isEmpty() && structs.isEmpty()) {
+    Map<String, String> members = new LinkedHashMap<>();
+    StructWriter structs = new StructWriter(types, unbound);
+    types.records.forEach(
+        (record, name) ->
+            members.put(
+                record.kind.toLowerCase(Locale.ROOT) + " " + name, structs.write(record, name)));
+    members.putAll(methods);
+    return members;
+  }
+
+  /**
+   * {@code libraries} are the file names to open, Linux's first; none to use what the class loader
+   * has loaded.
+   */
+  String write(
+      List<CastXml.Macro> macros, List<String> libraries, String origin, OtherSystem other) {
+    Map<String, String> members = bind(macros);
+    if (members.isEmpty() && constants.isEmpty()) {
       throw new CudaException(
           String.format(
               "Nothing in %s can be bound%s",
@@ -104,13 +113,17 @@ final class ClassWriter {
           unbound,
           "Give a C header, and patterns such as cuMem*.");
     }
+    StringBuilder body = new StringBuilder();
+    constants.forEach((name, constant) -> body.append(other.field(name, constant)));
+    members.forEach(
+        (name, text) -> body.append(other.guard(name, text, !methods.containsKey(name))));
     return Disk.unchecked(ClassWriter::template)
         .formatted(
             origin.replaceAll("[^\\w. +-]", "_"),
             request.packageName(),
             unbound.stream().map(line -> "// Not bound: " + line + "\n").collect(joining()),
             request.className(),
-            String.join("", constants.values()) + structs + String.join("", methods.values()),
+            body + other.nestedClass(),
             each(libraries.stream(), "\"%s\""),
             each(
                 Stream.concat(ToolkitLayout.VARIABLES.stream(), Stream.of(ToolkitLayout.CONDA)),
@@ -192,17 +205,10 @@ final class ClassWriter {
   }
 
   private void integer(String name, String value, long size) {
-    BigInteger number = new BigInteger(value);
-    if (size > 4) {
-      constant("long", name, number.longValue() + "L");
-    } else {
-      constant("int", name, Integer.toString(number.intValue()));
-    }
+    constant(size > 4 ? "long" : "int", name, value);
   }
 
   private void constant(String type, String name, String value) {
-    constants.putIfAbsent(
-        name,
-        "  public static final " + type + " " + JavaTypes.identifier(name) + " = " + value + ";\n");
+    constants.putIfAbsent(name, new Constant(type, value));
   }
 }

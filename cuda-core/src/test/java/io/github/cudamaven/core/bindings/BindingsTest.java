@@ -74,6 +74,10 @@ class BindingsTest {
   }
 
   private String run(String name, String source) {
+    return run(name, source, "Linux");
+  }
+
+  private String run(String name, String source, String system) {
     Path bin = Installed.tool("jdk-25/bin");
     space.exec(
         bin.resolve("javac"),
@@ -89,6 +93,7 @@ class BindingsTest {
             List.of(
                 bin.resolve("java").toString(),
                 "--enable-native-access=ALL-UNNAMED",
+                "-Dos.name=" + system,
                 "-cp",
                 "out",
                 name))
@@ -268,6 +273,94 @@ class BindingsTest {
                 """))
         .startsWith("40006.0 1099511627776 0.25 a\"b*/")
         .contains("UnsatisfiedLinkError: Cannot call later");
+  }
+
+  private static final String EACH_USE =
+      """
+      import java.lang.foreign.*;
+      import p.B;
+      class Call {
+        static void use(java.util.function.Supplier<Object> use) {
+          try {
+            System.out.println(use.get());
+          } catch (UnsatisfiedLinkError e) {
+            System.out.println(e.getMessage().replaceFirst(": no library.*| on Windows.*", ""));
+          }
+        }
+        public static void main(String[] args) { %s }
+      }
+      """;
+
+  @Test
+  void whatHasAnotherLayoutOnWindowsIsRefusedThereAndAllElseIsRight() {
+    space.write(
+        "api/api.h",
+        """
+        #include <stdint.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        #ifdef _WIN32
+        typedef __int64 wide;
+        #else
+        typedef long wide;
+        #endif
+        #define ALL (~0UL)
+        #define MASK 0xFFFFFFFFUL
+        typedef unsigned long count;
+        struct plain { wide w; size_t n; int64_t i; long* p; };
+        struct counted { count n; int i; };
+        struct outer { struct counted inner[2]; };
+        struct text { wchar_t c; };
+        struct chosen {
+        #ifdef _WIN32
+          void* handle;
+        #endif
+          int i;
+        };
+        long next(long n);
+        size_t portable(wide w, long* out, FILE* log);
+        """);
+    generate("api/api.h", false);
+    String program =
+        EACH_USE.formatted(
+            """
+            use(() -> B.ALL + " " + B.MASK);
+            use(() -> B.plain.LAYOUT.byteSize());
+            use(() -> B.outer.LAYOUT.byteSize());
+            use(() -> B.text.c(Arena.global().allocate(4, 4)));
+            use(() -> B.chosen.LAYOUT.byteSize());
+            use(() -> B.next(1));
+            use(() -> B.portable(1, null, null));
+            """);
+    assertThat(run("Call", program).lines())
+        .containsExactly(
+            "-1 4294967295", "32", "32", "0", "4", "Cannot call next", "Cannot call portable");
+    assertThat(run("Call", program, "Windows 11").lines())
+        .containsExactly(
+            "4294967295 4294967295",
+            "32",
+            "Cannot use struct outer",
+            "Cannot use struct text",
+            "Cannot use struct chosen",
+            "Cannot use next",
+            "Cannot call portable");
+  }
+
+  @Test
+  void aHeaderThatCannotBeReadForWindowsIsRefusedThere() {
+    space.write("api/api.h", "#include <unistd.h>\nint f(pid_t p);");
+    generate("api/api.h", false);
+    String program = EACH_USE.formatted("use(() -> B.f(1));");
+    assertThat(run("Call", program)).isEqualTo("Cannot call f");
+    assertThat(run("Call", program, "Windows 11")).isEqualTo("Cannot use f");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"cuda.h", "cuda_runtime_api.h", "nvrtc.h", "curand.h"})
+  void aToolkitsFunctionsAreTheSameOnWindows(String header) {
+    space.cuda("12.9");
+    assertThat(generate(header, false).lines().filter(line -> line.contains("$.refusal(")))
+        .allMatch(line -> line.matches(".*\"struct u?long\\d\".*"));
   }
 
   @Test
