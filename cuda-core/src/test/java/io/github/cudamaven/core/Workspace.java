@@ -24,6 +24,7 @@ import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.jni.JavaClasses;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Downloads;
+import io.github.cudamaven.core.process.FolderLock;
 import io.github.cudamaven.core.process.LocalProcessRunner;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
@@ -367,7 +368,9 @@ public final class Workspace {
             ? new BuildRequest(
                 project(), sources(), VariantRequest.from(configuration()), options(), policy())
             : BuildRequest.from(context().configuration(), project(), machine().host());
-    results = new BuildGoal(context(), request).run(List.of());
+    try (FolderLock lock = FolderLock.acquire(machine(), project().lockedFolder())) {
+      results = new BuildGoal(context(), request).run(List.of());
+    }
     return results.isEmpty() ? null : results.get(0).jar();
   }
 

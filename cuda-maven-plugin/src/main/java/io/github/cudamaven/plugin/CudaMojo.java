@@ -52,6 +52,8 @@ abstract class CudaMojo extends AbstractMojo {
   @Inject ProjectDependenciesResolver dependencies;
   @Inject TransporterProvider transporters;
 
+  private Runnable atEnd = () -> {};
+
   abstract void run(GoalContext context);
 
   @Override
@@ -80,6 +82,8 @@ abstract class CudaMojo extends AbstractMojo {
               e.getInput(), e.getReason()));
     } catch (CancellationException e) {
       throw new MojoFailureException("The build was interrupted.");
+    } finally {
+      atEnd.run();
     }
   }
 
@@ -108,6 +112,10 @@ abstract class CudaMojo extends AbstractMojo {
         PomDeclarations.of(project, session.getUserProperties()));
   }
 
+  /**
+   * Locks the module's build folder. It stays locked until Maven has finished with the module, so
+   * that what is tested and installed is what this run built.
+   */
   final Project module(GoalContext context, Project.Scope scope) {
     Build build = project.getBuild();
 
@@ -117,12 +125,19 @@ abstract class CudaMojo extends AbstractMojo {
             Path.of(build.getDirectory()),
             Path.of(build.getOutputDirectory()),
             Path.of(build.getTestOutputDirectory()));
-    return new Project(
-        Coordinates.of(project.getGroupId(), project.getArtifactId(), project.getVersion()),
-        finalName,
-        folders,
-        scope,
-        Project.timestamp(context.configuration()));
+    Project module =
+        new Project(
+            Coordinates.of(project.getGroupId(), project.getArtifactId(), project.getVersion()),
+            finalName,
+            folders,
+            scope,
+            Project.timestamp(context.configuration()));
+    Runnable unlock = () -> context.runState().unlock(module);
+    if (context.runState().lock(context.machine(), module)
+        && !ModuleEnd.await(session, project, unlock)) {
+      atEnd = unlock;
+    }
+    return module;
   }
 
   private synchronized void write(Log.Level level, String message) {

@@ -10,6 +10,7 @@ import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.process.Machine;
+import io.github.cudamaven.core.process.Orphans;
 import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Library;
@@ -279,6 +280,7 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
   public final Map<String, String> environment() {
     Map<String, String> environment = SealedEnvironment.of(machine.host());
     environment.putAll(compiler.environment());
+    Orphans.mark(environment, target.project().lockedFolder());
     return environment;
   }
 

@@ -2,12 +2,15 @@ package io.github.cudamaven.core.goal;
 
 import io.github.cudamaven.core.engine.CoreBudget;
 import io.github.cudamaven.core.jar.NativeSources;
+import io.github.cudamaven.core.process.FolderLock;
+import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Project;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -21,6 +24,18 @@ public final class RunState {
 
   private final Map<String, Map<String, BuiltVariant>> variants = new ConcurrentHashMap<>();
   private final Set<String> incomplete = ConcurrentHashMap.newKeySet();
+  private final Map<Path, FolderLock> locks = new ConcurrentHashMap<>();
+
+  /** Takes a module's build folder for this run. Returns false if the run has it already. */
+  public boolean lock(Machine machine, Project project) {
+    Path folder = project.lockedFolder();
+    return !locks.containsKey(folder)
+        && locks.put(folder, FolderLock.acquire(machine, folder)) == null;
+  }
+
+  public void unlock(Project project) {
+    Optional.ofNullable(locks.remove(project.lockedFolder())).ifPresent(FolderLock::close);
+  }
 
   /** The variants that the build goal has made for a module, by name. */
   Map<String, BuiltVariant> variants(Project project) {

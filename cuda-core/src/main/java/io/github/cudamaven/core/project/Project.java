@@ -67,6 +67,11 @@ public record Project(
     return folders.build().resolve(test() ? "cuda/test" : "cuda");
   }
 
+  /** The folder that a build of either scope locks. */
+  public Path lockedFolder() {
+    return in(Scope.MAIN).workFolder();
+  }
+
   public Path jniHeaders() {
     return workFolder().resolve("jni");
   }
