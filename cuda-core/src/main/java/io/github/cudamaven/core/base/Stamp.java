@@ -36,7 +36,10 @@ public record Stamp(String text, long changedMillis, boolean trusted) {
               + changed.to(TimeUnit.NANOSECONDS)
               + " "
               + attributes.get(unix ? "ino" : "creationTime");
-      return new Stamp(text, changed.toMillis(), unix);
+      // FAT has no change time, and Linux gives its coarse time stamp for one.
+      boolean copied =
+          changed.equals(modified) && changed.to(TimeUnit.NANOSECONDS) % 10_000_000 == 0;
+      return new Stamp(text, changed.toMillis(), unix && !copied);
     } catch (IOException e) {
       return ABSENT;
     }

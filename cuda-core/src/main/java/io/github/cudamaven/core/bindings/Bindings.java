@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Hashes;
-import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.core.inputs.FileHashes;
+import io.github.cudamaven.core.engine.Ledger;
+import io.github.cudamaven.core.inputs.Dependencies;
+import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.toolkit.Provisioner;
 import io.github.cudamaven.core.toolkit.Toolkit;
@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  * Generates one class of bindings, unless the settings and every header are as they were last time.
  */
 public final class Bindings {
-  private record State(String key, Map<String, FileHashes.Known> files) {}
 
   private final Machine machine;
   private final BindingsRequest request;
@@ -69,24 +68,30 @@ public final class Bindings {
             .outputFolder()
             .resolve(request.packageName().replace('.', '/'))
             .resolve(request.className() + ".java");
-    String key =
-        Hashes.of(
-            List.of(
-                request.toString(),
-                header.toString(),
-                toolkit == null ? "" : toolkit.identity() + toolkit.home(),
-                String.valueOf(
-                    Bindings.class.getProtectionDomain().getCodeSource().getLocation())));
-    Path stateFile = folder.resolve("bindings.state");
-    Optional<State> before =
-        Json.recall(stateFile, State.class).filter(state -> state.key().equals(key));
-    FileHashes hashes = new FileHashes(folder, before.map(State::files).orElse(Map.of()));
-    if (before.isPresent() && before.get().files().keySet().stream().noneMatch(hashes::changed)) {
-      machine.log().info(Disk.name(source) + " is up to date");
-      return source;
+    Map<String, String> settings =
+        Map.of(
+            "a setting",
+            request + " " + header,
+            "the toolkit",
+            toolkit == null ? "" : toolkit.identity() + toolkit.home());
+    try (Ledger ledger = new Ledger(machine, request.basedir(), request.basedir(), folder)) {
+      ledger.reuse(
+          "bindings",
+          String.class,
+          settings,
+          (cause, still) -> new Ledger.Made<>("", write(source, header, toolkit), List.of(source)));
+      if (!ledger.ran("bindings")) {
+        machine.log().info(Disk.name(source) + " is up to date");
+      }
     }
+    return source;
+  }
+
+  /** Returns what it read. */
+  private Dependencies write(Path source, Path header, @Nullable Toolkit toolkit) {
     long start = System.nanoTime();
-    CastXml castXml = new CastXml(machine, command(header, toolkit), Disk.folder(folder), header);
+    List<String> command = command(header, toolkit);
+    CastXml castXml = new CastXml(machine, command, Disk.folder(folder), header);
     boolean ofToolkit =
         toolkit != null && toolkit.includeFolders().stream().anyMatch(header::startsWith);
     ClassWriter.Scope scope = ofToolkit ? toolkitScope(header) : projectScope(header);
@@ -102,11 +107,6 @@ public final class Bindings {
             ofToolkit ? libraries(header, requireNonNull(toolkit)) : List.of(),
             origin,
             OtherSystem.read(machine.host(), castXml, request, scope)));
-    FileHashes read = new FileHashes(folder, Map.of());
-    Stream.concat(castXml.filesRead().stream(), Stream.of(source))
-        .filter(file -> !file.startsWith(folder))
-        .forEach(file -> read.of(file.toString()));
-    Json.remember(stateFile, new State(key, read.all()));
     Log log = machine.log();
     String counts =
         String.format(
@@ -121,7 +121,14 @@ public final class Bindings {
           "Not bound (%d, all listed at the top of %s):\n  %s"
               .formatted(writer.unbound.size(), source, first));
     }
-    return source;
+    return Dependencies.of(
+        castXml.filesRead().stream()
+            .filter(file -> !file.startsWith(folder))
+            .map(Path::toString)
+            .toList(),
+        new OptionWords(command, folder).includeFolders(),
+        Dependencies.Coverage.COMPLETE,
+        request.basedir());
   }
 
   private List<String> command(Path header, @Nullable Toolkit toolkit) {

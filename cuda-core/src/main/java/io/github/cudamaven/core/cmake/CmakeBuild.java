@@ -232,14 +232,14 @@ public final class CmakeBuild {
   }
 
   private FileHashes hashes(Map<String, FileHashes.Known> earlier) {
-    return new FileHashes(root, earlier, build, engine.installedHashes());
+    return new FileHashes(root, earlier, new FileHashes.Relocation(build, root), null);
   }
 
   /** A project may write among its sources, which is no edit. */
   private Stillness since(long startMillis, ConfigureTrace trace) {
     Stream<Path> artifacts =
         libraries.built().stream().map(FileApi.CmakeTarget::artifact).filter(Objects::nonNull);
-    return new Stillness(root, target.workFolder(), startMillis)
+    return new Stillness(root, target.workFolder(), startMillis, true)
         .besides(Stream.concat(trace.written().stream().map(Path::of), artifacts).toList());
   }
 

@@ -12,6 +12,7 @@ import io.github.cudamaven.core.compiler.SourceGroup;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Target;
+import io.github.cudamaven.core.toolkit.HostCompiler;
 import io.github.cudamaven.core.toolkit.StaticLibraries;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
@@ -250,7 +251,10 @@ final class CmakeFlags {
   }
 
   private void addReporting() {
-    for (String flag : toolchain.reportingFlags()) {
+    for (String flag :
+        toolchain.compiler.family() == HostCompiler.Family.GCC
+            ? List.of("-fno-canonical-system-headers")
+            : List.<String>of()) {
       // clang-tidy and include-what-you-use get the compiler's flags, and refuse this one.
       for (String language : List.of("C", "CXX")) {
         String linter =

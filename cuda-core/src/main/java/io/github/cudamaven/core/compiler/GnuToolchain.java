@@ -3,6 +3,7 @@ package io.github.cudamaven.core.compiler;
 import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.engine.Step;
 import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
@@ -125,33 +126,14 @@ sealed class GnuToolchain extends HostToolchain permits MacToolchain {
   }
 
   @Override
-  List<String> fileArguments(Path source, String object, String depfile) {
+  List<String> fileArguments(Path source, String object) {
     String language = Disk.name(source).endsWith(".c") ? "c" : "c++";
-    return List.of("-MD", "-MF", depfile, "-o", object, "-x", language, "-c", argument(source));
+    return List.of("-o", object, "-x", language, "-c", argument(source));
   }
 
   @Override
-  List<String> headersRead(String depfile) {
-    return Depfile.make(Disk.read(target.project().basedir().resolve(depfile)));
-  }
-
-  /**
-   * Otherwise gcc resolves the symbolic links in a system header's path, and a moved link goes
-   * unseen.
-   */
-  @Override
-  public List<String> reportingFlags() {
-    return compiler.family() == HostCompiler.Family.GCC
-        ? List.of("-fno-canonical-system-headers")
-        : List.of();
-  }
-
-  /** clang's own assembler has no such option. */
-  @Override
-  List<String> assemblerReport(String depfile) {
-    return compiler.family() == HostCompiler.Family.GCC
-        ? List.of("-Xassembler", "--MD=" + depfile)
-        : List.of();
+  List<String> headersRead(Path depfile) {
+    return Depfile.make(Disk.read(depfile));
   }
 
   /**
@@ -218,17 +200,16 @@ sealed class GnuToolchain extends HostToolchain permits MacToolchain {
           inputs,
           List.of(output),
           List.of("-Wl,--trace"),
-          result -> Depfile.linkTrace(result.output(), basedir));
+          ended -> Depfile.linkTrace(ended.result().output(), basedir));
     }
-    Path depfile = folder.resolve(link.library().name() + ".d");
-    List<String> reporting = List.of("-Xlinker", "--dependency-file=" + argument(depfile));
+    List<String> reporting = List.of("-Xlinker", "--dependency-file=" + Step.SCRATCH + "/link.d");
     return new LinkCall(
         compiler.path(),
         arguments,
         inputs,
         List.of(output),
         reporting,
-        result -> Depfile.linker(Disk.read(depfile), basedir));
+        ended -> Depfile.linker(Disk.read(ended.scratch().resolve("link.d")), basedir));
   }
 
   /** Each is a pattern, since lld and Apple's linker refuse a plain name that is not defined. */

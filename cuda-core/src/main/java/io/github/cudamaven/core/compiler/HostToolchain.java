@@ -11,7 +11,6 @@ import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.Orphans;
-import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Target;
@@ -24,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -67,7 +65,7 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
       List<String> inputs,
       List<String> outputs,
       List<String> reporting,
-      Function<ProcessResult, List<String>> filesRead) {}
+      Function<Step.Ended, List<String>> filesRead) {}
 
   public final Machine machine;
   public final Target target;
@@ -130,16 +128,10 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
   public abstract Path responseFile(Path file, List<String> arguments);
 
   /** The last arguments, for one C or C++ file. */
-  abstract List<String> fileArguments(Path source, String object, String depfile);
+  abstract List<String> fileArguments(Path source, String object);
 
   /** The headers in the depfile of a C or C++ file. */
-  abstract List<String> headersRead(String depfile);
-
-  /** The arguments that make the compiler report headers by the paths under which it found them. */
-  public abstract List<String> reportingFlags();
-
-  /** The arguments that make the assembler list the files that it embeds; none if it cannot. */
-  abstract List<String> assemblerReport(String depfile);
+  abstract List<String> headersRead(Path depfile);
 
   /**
    * Where a compile looks for headers; empty if that is not known. {@code probe} preprocesses an
@@ -174,7 +166,7 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
   /** A C or C++ file. */
   public final Step compile(SourceGroup group, Path source) {
     String object = group.output(source, objectExtension());
-    String depfile = object + ".d";
+
     boolean c = Disk.name(source).endsWith(".c");
     List<String> flags = group.hostFlags(c);
     flags.addAll(preprocessorArguments(group));
@@ -182,7 +174,7 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
         new ArrayList<>(List.of(compiler.path().toString(), "-v", "-x", c ? "c" : "c++"));
     probe.addAll(flags);
     List<String> arguments = new ArrayList<>(flags);
-    arguments.addAll(fileArguments(source, object, depfile));
+    arguments.addAll(fileArguments(source, object));
     return new Step(
         Disk.name(source),
         tool(compiler.path(), target.options().launcher()),
@@ -191,7 +183,10 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
         List.of(object),
         group.identity,
         group.discovery(
-            source, object, probe, UnaryOperator.identity(), () -> headersRead(depfile)));
+            source,
+            new CompileReport(
+                this, false, true, !target.options().launcher().isEmpty(), group.words),
+            probe));
   }
 
   /** The host compiler links, as nvcc would add a cubin of its default architecture. */
@@ -210,7 +205,7 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
     flags.compilerOptions().stream()
         .filter(option -> option.matches("-flto(=.*)?"))
         .forEach(arguments::add);
-    Path response = responseFile(folder.resolve(link.library().name() + ".rsp"), arguments);
+
     Map<String, String> identity = identity(target.hasDebugInfo());
     identity.put("the list of objects", Hashes.of(link.objects()));
     identity.put("the link line", Hashes.of(arguments));
@@ -233,17 +228,21 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
     Step.Discovery discovery =
         new Step.Discovery(
             call.reporting(),
-            result ->
+            ended ->
                 linked(
                     target.project().basedir(),
-                    Stream.concat(inputs.stream(), call.filesRead().apply(result).stream())
-                        .toList(),
+                    Stream.concat(inputs.stream(), call.filesRead().apply(ended).stream()).toList(),
                     words,
                     known));
     return new Step(
         "link " + Disk.name(link.output()),
-        tool(call.program(), List.of()),
-        List.of("@" + argument(response)),
+        tool(call.program(), List.of())
+            .with(
+                (file, spelled, all) -> {
+                  responseFile(file, all);
+                  return "@" + spelled;
+                }),
+        arguments,
         inputs,
         call.outputs(),
         identity,
@@ -310,7 +309,15 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
 
   final Step.Tool tool(Path program, List<String> launcher) {
     return new Step.Tool(
-        program.toString(), launcher, environment(), 1, "", source -> 0.3 * weight(source), UTF_8);
+        program.toString(),
+        launcher,
+        target.project().basedir(),
+        environment(),
+        UTF_8,
+        1,
+        "",
+        source -> 0.3 * weight(source),
+        null);
   }
 
   /** How many plain files this one is likely to cost, so that the longest can start first. */

@@ -136,6 +136,6 @@ final class MacToolchain extends GnuToolchain {
         inputs,
         List.of(output),
         List.of("-Wl,-t"),
-        result -> Depfile.linkTrace(result.output(), target.project().basedir()));
+        ended -> Depfile.linkTrace(ended.result().output(), target.project().basedir()));
   }
 }

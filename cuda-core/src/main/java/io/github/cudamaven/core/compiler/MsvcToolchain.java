@@ -130,18 +130,8 @@ final class MsvcToolchain extends HostToolchain {
   }
 
   @Override
-  List<String> fileArguments(Path source, String object, String depfile) {
-    return List.of("/sourceDependencies", depfile, "/Fo" + object, "/c", argument(source));
-  }
-
-  @Override
-  public List<String> reportingFlags() {
-    return List.of();
-  }
-
-  @Override
-  List<String> assemblerReport(String depfile) {
-    return List.of();
+  List<String> fileArguments(Path source, String object) {
+    return List.of("/Fo" + object, "/c", argument(source));
   }
 
   /** cl.exe does not print its search path, which is its options and the variable INCLUDE. */
@@ -161,8 +151,8 @@ final class MsvcToolchain extends HostToolchain {
   }
 
   @Override
-  List<String> headersRead(String depfile) {
-    String json = Disk.read(target.project().basedir().resolve(depfile));
+  List<String> headersRead(Path depfile) {
+    String json = Disk.read(depfile);
     // Its paths are absolute and in lower case, and another checkout must check its own files.
     return Json.parse(json, SourceDependencies.class).data().includes().stream()
         .map(Path::of)
@@ -204,6 +194,8 @@ final class MsvcToolchain extends HostToolchain {
         new ArrayList<>(
             link.jniOnly() || link.program() ? List.of(output) : List.of(output, importLibrary));
     if (target.shipsSymbols()) {
+      // The library would otherwise name the private path that the linker wrote it to.
+      arguments.add("/PDBALTPATH:%_PDB%");
       outputs.add(pdb);
     }
     return new LinkCall(
@@ -212,7 +204,7 @@ final class MsvcToolchain extends HostToolchain {
         List.of(),
         outputs,
         List.of(),
-        result -> librariesFound(link));
+        ended -> librariesFound(link));
   }
 
   /**

@@ -67,7 +67,7 @@ public final class Nvcc {
 
   private Step compile(SourceGroup group, Unit unit, List<String> code, List<String> action) {
     String file = ShellGuard.checkArgument(host.argument(unit.source()));
-    String depfile = ShellGuard.checkArgument(unit.output()) + ".d";
+    ShellGuard.checkArgument(unit.output());
     List<String> shared = new ArrayList<>(group.preprocessor);
     List<String> options = new ArrayList<>(group.flags.nvccOptions());
     List<String> forHost = new ArrayList<>();
@@ -106,7 +106,7 @@ public final class Nvcc {
       arguments.addAll(List.of("-Xcicc", name, "-Xcudafe", name));
     }
     arguments.addAll(ShellGuard.checkOptions(options));
-    arguments.addAll(List.of("-MD", "-MF", depfile, "-o", unit.output(), "-x", "cu"));
+    arguments.addAll(List.of("-o", unit.output(), "-x", "cu"));
     arguments.addAll(action);
     arguments.add(file);
     Map<String, String> identity = new LinkedHashMap<>(Map.of(DeviceCompiler.SETTING, "nvcc"));
@@ -118,10 +118,13 @@ public final class Nvcc {
     Step.Discovery discovery =
         group.discovery(
             unit.source(),
-            action.contains("-c") ? unit.output() : null,
-            probe,
-            flags -> flags.isEmpty() ? flags : List.of("-Xcompiler", String.join(",", flags)),
-            () -> Depfile.make(Disk.read(target.project().basedir().resolve(depfile))));
+            new CompileReport(
+                host,
+                true,
+                action.contains("-c"),
+                !target.options().launcher().isEmpty(),
+                group.words),
+            probe);
     int passes = (int) unit.architectures().stream().map(Architecture::target).distinct().count();
     return new Step(
         unit.label(),
@@ -266,10 +269,12 @@ public final class Nvcc {
     return new Step.Tool(
         nvcc.toString(),
         launcher,
+        target.project().basedir(),
         environment,
+        Host.pathCharset(),
         threads,
         "--threads",
         source -> 0.8 * threads * HostToolchain.weight(source),
-        Host.pathCharset());
+        null);
   }
 }

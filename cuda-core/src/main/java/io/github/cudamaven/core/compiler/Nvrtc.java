@@ -3,7 +3,6 @@ package io.github.cudamaven.core.compiler;
 import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.compiler.DeviceCompiler.Unit;
@@ -99,30 +98,33 @@ final class Nvrtc implements DeviceCompiler {
     if (format == KernelFormat.OPTIX_IR) {
       words.add("--optix-ir");
     }
-    // Its name is plain, as it must pass Windows' code page.
-    Path job = folder.resolve("jobs").resolve(Hashes.of(List.of(unit.output())).substring(0, 16));
-    Disk.write(job, nvrtc.job(words));
+
     Map<String, String> settings = new LinkedHashMap<>(identity);
     settings.put("the architecture list", architectures);
-    settings.put("the command line", Hashes.of(words));
+
     List<String> inputs = Stream.concat(Stream.of(source), optionFiles.stream()).toList();
     return new Step(
         unit.label(),
         new Step.Tool(
             nvrtc.java(),
             List.of(),
+            project.basedir(),
             nvrtc.environment(),
+            Host.pathCharset(),
             1,
             "",
             file -> 0.1 * unit.architectures().size() * HostToolchain.weight(file),
-            Host.pathCharset()),
-        List.of(project.argument(job)),
+            (file, spelled, all) -> {
+              Disk.write(file, nvrtc.job(all));
+              return spelled;
+            }),
+        words,
         inputs,
         List.of(unit.output()),
         settings,
         new Step.Discovery(
-            NvrtcCall.jvmArguments(project.argument(Disk.parent(job))),
-            result -> dependencies(inputs, result),
+            NvrtcCall.jvmArguments(project.argument(Disk.folder(folder))),
+            ended -> dependencies(inputs, ended.result()),
             result -> messages(unit.source(), result)));
   }
 

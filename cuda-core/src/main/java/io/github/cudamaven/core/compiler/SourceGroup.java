@@ -4,7 +4,6 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.engine.Step;
 import io.github.cudamaven.core.inputs.Dependencies;
-import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Project;
@@ -16,11 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** What the compile steps of files with the same flags and folders have in common. */
 public final class SourceGroup {
@@ -147,54 +143,24 @@ public final class SourceGroup {
             .toList());
   }
 
-  /**
-   * How to learn what the compile of a source read.
-   *
-   * @param object null if no assembler runs
-   * @param probe the compiler with the step's flags and -v
-   * @param forHost spells arguments so that they reach the host compiler
-   */
-  Step.Discovery discovery(
-      Path source,
-      @Nullable String object,
-      List<String> probe,
-      UnaryOperator<List<String>> forHost,
-      Supplier<List<String>> headers) {
-    // The name is plain, as it passes nvcc's shell. A launcher's cache would not write the file.
-    Path embedded =
-        folder.resolve(Hashes.of(List.of(String.valueOf(object))).substring(0, 16) + ".as.d");
-    boolean askable =
-        object != null
-            && toolchain.target.options().launcher().isEmpty()
-            && !words.anyMatches("-flto.*")
-            && project.argument(embedded).matches("[\\w./+-]+");
-    List<String> report =
-        askable ? toolchain.assemblerReport(project.argument(embedded)) : List.of();
-    List<String> arguments =
-        Stream.concat(toolchain.reportingFlags().stream(), report.stream()).toList();
+  /** {@code probe} is the compiler with the step's flags and -v. */
+  Step.Discovery discovery(Path source, CompileReport report, List<String> probe) {
     return new Step.Discovery(
-        forHost.apply(arguments),
-        result -> {
+        report.arguments(),
+        call -> {
           List<String> files = new ArrayList<>(inputs(source));
-          files.addAll(headers.get());
-          Dependencies.Coverage coverage =
-              object == null
-                  ? Dependencies.Coverage.COMPLETE
-                  : Dependencies.Coverage.WITHOUT_ASSEMBLER;
-          if (!report.isEmpty() && Files.exists(embedded)) {
-            files.addAll(Depfile.assembler(Disk.read(embedded), project.basedir()));
-            Disk.delete(embedded);
-            coverage = Dependencies.Coverage.COMPLETE;
-          }
+          files.addAll(report.files(call, project.basedir()));
           Optional<List<String>> known = searchPath(probe);
           List<String> searched = new ArrayList<>(known.orElse(List.of()));
           // A forced include, and an embedded file, are looked for in the working folder first.
           searched.add(".");
-          if (known.isEmpty() || words.readUnlistedFiles()) {
-            coverage = Dependencies.Coverage.INCOMPLETE;
-          }
-          return Dependencies.of(files, searched, coverage, project.basedir());
-        });
+          return Dependencies.of(
+              files,
+              searched,
+              known.isEmpty() ? Dependencies.Coverage.INCOMPLETE : report.coverage(call),
+              project.basedir());
+        },
+        CompileReport::messages);
   }
 
   private synchronized Optional<List<String>> searchPath(List<String> probe) {

@@ -14,20 +14,29 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What the last build of one variant did. Steps refer to their settings by index. */
+/** A {@link Ledger} as it is stored. Entries refer to their settings by index. */
 record BuildState(
     Map<String, FileHashes.Known> files,
     DependencyTable dependencies,
     List<Map<String, String>> settings,
     Map<String, Stored> steps) {
-
-  /** The hashes of what a step was given and of what it made, and its CPU time. */
+  /**
+   * What a piece of work made.
+   *
+   * @param fingerprint of all that it read
+   * @param outputs the hash of each file that it wrote
+   * @param value what it returned, as JSON
+   */
   record Result(
-      String command, String key, String fingerprint, List<String> outputs, double seconds) {}
+      String command,
+      String fingerprint,
+      Map<String, String> outputs,
+      double seconds,
+      String value) {}
 
   record Stored(Result result, int settings) {}
 
-  /** A step whose outputs are on disk. */
+  /** Finished work, with what it was given and what it read. */
   record Done(Result result, Dependencies dependencies, Map<String, String> settings) {}
 
   static BuildState read(Path file) {

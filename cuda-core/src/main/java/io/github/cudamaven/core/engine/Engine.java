@@ -2,23 +2,13 @@ package io.github.cudamaven.core.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
-import io.github.cudamaven.core.base.Json;
-import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Preloading;
-import io.github.cudamaven.core.base.Text;
-import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.inputs.FileHashes;
 import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.inputs.Fingerprints;
-import io.github.cudamaven.core.inputs.InstalledHashes;
-import io.github.cudamaven.core.inputs.Stillness;
-import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.core.process.ProcessResult;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -33,63 +23,45 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Brings the steps of one variant up to date. Closing it saves what was done, after a failure too.
- */
+/** Brings steps up to date: it skips each, takes it from the cache, or runs it. */
 public final class Engine implements AutoCloseable {
+  private record Pending(Step step, String cause, double cost, Fingerprints view) {}
 
-  // How a shell, gcc, clang and nvcc report SIGKILL in a program that they started.
-  private static final Pattern KILLED =
-      Pattern.compile(
-          "(?m)^Killed$|: Killed signal terminated program|unable to execute command: Killed|died"
-              + " due to signal 9\\b");
-
-  private record Pending(Step step, String cause, double cost) {}
+  /** How a step came to be up to date. */
+  public enum Outcome {
+    KEPT,
+    RESTORED,
+    RAN
+  }
 
   private final Machine machine;
-  private final Path folder;
-  private final Path stateFile;
+  private final Ledger ledger;
   private final ObjectCache cache;
   private final Jobs jobs;
-  private final BuildState earlier;
-  private final InstalledHashes installed;
-  private final FileHashes hashes;
-  private final Fingerprints fingerprints;
   private final Diagnostics diagnostics;
-  private final Map<String, BuildState.Done> done = new ConcurrentHashMap<>();
   private final Map<String, Step> considered = new LinkedHashMap<>();
   private final AtomicInteger finished = new AtomicInteger();
   private final Queue<CompletableFuture<Void>> storing = new ConcurrentLinkedQueue<>();
-  private int total;
+  private volatile int total;
 
-  /**
-   * Steps run in {@code folder}, and their relative paths start there. They write beside {@code
-   * stateFile}.
-   */
-  public Engine(Machine machine, Path folder, Path stateFile, ObjectCache cache, Jobs jobs) {
+  /** The relative paths of steps start at the ledger's folder. Closing this closes the ledger. */
+  public Engine(Machine machine, Ledger ledger, ObjectCache cache, Jobs jobs) {
     this.machine = machine;
-    this.folder = folder;
-    this.stateFile = stateFile;
+    this.ledger = ledger;
     this.cache = cache;
     this.jobs = jobs;
-    earlier = BuildState.read(stateFile);
-    // The folder's name is the variant's, and builds of one variant read much the same files.
-    installed =
-        new InstalledHashes(
-            machine.cache().resolve("hashes").resolve(Disk.name(Disk.parent(stateFile))));
-    hashes = new FileHashes(folder, earlier.files(), null, installed);
-    fingerprints = new Fingerprints(folder, Disk.parent(stateFile), hashes);
-    diagnostics = new Diagnostics(folder);
+    diagnostics = new Diagnostics(ledger.folder);
+    // What a killed build left.
+    Disk.children(Call.scratchFolders(ledger)).forEach(Disk::delete);
   }
 
   /**
@@ -102,16 +74,8 @@ public final class Engine implements AutoCloseable {
     Map<String, Pending> outdated = new ConcurrentHashMap<>();
     Parallel.forEachIfMany(
         unseen,
-        step -> {
-          BuildState.Done before = earlier.find(step.id());
-          String cause = cause(step, before);
-          if (cause != null) {
-            double cost = before == null ? estimate(step) : before.result().seconds();
-            outdated.put(step.id(), new Pending(step, cause, cost));
-          } else if (before != null) {
-            done.put(step.id(), before);
-          }
-        });
+        step ->
+            pending(step, ledger.fingerprints()).ifPresent(work -> outdated.put(step.id(), work)));
     List<Pending> pending =
         unseen.stream()
             .map(step -> outdated.get(step.id()))
@@ -120,8 +84,7 @@ public final class Engine implements AutoCloseable {
     if (pending.isEmpty()) {
       return;
     }
-    Preloading.start("binary", "audit", "jar");
-    total = finished.get() + pending.size() + later;
+    expect(pending.size() + later);
     pending.sort(Comparator.comparingDouble(Pending::cost).reversed());
     int limit = jobs.limit();
     List<Boolean> restored = Parallel.map(pending, limit, this::restore);
@@ -153,27 +116,51 @@ public final class Engine implements AutoCloseable {
     }
   }
 
+  /** Says how many more steps the progress count is to expect. */
+  public void expect(int steps) {
+    Preloading.start("binary", "audit", "jar");
+    total = finished.get() + steps;
+  }
+
+  /**
+   * Brings one step up to date at once, for a tool that has the cores and chooses the order, as
+   * Ninja does. With {@code lookAgain}, other programs may have written files since the last step.
+   */
+  public Outcome runNow(Step step, int threads, boolean lookAgain) {
+    Pending work =
+        pending(step, lookAgain ? ledger.fingerprints().again() : ledger.fingerprints())
+            .orElse(null);
+    if (work == null) {
+      finished.incrementAndGet();
+      return Outcome.KEPT;
+    }
+    if (restore(work)) {
+      return Outcome.RESTORED;
+    }
+    execute(work, Math.min(threads, step.maxThreads()));
+    return Outcome.RAN;
+  }
+
   /** What these finished steps read. */
   public FilesRead filesRead(Collection<Step> steps) {
     return FilesRead.of(
-        steps.stream().map(step -> requireNonNull(done.get(step.id())).dependencies()).toList(),
-        fingerprints);
+        steps.stream().map(step -> ledger.read(step.id())).toList(), ledger.fingerprints());
   }
 
   /** Whether all that these finished steps read is known. */
   public boolean knowsInputsOf(Collection<Step> steps) {
     return steps.stream()
-        .map(step -> requireNonNull(done.get(step.id())).result().fingerprint())
+        .map(step -> requireNonNull(ledger.find(step.id())).result().fingerprint())
         .noneMatch(Fingerprints.UNKNOWN::equals);
   }
 
   /** Whether a finished step gives the same result with and without these include folders. */
   public boolean isUnaffectedBy(Step step, Set<String> folders) {
     return knowsInputsOf(List.of(step))
-        && fingerprints.findsNothingIn(requireNonNull(done.get(step.id())).dependencies(), folders);
+        && ledger.fingerprints().findsNothingIn(ledger.read(step.id()), folders);
   }
 
-  /** Every step that it was given. */
+  /** Every step that {@link #run} was given. */
   public List<Step> steps() {
     return List.copyOf(considered.values());
   }
@@ -182,74 +169,43 @@ public final class Engine implements AutoCloseable {
     return cache;
   }
 
-  public InstalledHashes installedHashes() {
-    return installed;
+  public Ledger ledger() {
+    return ledger;
   }
 
-  public boolean didWork() {
-    return total > 0;
-  }
-
-  public String hash(Path file) {
-    return hashes.of(file.toString());
-  }
-
-  /** Why it must be built: empty the first time, null if it need not be. */
-  private @Nullable String cause(Step step, BuildState.@Nullable Done before) {
-    if (before == null) {
-      return "";
+  private Optional<Pending> pending(Step step, Fingerprints view) {
+    BuildState.Done before = ledger.find(step.id());
+    String cause = Ledger.cause(view, before, step.command(), step.settings());
+    if (cause == null) {
+      return Optional.empty();
     }
-    if (!step.command().equals(before.result().command())) {
-      return Stream.concat(step.settings().keySet().stream(), before.settings().keySet().stream())
-              .filter(
-                  name -> !Objects.equals(step.settings().get(name), before.settings().get(name)))
-              // A setting that has come or gone is mostly the result of one that has changed.
-              .min(
-                  Comparator.comparing(
-                      name ->
-                          step.settings().containsKey(name) != before.settings().containsKey(name)))
-              .orElse("the command line")
-          + " changed";
-    }
-    if (!fingerprints.matches(before.dependencies(), before.result().fingerprint())) {
-      boolean unknown = before.result().fingerprint().equals(Fingerprints.UNKNOWN);
-      return before
-          .dependencies()
-          .all()
-          .filter(hashes::changed)
-          .findFirst()
-          .map(file -> new File(file).getName() + " changed")
-          .orElse(
-              unknown ? "its inputs were not all known" : "the files on its search path changed");
-    }
-    if (!key(step).equals(before.result().key())) {
-      return "an input changed";
-    }
-    return outputHashes(step).equals(before.result().outputs())
-        ? null
-        : "its output is missing or altered";
+    double cost =
+        before == null
+            ? step.tool().seconds().applyAsDouble(ledger.folder.resolve(step.inputs().get(0)))
+            : before.result().seconds();
+    return Optional.of(new Pending(step, cause, cost, view));
   }
 
   /** What is known before the step runs: the name of its cache entries. */
-  private String key(Step step) {
+  private static String key(Pending work) {
     return Hashes.of(
-        Stream.concat(Stream.of(step.command()), step.inputs().stream().map(hashes::of)).toList());
-  }
-
-  private double estimate(Step step) {
-    return step.tool().seconds().applyAsDouble(folder.resolve(step.inputs().get(0)));
+        Stream.concat(
+                Stream.of(work.step().command()),
+                work.step().inputs().stream().map(work.view().hashes()::of))
+            .toList());
   }
 
   private boolean restore(Pending work) {
     Step step = work.step();
+    FileHashes hashes = work.view().hashes();
     Optional<ObjectCache.Entry> entry =
         cache.restore(
-            key(step),
+            key(work),
             outputs(step),
-            each -> fingerprints.matches(each.dependencies(), each.fingerprint()),
+            each -> work.view().matches(each.dependencies(), each.fingerprint()),
             () -> {
               step.outputs().forEach(hashes::forget);
-              return outputHashes(step);
+              return step.outputs().stream().map(hashes::of).toList();
             });
     entry.ifPresent(found -> finish(work, found, "from the cache"));
     return entry.isPresent();
@@ -257,65 +213,32 @@ public final class Engine implements AutoCloseable {
 
   private void execute(Pending work, int threads) {
     Step step = work.step();
-    // A failed compile leaves the old output in place.
-    for (Path output : outputs(step)) {
-      Disk.delete(output);
-      Disk.folder(Disk.parent(output));
+    try (Call call = new Call(machine, ledger, step)) {
+      ObjectCache.Entry entry = call.run(threads, work.view());
+      if (!call.inPlace && !entry.fingerprint().equals(Fingerprints.UNKNOWN)) {
+        // The next step need not wait while a large output is compressed.
+        String key = key(work);
+        storing.add(CompletableFuture.runAsync(() -> cache.store(key, entry, outputs(step))));
+      }
+      finish(work, entry, String.format(Locale.ROOT, "%.1f s", entry.seconds() / threads));
     }
-    machine.log().debug(Text.join(step.commandLine(threads)));
-    long start = System.currentTimeMillis();
-    ProcessResult outcome =
-        machine
-            .runner()
-            .run(
-                new Command(
-                    step.commandLine(threads),
-                    folder,
-                    step.tool().environment(),
-                    step.tool().output()));
-    double seconds = (System.currentTimeMillis() - start) / 1000.0;
-    step.outputs().forEach(hashes::forget);
-    String messages = step.discovery().messages().apply(outcome);
-    if (!outcome.succeeded() || outputHashes(step).contains(FileHashes.ABSENT)) {
-      boolean killed = outcome.status() == 137 || KILLED.matcher(outcome.output()).find();
-      throw new CudaException(
-          step.label() + " failed:",
-          new Diagnostics(folder).fresh(messages),
-          killed
-              ? "The compiler was killed, most likely for lack of memory. Lower "
-                  + Option.JOBS
-                  + "."
-              : "");
-    }
-    Dependencies dependencies = step.discovery().read().apply(outcome);
-    ObjectCache.Entry entry =
-        new ObjectCache.Entry(
-            fingerprints.ofFinished(
-                dependencies, new Stillness(folder, Disk.parent(stateFile), start)),
-            dependencies,
-            outputHashes(step),
-            messages,
-            Math.max(0.01, seconds * threads));
-    if (!entry.fingerprint().equals(Fingerprints.UNKNOWN)) {
-      // The next step need not wait while a large output is compressed.
-      String key = key(step);
-      storing.add(CompletableFuture.runAsync(() -> cache.store(key, entry, outputs(step))));
-    }
-    finish(work, entry, String.format(Locale.ROOT, "%.1f s", seconds));
   }
 
   private void finish(Pending work, ObjectCache.Entry entry, String how) {
     Step step = work.step();
-
+    Map<String, String> outputs = new TreeMap<>();
+    for (int i = 0; i < step.outputs().size(); i++) {
+      outputs.put(step.outputs().get(i), entry.outputs().get(i));
+    }
     BuildState.Result result =
-        new BuildState.Result(
-            step.command(), key(step), entry.fingerprint(), entry.outputs(), entry.seconds());
-    done.put(
+        new BuildState.Result(step.command(), entry.fingerprint(), outputs, entry.seconds(), "");
+    ledger.put(
         step.id(), new BuildState.Done(result, entry.dependencies().interned(), step.settings()));
     String cause = work.cause().isEmpty() ? " " : " (" + work.cause() + ") ";
+    int count = finished.incrementAndGet();
     machine
         .log()
-        .info("[" + finished.incrementAndGet() + "/" + total + "] " + step.label() + cause + how);
+        .info("[" + count + "/" + Math.max(count, total) + "] " + step.label() + cause + how);
     List<String> messages = diagnostics.fresh(entry.messages());
     if (!messages.isEmpty()) {
       machine.log().warn(String.join("\n", messages));
@@ -323,19 +246,12 @@ public final class Engine implements AutoCloseable {
   }
 
   private List<Path> outputs(Step step) {
-    return step.outputs().stream().map(folder::resolve).toList();
-  }
-
-  private List<String> outputHashes(Step step) {
-    return step.outputs().stream().map(hashes::of).toList();
+    return step.outputs().stream().map(ledger.folder::resolve).toList();
   }
 
   @Override
   public void close() {
-    if (finished.get() > 0 || hashes.learned()) {
-      Json.remember(stateFile, BuildState.of(hashes.all(), done));
-    }
-    installed.save(machine.log());
+    ledger.close();
     storing.forEach(CompletableFuture::join);
   }
 }

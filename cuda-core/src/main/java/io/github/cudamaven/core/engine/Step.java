@@ -5,16 +5,17 @@ import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.process.ProcessResult;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One call of a compiler or linker. Paths are relative to the project wherever they can be, so that
  * checkouts share results.
  *
+ * @param arguments where one ends with an output, the tool is given a private path in its place
  * @param inputs the files named on the command line, the source first
  * @param settings what else decides the result, each under the name by which a rebuild reports it
  */
@@ -26,7 +27,22 @@ public record Step(
     List<String> outputs,
     Map<String, String> settings,
     Discovery discovery) {
-  private static final String FORMAT = "2";
+  /** In an argument, stands for the call's private folder. */
+  public static final String SCRATCH = "\0scratch\0";
+
+  /** In an argument, stands for the absolute path of the checkout. */
+  public static final String CHECKOUT = "\0checkout\0";
+
+  private static final String FORMAT = "3";
+
+  /** Puts arguments in a file, past any shell and any limit on length. */
+  @FunctionalInterface
+  public interface ArgumentFile {
+    /**
+     * Returns the argument that stands for them. {@code spelled} is how the tool finds the file.
+     */
+    String write(Path file, String spelled, List<String> arguments);
+  }
 
   /**
    * A program, and how to call it.
@@ -38,11 +54,21 @@ public record Step(
   public record Tool(
       String program,
       List<String> launcher,
+      Path directory,
       Map<String, String> environment,
+      Charset output,
       int threads,
       String threadOption,
       ToDoubleFunction<Path> seconds,
-      Charset output) {}
+      @Nullable ArgumentFile argumentFile) {
+    public Tool with(ArgumentFile file) {
+      return new Tool(
+          program, launcher, directory, environment, output, threads, threadOption, seconds, file);
+    }
+  }
+
+  /** A call that has ended, with its private folder as it left it. */
+  public record Ended(ProcessResult result, Path scratch) {}
 
   /**
    * How to learn what a finished call read, its {@code inputs} included.
@@ -53,9 +79,9 @@ public record Step(
    */
   public record Discovery(
       List<String> arguments,
-      Function<ProcessResult, Dependencies> read,
+      Function<Ended, Dependencies> read,
       Function<ProcessResult, String> messages) {
-    public Discovery(List<String> arguments, Function<ProcessResult, Dependencies> read) {
+    public Discovery(List<String> arguments, Function<Ended, Dependencies> read) {
       this(arguments, read, ProcessResult::output);
     }
 
@@ -63,7 +89,7 @@ public record Step(
     public static Discovery only(List<String> inputs, Path folder) {
       return new Discovery(
           List.of(),
-          result -> Dependencies.of(inputs, List.of(), Dependencies.Coverage.COMPLETE, folder));
+          call -> Dependencies.of(inputs, List.of(), Dependencies.Coverage.COMPLETE, folder));
     }
   }
 
@@ -77,21 +103,7 @@ public record Step(
         List.of(FORMAT, tool.program(), settings.toString(), String.join("\0", arguments)));
   }
 
-  /**
-   * Neither the launcher nor the thread count changes the result. A launcher would hash the count,
-   * so it gets none.
-   */
-  List<String> commandLine(int threads) {
-    List<String> line = new ArrayList<>(tool.launcher());
-    line.add(tool.program());
-    if (threads > 1) {
-      line.addAll(List.of(tool.threadOption(), Integer.toString(threads)));
-    }
-    line.addAll(discovery.arguments());
-    line.addAll(arguments);
-    return line;
-  }
-
+  /** A launcher would hash the thread count, so it gets none. */
   int maxThreads() {
     return tool.launcher().isEmpty() ? tool.threads() : 1;
   }

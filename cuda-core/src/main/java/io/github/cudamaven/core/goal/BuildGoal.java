@@ -171,8 +171,7 @@ public final class BuildGoal {
       NativeSources code, List<PackedJar> jars, Shortfall shortfall, boolean edited) {}
 
   private Attempt attempt() {
-    Stillness still =
-        new Stillness(project.basedir(), project.workFolder(), System.currentTimeMillis());
+    Stillness still = new Stillness(project.basedir(), project.workFolder());
     JavaClasses classes = context.scanClasses(request);
     // This reads every source, and is not needed until a jar is packed.
     Supplier<NativeSources> code = Parallel.start(() -> context.readSources(request, classes));
@@ -292,8 +291,9 @@ public final class BuildGoal {
   private PackedJar build(Target target, List<Target> all, Supplier<NativeSources> code) {
     Machine own =
         machine.withLog(machine.log().prefixed(all.size() == 1 ? "" : target.variant() + " "));
-    Path state = target.workFolder().resolve("steps.state");
-    try (Engine engine = new Engine(own, project.basedir(), state, cache, jobs)) {
+
+    boolean first = target.variant().equals(all.get(0).variant());
+    try (Engine engine = new Engine(own, project.ledger(own, target.workFolder()), cache, jobs)) {
       try {
         VariantAudit audit = new VariantAudit(own, request, target);
         audit.checkBeforeCompiling();
@@ -311,13 +311,15 @@ public final class BuildGoal {
           context
               .runState()
               .variants(project)
-              .put(target.variant().toString(), new BuiltVariant(target, request.sources(), kept));
+              .put(
+                  target.variant().toString(),
+                  new BuiltVariant(target, request.sources(), kept, first));
         }
         List<KernelProbe> probes =
             new KernelProbes(context, request).forClasses(own, target, code.get().classes());
-        return new VariantPacker(audit, code.get(), engine, probes).pack(output);
+        return new VariantPacker(audit, code.get(), engine.ledger(), probes).pack(output);
       } finally {
-        if (target.variant().equals(all.get(0).variant()) && !project.test()) {
+        if (first && !project.test()) {
           CompileCommands.write(target, engine);
         }
       }

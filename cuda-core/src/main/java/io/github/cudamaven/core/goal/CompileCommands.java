@@ -1,10 +1,11 @@
 package io.github.cudamaven.core.goal;
 
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Json;
-import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.compiler.ClangCommand;
 import io.github.cudamaven.core.engine.Engine;
+import io.github.cudamaven.core.engine.Ledger;
 import io.github.cudamaven.core.engine.Step;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.project.Project;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,52 +51,41 @@ final class CompileCommands {
         Files.exists(fromCmake)
             ? Disk.read(fromCmake)
             : Json.compact(entries(target.project(), engine)));
-    writeForClangd(target);
+    writeForClangd(target, engine.ledger());
   }
 
-  /** Adds the test programs, if this is the variant that clangd is given. */
+  /** Adds the test programs, for the variant that clangd is given. */
   static void addTests(Target target, Engine engine) {
     Disk.write(ofTests(target), Json.compact(entries(target.project(), engine)));
-    if (Files.exists(stateFile(target))
-        && Disk.read(stateFile(target)).startsWith(target.variant() + " ")) {
-      writeForClangd(target);
-    }
+    writeForClangd(target, engine.ledger());
   }
 
   private static Path ofTests(Target target) {
     return target.forTests().workFolder().resolve(NAME);
   }
 
-  private static Path stateFile(Target target) {
-    return target.project().workFolder().resolve("compile-commands.state");
-  }
-
-  private static void writeForClangd(Target target) {
+  private static void writeForClangd(Target target, Ledger ledger) {
     List<Path> parts =
         Stream.of(target.workFolder().resolve(NAME), ofTests(target))
             .filter(Files::exists)
             .toList();
-    Path forClangd = target.project().folders().build().resolve(NAME);
-    Path stateFile = stateFile(target);
-    String version =
-        target.variant()
-            + " "
-            + parts.stream().map(part -> Stamp.of(part).text()).toList()
-            + Stamp.ofPlugin();
-    if (Files.exists(forClangd)
-        && Files.exists(stateFile)
-        && Disk.read(stateFile).equals(version)) {
-      return;
-    }
+    Path file = target.project().folders().build().resolve(NAME);
+    ledger.reuse(
+        NAME,
+        String.class,
+        Map.of("the commands", Hashes.of(parts.stream().map(Hashes::of).toList())),
+        (cause, still) ->
+            new Ledger.Made<>("", List.of(Disk.write(file, forClangd(target, parts)))));
+  }
+
+  private static String forClangd(Target target, List<Path> parts) {
     ClangCommand clang = target instanceof Target.Cuda cuda ? new ClangCommand(cuda) : null;
     List<Written> entries = new ArrayList<>();
     for (Entry entry :
         parts.stream()
             .flatMap(part -> Stream.of(Json.parse(Disk.read(part), Entry[].class)))
             .toList()) {
-      List<String> line = new ArrayList<>(entry.words());
-      // clangd does not know the option that makes gcc's depfiles exact.
-      line.remove("-fno-canonical-system-headers");
+      List<String> line = entry.words();
       boolean nvcc = line.get(0).matches("(?i).*nvcc(\\.exe)?");
       entries.add(
           new Written(
@@ -104,8 +95,7 @@ final class CompileCommands {
                   ? clang.of(line, Path.of(entry.directory()), entry.file())
                   : line));
     }
-    Disk.write(forClangd, Json.compact(entries));
-    Disk.write(stateFile, version);
+    return Json.compact(entries);
   }
 
   private static List<Written> entries(Project project, Engine engine) {
@@ -114,7 +104,7 @@ final class CompileCommands {
     for (Step step : engine.steps()) {
       String source = step.inputs().get(0);
       // NVRTC has no command line that an IDE could read.
-      if (compiled.matcher(source).matches() && step.arguments().contains(source)) {
+      if (compiled.matcher(source).matches() && step.tool().argumentFile() == null) {
         List<String> line = new ArrayList<>(step.arguments());
         line.add(0, step.tool().program());
         entries.add(new Written(project.basedir().toString(), source, line));

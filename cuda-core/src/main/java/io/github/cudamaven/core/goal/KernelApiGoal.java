@@ -3,12 +3,11 @@ package io.github.cudamaven.core.goal;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
-import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.bindings.BindingsRequest;
+import io.github.cudamaven.core.engine.Ledger;
 import io.github.cudamaven.core.kernelapi.KernelApi;
 import io.github.cudamaven.core.kernelapi.KernelProbe;
 import io.github.cudamaven.core.process.Machine;
@@ -22,12 +21,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Generates a Java class for each kernel file. */
 public record KernelApiGoal(GoalContext context, Project project) {
-  /** What was generated last time, so that an unchanged build reads no debug information. */
-  private record State(String key, Map<String, String> stamps, List<String> warnings) {}
 
   /** Returns the source folder. Each execution owns one, so that it can remove a renamed class. */
   public Path run(String execution) {
@@ -61,18 +58,27 @@ public record KernelApiGoal(GoalContext context, Project project) {
           new KernelProbes(context, request)
               .of(context.machine(), target, sources.compiledKernels()));
     }
-    List<String> parts = new ArrayList<>(List.of(packageName, Stamp.ofPlugin()));
+    List<String> parts = new ArrayList<>(List.of(packageName));
     probes.forEach(probe -> parts.addAll(List.of(probe.name(), probe.hash())));
-    String key = Hashes.of(parts);
-    Path stateFile = project.workFolder().resolve("kernel-api-" + execution + ".state");
-    State state = Json.recall(stateFile, State.class).orElse(null);
-    if (state == null || !state.key().equals(key) || !state.stamps().equals(stamps(output))) {
-      KernelApi api = KernelApi.generate(probes, packageName);
-      write(api, output, packageName);
-      state = new State(key, stamps(output), api.warnings());
-      Json.remember(stateFile, state);
+    // So that an unchanged build reads no debug information.
+    try (Ledger ledger = project.ledger(context.machine(), project.workFolder())) {
+      String[] warnings =
+          ledger.reuse(
+              "kernel-api " + execution,
+              String[].class,
+              value ->
+                  Map.of(
+                      "the kernels",
+                      Hashes.of(parts),
+                      "the list of classes",
+                      Disk.files(output).toString()),
+              (cause, still) -> {
+                KernelApi api = KernelApi.generate(probes, packageName);
+                write(api, output, packageName);
+                return new Ledger.Made<>(api.warnings().toArray(String[]::new), Disk.files(output));
+              });
+      Stream.of(warnings).forEach(context.machine().log()::warn);
     }
-    state.warnings().forEach(context.machine().log()::warn);
     return output;
   }
 
@@ -93,12 +99,6 @@ public record KernelApiGoal(GoalContext context, Project project) {
                 + ", for "
                 + api.kernels()
                 + (api.kernels() == 1 ? " kernel" : " kernels"));
-  }
-
-  private static Map<String, String> stamps(Path output) {
-    Map<String, String> stamps = new TreeMap<>();
-    Disk.files(output).forEach(file -> stamps.put(file.toString(), Hashes.of(file)));
-    return stamps;
   }
 
   /**

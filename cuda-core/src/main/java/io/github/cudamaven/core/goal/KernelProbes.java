@@ -21,8 +21,10 @@ record KernelProbes(GoalContext context, BuildRequest request) {
     Jobs jobs = Jobs.from(configuration, context.runState().budget);
     long size = UserInput.size(configuration.text(Option.CACHE_SIZE), Option.CACHE_SIZE);
     ObjectCache cache = new ObjectCache(machine.cache(), size, machine.log());
-    Path state = KernelProbe.folder(target).resolve("steps.state");
-    try (Engine engine = new Engine(machine, request.project().basedir(), state, cache, jobs)) {
+
+    try (Engine engine =
+        new Engine(
+            machine, request.project().ledger(machine, KernelProbe.folder(target)), cache, jobs)) {
       return KernelProbe.compile(machine, target, request.sources(), files, engine);
     }
   }

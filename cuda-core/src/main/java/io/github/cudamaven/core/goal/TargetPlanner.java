@@ -74,7 +74,7 @@ final class TargetPlanner {
     compiled(code).forEach(target -> targets.put(target.classifier(), target));
     for (Target target :
         new PrebuiltTargets(folder, request.project(), request.options(), majors)
-            .plan(machine.log(), variants.toolkitOptional())) {
+            .plan(machine, variants.toolkitOptional())) {
       Target other = targets.putIfAbsent(target.classifier(), target);
       if (other != null) {
         throw CudaException.of(

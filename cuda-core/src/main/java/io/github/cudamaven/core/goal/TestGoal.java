@@ -146,8 +146,7 @@ public final class TestGoal {
       BuiltVariant variant, TestRunner runner, List<Path> libraryFolders) {
     Target target = variant.target();
     try (Engine engine =
-        new Engine(
-            machine, project.basedir(), target.workFolder().resolve("tests.state"), cache, jobs)) {
+        new Engine(machine, project.ledger(machine, target.workFolder()), cache, jobs)) {
       return new CmakeBuild(machine, target, requireNonNull(variant.sources().cmake()), engine)
           .buildTests(new NativeInputs(project, variant.sources()), jobs)
           .map(
@@ -176,19 +175,16 @@ public final class TestGoal {
     }
     List<ProgramBuild.Program> programs;
     try (Engine engine =
-        new Engine(
-            machine,
-            project.basedir(),
-            target.workFolder().resolve("programs.state"),
-            cache,
-            jobs)) {
+        new Engine(machine, project.ledger(machine, target.workFolder()), cache, jobs)) {
       programs =
           new ProgramBuild(machine, target, engine)
               .build(
                   testLibrary(variant, files),
                   variant.output().objects(),
                   variant.sources().libraries().stream().map(Library::name).toList());
-      CompileCommands.addTests(variant.target(), engine);
+      if (variant.first()) {
+        CompileCommands.addTests(variant.target(), engine);
+      }
     }
     return programs.stream()
         .map(

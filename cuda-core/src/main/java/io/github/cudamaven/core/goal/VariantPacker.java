@@ -12,7 +12,7 @@ import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.binary.Binary;
-import io.github.cudamaven.core.engine.Engine;
+import io.github.cudamaven.core.engine.Ledger;
 import io.github.cudamaven.core.engine.Parallel;
 import io.github.cudamaven.core.jar.DecisiveSettings;
 import io.github.cudamaven.core.jar.InputRecord;
@@ -50,32 +50,27 @@ import java.util.function.Predicate;
 
 /** Has a variant's files audited and packs them, unless they are as they were last time. */
 record VariantPacker(
-    VariantAudit audit, NativeSources code, Engine engine, List<KernelProbe> probes) {
+    VariantAudit audit, NativeSources code, Ledger ledger, List<KernelProbe> probes) {
   /** What the last audit passed, so that an unchanged build reads no binary and writes no jar. */
-  private record State(
-      String key, String jarStamp, String manifest, String summary, List<String> warnings) {}
+  private record Packed(String manifest, String summary, List<String> warnings) {}
 
   PackedJar pack(BuildOutput output) {
     Path jar = new VariantJar(audit.target()).path();
-    Path stateFile = audit.target().workFolder().resolve("jar.state");
+
     List<Path> sources =
         output.read().inputs(code.project().basedir()).filter(owned()).sorted().toList();
-    String key = key(output, sources);
-    State packed = Json.recall(stateFile, State.class).orElse(null);
-    if (packed != null && packed.key().equals(key) && packed.jarStamp().equals(stamps())) {
+
+    Packed packed =
+        ledger.reuse(
+            "jar",
+            Packed.class,
+            Map.of("its contents", key(output, sources)),
+            (cause, still) -> write(output));
+    if (!ledger.ran("jar")) {
       packed.warnings().forEach(audit.machine().log()::warn);
-    } else {
-      packed = write(output, key);
-      Json.remember(stateFile, packed);
     }
     return new PackedJar(
         jar, NativesJar.parse(packed.manifest().getBytes(UTF_8)), packed.summary(), sources);
-  }
-
-  private String stamps() {
-    Target target = audit.target();
-    return Stamp.of(new VariantJar(target).path()).text()
-        + Stamp.of(SymbolsJar.path(target.project(), target.classifier())).text();
   }
 
   /** Tools may be installed inside a checkout, and are no part of it. */
@@ -98,7 +93,7 @@ record VariantPacker(
       String manifest, Map<String, byte[]> descriptions, String summary, List<String> warnings) {}
 
   /** The files are compressed during the audit, and the jar appears only if they pass. */
-  private State write(BuildOutput output, String key) {
+  private Ledger.Made<Packed> write(BuildOutput output) {
     Target target = audit.target();
     Audited audited =
         Parallel.alongside(
@@ -111,7 +106,12 @@ record VariantPacker(
     } else {
       Disk.delete(SymbolsJar.path(target.project(), target.classifier()));
     }
-    return new State(key, stamps(), audited.manifest(), audited.summary(), audited.warnings());
+    return new Ledger.Made<>(
+        new Packed(audited.manifest(), audited.summary(), audited.warnings()),
+        List.of(
+            new VariantJar(target).path(),
+            SymbolsJar.path(target.project(), target.classifier()),
+            target.workFolder().resolve(Layout.BUILD_FOLDERS)));
   }
 
   private Audited describe(BuildOutput output) {
@@ -191,8 +191,7 @@ record VariantPacker(
     Policy policy = audit.request().policy();
     Project project = target.project();
     List<Object> parts =
-        new ArrayList<>(
-            List.of(code.digest(), new TreeSet<>(output.read().files()), Stamp.ofPlugin()));
+        new ArrayList<>(List.of(code.digest(), new TreeSet<>(output.read().files())));
     parts.addAll(List.of(DecisiveSettings.of(code, true), code.declarations().overrides()));
     parts.add(SourceDigest.constants(code.classes()));
     code.classes()
@@ -202,7 +201,7 @@ record VariantPacker(
     // The digest has the others.
     sources.stream()
         .filter(file -> !code.hashes().containsKey(code.inputs().name(file)))
-        .map(engine::hash)
+        .map(ledger::hash)
         .forEach(parts::add);
     output.read().globs().stream()
         .flatMap(glob -> glob.matches(project.folders().build()).stream())
@@ -233,10 +232,10 @@ record VariantPacker(
                     && CudaLibraries.isRedistributable(new File(name).getName()))
         .sorted()
         .forEach(name -> parts.add(Stamp.of(project.basedir().resolve(name)).text()));
-    output.symbols().forEach(file -> parts.add(engine.hash(file)));
+    output.symbols().forEach(file -> parts.add(ledger.hash(file)));
     for (BuiltFile file : output.files()) {
       parts.addAll(List.of(file.kind(), file.name(), file.fileName(), file.jarPath()));
-      parts.addAll(List.of(file.expected(), engine.hash(file.path())));
+      parts.addAll(List.of(file.expected(), ledger.hash(file.path())));
     }
     return Hashes.of(List.of(parts.toString()));
   }

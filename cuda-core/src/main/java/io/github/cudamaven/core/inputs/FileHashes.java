@@ -2,11 +2,11 @@ package io.github.cudamaven.core.inputs;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Stamp;
-import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,6 +20,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -35,35 +36,54 @@ public final class FileHashes {
   private static final int CHUNK = 4 << 20;
   private static final int OVERLAP = 32;
   private static final Pattern COMPILED =
-      Pattern.compile(".*\\.(a|o|obj|lib|dll|gch|pch|so(\\.\\d+)*)");
-
-  private static final Pattern OUTPUT =
-      Pattern.compile(COMPILED.pattern() + "|.*\\.(fatbin|cubin|ptx|optixir)");
+      Pattern.compile(
+          ".*\\.(a|o|obj|lib|dll|dylib|gch|pch|jar|class|debug|fatbin|cubin|so(\\.\\d+)*)");
 
   /** A hash, the stamp that the file had before it was read, and its {@link HiddenLookups}. */
   public record Known(String stamp, boolean settled, String hash, List<String> lookups) {}
 
+  /**
+   * Text files under {@code generated} get the same hash wherever they say that the checkout is.
+   */
+  public record Relocation(Path generated, Path checkout) {}
+
   private final Path folder;
   private final Map<String, Known> earlier;
+  private final Map<String, Known> latest;
   private final Map<String, Known> current = new ConcurrentHashMap<>();
-  private final @Nullable Path relocated;
+  private final @Nullable Relocation relocation;
   private final @Nullable InstalledHashes installed;
-  private volatile boolean learned;
+  private final AtomicBoolean learned;
 
   public FileHashes(Path folder, Map<String, Known> earlier) {
     this(folder, earlier, null, null);
   }
 
-  /** Text files under {@code relocated} get the same hash wherever they say that the folder is. */
   public FileHashes(
       Path folder,
       Map<String, Known> earlier,
-      @Nullable Path relocated,
+      @Nullable Relocation relocation,
       @Nullable InstalledHashes installed) {
-    this.installed = installed;
-    this.relocated = relocated;
     this.folder = folder;
     this.earlier = earlier;
+    this.relocation = relocation;
+    this.installed = installed;
+    latest = new ConcurrentHashMap<>(earlier);
+    learned = new AtomicBoolean();
+  }
+
+  private FileHashes(FileHashes other) {
+    folder = other.folder;
+    earlier = other.earlier;
+    relocation = other.relocation;
+    installed = other.installed;
+    latest = other.latest;
+    learned = other.learned;
+  }
+
+  /** The hashes as they are from now on, after a program that may have written anywhere. */
+  public FileHashes again() {
+    return new FileHashes(this);
   }
 
   public String of(String file) {
@@ -78,39 +98,39 @@ public final class FileHashes {
   private Known read(String name) {
     Path file = folder.resolve(name);
     Stamp stamp = Stamp.of(file);
-    Known known = earlier.get(name);
+    Known known = latest.get(name);
     if (known != null && known.settled() && known.stamp().equals(stamp.text())) {
       return known;
     }
     if (!Files.isRegularFile(file)) {
+      latest.remove(name);
       return new Known(stamp.text(), false, ABSENT, List.of());
     }
     if (installed == null || !stamp.trusted() || file.startsWith(folder) || isRelocated(file)) {
-      return hash(name, file, stamp);
-    }
-    known = installed.find(name, stamp);
-    if (known == null) {
       known = hash(name, file, stamp);
-      installed.add(name, known);
     } else {
-      learned = true;
+      known = installed.find(name, stamp);
+      if (known == null) {
+        known = hash(name, file, stamp);
+        installed.add(name, known);
+      }
     }
+    if (known.settled()) {
+      learned.set(true);
+    }
+    latest.put(name, known);
     return known;
   }
 
   private boolean isRelocated(Path file) {
-    return relocated != null && file.startsWith(relocated);
+    return relocation != null && file.normalize().startsWith(relocation.generated());
   }
 
+  /**
+   * Without a change time, as on Windows, a stamp proves nothing, and each build reads the file.
+   */
   private Known hash(String name, Path file, Stamp stamp) {
-    // Windows has no change time, and a time stamp can be set back. So the project's own sources
-    // are read in every build there, while outputs and the thousands of installed headers are not.
-    boolean trusted =
-        stamp.trusted() || new File(name).isAbsolute() || OUTPUT.matcher(name).matches();
-    boolean settled = trusted && settles(file, stamp);
-    if (settled) {
-      learned = true;
-    }
+    boolean settled = stamp.trusted() && settles(file, stamp);
     Set<String> lookups = new TreeSet<>();
     String hash =
         COMPILED.matcher(name).matches()
@@ -146,17 +166,14 @@ public final class FileHashes {
         boolean whole = text.isEmpty() && chunk.length < CHUNK;
         text = text.substring(Math.max(0, text.length() - OVERLAP)) + new String(chunk, ISO_8859_1);
         if (whole && isRelocated(file)) {
-          String place = new String(Disk.portable(folder).getBytes(UTF_8), ISO_8859_1);
+          String place =
+              new String(
+                  Disk.portable(requireNonNull(relocation).checkout()).getBytes(UTF_8), ISO_8859_1);
           digest.update(text.replace(place, "\0checkout\0").getBytes(ISO_8859_1));
         } else {
           digest.update(chunk);
         }
-        if (HiddenLookups.mayAsk(text)) {
-          lookups.addAll(whole ? HiddenLookups.askedBy(file) : Set.of(HiddenLookups.ANY_FILE));
-        }
-        if (HiddenLookups.embeds(text)) {
-          lookups.add(HiddenLookups.EMBEDS);
-        }
+        lookups.addAll(HiddenLookups.in(text, whole ? file : null));
       }
     }
     return Hashes.hex(digest);
@@ -174,10 +191,10 @@ public final class FileHashes {
 
   /** Whether saving {@link #all} would spare the next build a read. */
   public boolean learned() {
-    return learned;
+    return learned.get();
   }
 
   public Map<String, Known> all() {
-    return new TreeMap<>(current);
+    return new TreeMap<>(latest);
   }
 }

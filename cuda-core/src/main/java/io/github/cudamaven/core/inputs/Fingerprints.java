@@ -119,6 +119,15 @@ public final class Fingerprints {
             + "/";
   }
 
+  /** The same, for the files as they are from now on. */
+  public Fingerprints again() {
+    return new Fingerprints(folder, generated, hashes.again());
+  }
+
+  public FileHashes hashes() {
+    return hashes;
+  }
+
   public boolean matches(Dependencies dependencies, String fingerprint) {
     return !fingerprint.equals(UNKNOWN)
         && fingerprint.equals(of(dependencies, new Search(dependencies)));
@@ -140,7 +149,14 @@ public final class Fingerprints {
             && files.stream().allMatch(file -> still.heldStill(file, hashes.known(file).stamp()))
             && search.folders.stream()
                 .allMatch(each -> still.heldStill(each, listings.of(each).stamp()));
-    return steady ? fingerprint : UNKNOWN;
+    // Where stamps prove nothing, a file may have been edited since it was hashed.
+    FileHashes now = hashes.again();
+    return steady
+            && dependencies.project().stream()
+                .allMatch(
+                    file -> hashes.known(file).settled() || now.of(file).equals(hashes.of(file)))
+        ? fingerprint
+        : UNKNOWN;
   }
 
   /** Whether a call would have read the same files with and without these folders on its path. */
@@ -155,7 +171,7 @@ public final class Fingerprints {
   /** The names that a file asks __has_include for; "*" means any. */
   List<String> namesAskedBy(String file) {
     List<String> names = new ArrayList<>(hashes.known(file).lookups());
-    names.remove(HiddenLookups.EMBEDS);
+    names.removeAll(List.of(HiddenLookups.EMBEDS, HiddenLookups.CLOCK));
     return names;
   }
 
@@ -165,6 +181,7 @@ public final class Fingerprints {
 
   private String of(Dependencies call, Search search) {
     if (call.coverage() == Dependencies.Coverage.INCOMPLETE
+        || search.lookups.contains(HiddenLookups.CLOCK)
         || (search.lookups.contains(HiddenLookups.EMBEDS)
             && call.coverage() != Dependencies.Coverage.COMPLETE)) {
       return UNKNOWN;

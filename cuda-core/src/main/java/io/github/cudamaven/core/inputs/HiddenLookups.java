@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds what a source looks up without any tool reporting it. A compiler lists the headers that it
@@ -20,6 +21,15 @@ final class HiddenLookups {
   /** Says that the source may embed a file, which only the assembler knows. */
   static final String EMBEDS = "?";
 
+  /** Says that the source uses the time of its compile, which is another one in each build. */
+  static final String CLOCK = "!";
+
+  private static final Pattern TIME_MACRO = Pattern.compile("\\b__(DATE|TIME|TIMESTAMP)__\\b");
+  // What ## could make the operator of.
+  private static final Pattern PIECE =
+      Pattern.compile(
+          "\\b(__ha|__has(_(i|in|inc|incl|inclu|includ)?)?|_?_?(ha|a)?s_include(?<!__has_include)|_include)\\s*(##|[,)])");
+
   // Libraries wrap the operator in macros such as FMT_HAS_INCLUDE, which count as the operator.
   private static final String OPERATOR = "\\b\\w*(?:has_include|HAS_INCLUDE|has_embed)\\w*";
   private static final Pattern USE =
@@ -27,23 +37,40 @@ final class HiddenLookups {
   private static final Pattern ALIAS =
       Pattern.compile("(?<!defined[ (]{1,3})\\b__has_(include|embed)\\w*+(?!\\s*\\()");
   private static final Pattern DEFINITION = Pattern.compile("(?s)(\\w+)(?:\\(([^)]*)\\))?(.*)");
-  private static final Pattern DIRECTIVE = Pattern.compile("\\.inc(?:bin\\b|lude\\s+\\\\?\")");
+  private static final Pattern DIRECTIVE = Pattern.compile("\\.include\\s+\\\\?\"");
 
   private HiddenLookups() {}
 
-  static boolean mayAsk(String text) {
-    return text.contains("has_include")
+  /** The lookups of a source's text. With no {@code file}, as for an option, it is not parsed. */
+  static Set<String> in(String text, @Nullable Path file) {
+    Set<String> lookups = new TreeSet<>();
+    if (text.contains("has_include")
         || text.contains("HAS_INCLUDE")
-        || text.contains("has_embed");
-  }
-
-  static boolean embeds(String text) {
-    return (text.contains(".incbin") || text.contains(".include"))
-        && DIRECTIVE.matcher(text).find();
+        || text.contains("has_embed")) {
+      lookups.addAll(file == null ? Set.of(ANY_FILE) : askedBy(file));
+    }
+    if ((text.contains("__ha") || text.contains("_include"))
+        && text.contains("#")
+        && PIECE.matcher(text).find()) {
+      lookups.add(ANY_FILE);
+    }
+    // Adjacent strings are one.
+    String joined = text.contains("asm") ? text.replaceAll("\"\\s*\"", "") : text;
+    if (joined.contains("incbin")
+        || (joined.contains(".include") && DIRECTIVE.matcher(joined).find())) {
+      lookups.add(EMBEDS);
+    }
+    if ((text.contains("__DATE__") || text.contains("__TIME"))
+        && (file == null
+            || SourceLines.read(file).lines().stream()
+                .anyMatch(line -> TIME_MACRO.matcher(line.operand()).find()))) {
+      lookups.add(CLOCK);
+    }
+    return lookups;
   }
 
   /** The names that a source asks for, with {@link #ANY_FILE} if it computes one. */
-  static Set<String> askedBy(Path file) {
+  private static Set<String> askedBy(Path file) {
     Set<String> names = new TreeSet<>();
     for (SourceLines.Line line : SourceLines.read(file).lines()) {
       Matcher definition = DEFINITION.matcher(line.operand());

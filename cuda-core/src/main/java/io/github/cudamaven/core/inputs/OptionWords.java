@@ -105,8 +105,19 @@ public final class OptionWords {
     return values;
   }
 
-  /** Profiles and C++ modules are read from places that no option and no depfile names. */
+  /**
+   * Profiles and C++ modules are read from places that no option and no depfile names, and a
+   * macro's value may do all that a source can.
+   */
   public boolean readUnlistedFiles() {
-    return anyMatches("-f(profile-use|auto-profile|branch-probabilities|modules).*");
+    return anyMatches("-f(profile-use|auto-profile|branch-probabilities|modules).*")
+        || !HiddenLookups.in(String.join(" ", words), null).isEmpty();
+  }
+
+  /** Whether a compile writes more than its object, under names that it takes from the object's. */
+  public boolean writeMoreFiles() {
+    return anyMatches(
+        "-gsplit-dwarf.*|--coverage|--?(save-temps|keep).*|-MJ.*"
+            + "|-f(test-coverage|profile-(arcs|generate)|module|dump-|stack-usage|time-trace|callgraph|opt-info|save-optim).*");
   }
 }

@@ -20,17 +20,35 @@ public final class Stillness {
   private final Path folder;
   private final Path generated;
   private final long startMillis;
+  private final long clockAhead;
+  private final boolean writesGenerated;
   private final Set<Path> written = new HashSet<>();
   private final Map<Path, Boolean> stillPaths = new HashMap<>();
   private final Map<String, String> stillFiles = new HashMap<>();
 
   /**
-   * Relative paths start at {@code folder}. Only the build itself writes under {@code generated}.
+   * For work that starts now, and writes under {@code generated}. Relative paths start at {@code
+   * folder}.
    */
-  public Stillness(Path folder, Path generated, long startMillis) {
+  public Stillness(Path folder, Path generated) {
+    this(folder, generated, System.currentTimeMillis(), true);
+  }
+
+  /**
+   * For a tool that starts now, and writes only in its new folder {@code scratch}. That folder's
+   * stamp tells the time of the file system, which may be a server's.
+   */
+  public Stillness(Path folder, Path generated, Path scratch) {
+    this(folder, generated, Stamp.of(scratch).changedMillis(), false);
+  }
+
+  public Stillness(Path folder, Path generated, long fileSystemMillis, boolean writesGenerated) {
     this.folder = folder;
     this.generated = generated;
-    this.startMillis = startMillis;
+    this.writesGenerated = writesGenerated;
+    long now = System.currentTimeMillis();
+    startMillis = Math.min(now, fileSystemMillis);
+    clockAhead = Math.max(0, fileSystemMillis - now);
   }
 
   /**
@@ -52,9 +70,11 @@ public final class Stillness {
     }
     Path path = folder.resolve(name);
     Stamp now = Stamp.of(path);
-    boolean still =
-        path.normalize().startsWith(generated)
-            || (now.text().equals(stamp) && heldStill(path, now));
+    // Other steps write into the generated folders meanwhile, but not the files that this one
+    // reads.
+    boolean exempt =
+        path.normalize().startsWith(generated) && (writesGenerated || !Files.isRegularFile(path));
+    boolean still = exempt || (now.text().equals(stamp) && heldStill(path, now));
     if (still) {
       stillFiles.put(name, stamp);
     }
@@ -73,8 +93,7 @@ public final class Stillness {
       return !isDuringTheCall(now.changedMillis()) && leadsToTheSamePlace(path);
     }
     // It may have been there when the tool looked. Folders above the project or its build folder
-    // are busy for other
-    // reasons.
+    // are busy for other reasons.
     Path parent = path.getParent();
     return parent == null || isBusy(Disk.real(parent)) || heldStill(parent);
   }
@@ -115,6 +134,6 @@ public final class Stillness {
 
   /** A time in the future is a file server's clock, and says nothing. */
   private boolean isDuringTheCall(long millis) {
-    return millis > startMillis && millis <= System.currentTimeMillis();
+    return millis > startMillis && millis <= System.currentTimeMillis() + clockAhead;
   }
 }

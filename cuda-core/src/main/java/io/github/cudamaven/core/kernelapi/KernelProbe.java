@@ -117,7 +117,7 @@ public record KernelProbe(
                     target,
                     each.architecture,
                     each.ptx,
-                    engine.hash(each.ptx)))
+                    engine.ledger().hash(each.ptx)))
         .toList();
   }
 

@@ -3,7 +3,6 @@ package io.github.cudamaven.core.prebuilt;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.binary.BinaryReader;
 import io.github.cudamaven.core.binary.DynamicTables;
@@ -19,14 +18,12 @@ import java.util.stream.Stream;
 /**
  * What decides the variant of one prebuilt library.
  *
- * @param stamp of the file when it was read
  * @param anyLibc whether it needs no C library, so that its folder must tell its platform
  * @param cuda its CUDA release, or only the major; empty if it shows none
  * @param usesCuda whether it has device code, or needs a library of NVIDIA's
  */
 record PrebuiltFile(
     String path,
-    String stamp,
     String platform,
     boolean anyLibc,
     String soname,
@@ -40,7 +37,7 @@ record PrebuiltFile(
           "(?:lib)?(?:cublas(?:Lt)?|nvrtc|nvJitLink|npp[a-z]+|nvjpeg)(?:\\.so\\.|64_|_)(1[1-9]).*");
 
   static PrebuiltFile read(Path file) {
-    String stamp = Stamp.of(file).text();
+
     Binary binary = BinaryReader.read(file, file.toString());
     DynamicTables tables = binary.tables();
     Platform platform = tables.platform() == null ? null : Platform.find(tables.platform());
@@ -62,7 +59,6 @@ record PrebuiltFile(
             .orElse("");
     return new PrebuiltFile(
         file.toString(),
-        stamp,
         platform.toString(),
         tables.suitsAnyLibc(),
         tables.soname() == null || platform.isWindows() ? Disk.name(file) : tables.soname(),

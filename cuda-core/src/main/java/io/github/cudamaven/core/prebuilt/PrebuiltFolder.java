@@ -1,14 +1,12 @@
 package io.github.cudamaven.core.prebuilt;
 
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Json;
-import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.core.engine.Ledger;
+import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Project;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,11 +17,9 @@ final class PrebuiltFolder {
   private static final Pattern LIBRARY =
       Pattern.compile("(?i)[^.].*\\.(dll|dylib|jnilib|so(\\.\\d+)*)");
 
-  private record State(String plugin, List<PrebuiltFile> files) {}
-
   private PrebuiltFolder() {}
 
-  static List<PrebuiltFile> read(Path folder, Project project, Log log) {
+  static List<PrebuiltFile> read(Path folder, Project project, Machine machine) {
     List<Path> all =
         Disk.files(
             folder,
@@ -35,11 +31,13 @@ final class PrebuiltFolder {
             .filter(name -> name.matches(".*\\.(ptx|cubin|fatbin)"))
             .toList();
     if (!kernels.isEmpty()) {
-      log.warn(
-          Option.PREBUILT_DIRECTORY
-              + " takes libraries only, so these are left out: "
-              + Text.some(kernels)
-              + ". Ship them as resources.");
+      machine
+          .log()
+          .warn(
+              Option.PREBUILT_DIRECTORY
+                  + " takes libraries only, so these are left out: "
+                  + Text.some(kernels)
+                  + ". Ship them as resources.");
     }
     // libx.so, libx.so.1 and libx.so.1.2 may be links to one file, and the shortest name is kept.
     Map<List<Path>, Path> distinct = new LinkedHashMap<>();
@@ -52,21 +50,16 @@ final class PrebuiltFolder {
                     file,
                     (one, other) ->
                         Disk.name(one).length() <= Disk.name(other).length() ? one : other));
-    Path stateFile = project.workFolder().resolve("prebuilt.state");
-    String plugin = Stamp.ofPlugin();
-    Map<String, PrebuiltFile> known = new HashMap<>();
-    Json.recall(stateFile, State.class)
-        .filter(state -> state.plugin().equals(plugin))
-        .ifPresent(
-            state -> state.files().forEach(file -> known.put(file.path() + file.stamp(), file)));
-    List<PrebuiltFile> files =
-        distinct.values().stream()
-            .map(
-                file ->
-                    known.computeIfAbsent(
-                        file + Stamp.of(file).text(), key -> PrebuiltFile.read(file)))
-            .toList();
-    Json.remember(stateFile, new State(plugin, files));
-    return files;
+    try (Ledger ledger = project.ledger(machine, project.workFolder())) {
+      return distinct.values().stream()
+          .map(
+              file ->
+                  ledger.reuse(
+                      "prebuilt " + file,
+                      PrebuiltFile.class,
+                      Map.of("the file", ledger.hash(file)),
+                      (cause, still) -> new Ledger.Made<>(PrebuiltFile.read(file), List.of())))
+          .toList();
+    }
   }
 }

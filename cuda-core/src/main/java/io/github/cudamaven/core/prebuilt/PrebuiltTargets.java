@@ -2,9 +2,9 @@ package io.github.cudamaven.core.prebuilt;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.BuiltFile;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Project;
@@ -37,8 +37,8 @@ import java.util.stream.Collectors;
 public record PrebuiltTargets(
     Path folder, Project project, Target.Options options, Set<Integer> majors) {
   /** {@code optional} says that the release may well get all its natives from elsewhere. */
-  public List<Target> plan(Log log, boolean optional) {
-    List<PrebuiltFile> files = PrebuiltFolder.read(folder, project, log);
+  public List<Target> plan(Machine machine, boolean optional) {
+    List<PrebuiltFile> files = PrebuiltFolder.read(folder, project, machine);
     if (files.isEmpty() && !optional) {
       throw CudaException.of(
           "%s is %s, which %s. Put .so, .dll or .dylib files there, at any depth.",

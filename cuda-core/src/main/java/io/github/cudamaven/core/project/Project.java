@@ -4,6 +4,8 @@ import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.engine.Ledger;
+import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.loader.format.Layout;
 import java.nio.file.Path;
 import java.time.DateTimeException;
@@ -70,6 +72,11 @@ public record Project(
   /** The folder that a build of either scope locks. */
   public Path lockedFolder() {
     return in(Scope.MAIN).workFolder();
+  }
+
+  /** For work that writes under {@code folder}. */
+  public Ledger ledger(Machine machine, Path folder) {
+    return new Ledger(machine, basedir(), folders.root(), folder);
   }
 
   public Path jniHeaders() {

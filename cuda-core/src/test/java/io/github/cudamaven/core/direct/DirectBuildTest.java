@@ -8,6 +8,7 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.jar.NativesJar;
+import io.github.cudamaven.core.process.LocalProcessRunner;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Target;
@@ -203,9 +204,16 @@ class DirectBuildTest {
     assertThat(space.buildAndRun()).isEqualTo("cpu 6");
     space.linkerOptions.clear();
     space.links.add("libgomp.a");
+    StringBuilder link = new StringBuilder();
+    space.runner =
+        command -> {
+          command.arguments().stream()
+              .filter(word -> word.startsWith("@"))
+              .forEach(word -> link.append(Disk.read(space.root.resolve(word.substring(1)))));
+          return new LocalProcessRunner().run(command);
+        };
     space.build();
-    assertThat(Disk.read(space.root.resolve("target/cuda/linux-x86_64-cpu/link/x.rsp")))
-        .contains("-l:libgomp.a");
+    assertThat(link).contains("-l:libgomp.a");
   }
 
   @Test

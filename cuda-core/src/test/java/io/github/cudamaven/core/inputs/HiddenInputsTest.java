@@ -18,6 +18,7 @@ import java.util.function.IntConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Inputs that a plain depfile does not show. Each changes the result, with CMake and without. */
@@ -141,6 +142,7 @@ class HiddenInputsTest {
         "#define ASK(x) __has_include(#x)\n#if ASK(opt.h)",
         "#define ASK(x) __has_include(<x.h>)\n#if ASK(opt)",
         "#define NAME \"opt.h\"\n#if __has_include(NAME)",
+        "#define JOIN(a, b) a ## b\n#if JOIN(__has_, include)(\"opt.h\")",
         "#define ASK __has_include\n#if ASK(<opt.h>)",
         "#if 0\n#elif defined(__has_include) && \\\n __has_include /* why */ ( \"../cuda/opt.h\" )"
       })
@@ -251,6 +253,41 @@ class HiddenInputsTest {
     assertThat(space.logText())
         .contains("link libx.so (its inputs were not all known)")
         .doesNotContain("WARN");
+  }
+
+  @Test
+  void aPrecompiledHeaderInAFolderFromWhichNothingElseIsReadChanges() {
+    create(false, "#include \"sub/v.h\"", "V");
+    Path header = space.write("src/main/cuda/sub/v.h", "");
+    IntConsumer precompile =
+        value ->
+            space.exec(
+                "g++",
+                "-O3",
+                "-fPIC",
+                "-o",
+                header + ".gch",
+                Disk.write(folder.resolve("other.h"), "#define V " + value));
+    precompile.accept(1);
+    assertSeen(() -> precompile.accept(2));
+    assertThat(space.logText()).doesNotContain("WARN");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false,__TIME__", "true,__TIME__", "false,STAMP", "true,STAMP"})
+  void aSourceThatUsesTheTimeIsCompiledInEveryBuild(boolean cmake, String macro) {
+    create(cmake, "", "sizeof(" + macro + ")");
+    space.source("other.cpp", "// __DATE__ in a comment is no use of it");
+    if (macro.equals("STAMP")) {
+      space.compilerOptions.add("-DSTAMP=__TIME__");
+    }
+    space.build();
+    space.build();
+    assertThat(space.logText()).containsPattern("jni.cpp\\S* \\(its inputs were not all known");
+    assertThat(space.logText().contains("other.cpp")).isEqualTo(macro.equals("STAMP"));
+    Disk.delete(space.root.resolve("target/cuda"));
+    space.build();
+    assertThat(space.logText()).doesNotContainPattern("jni.cpp\\S* from the cache");
   }
 
   @Test

@@ -181,13 +181,13 @@ class RebuildHistoryTest {
     AtomicBoolean killed = new AtomicBoolean();
     buildDisturbed(
         () -> {
-          Disk.children(work, name -> name.endsWith(".state"))
+          Disk.children(work, name -> name.matches("ledger|.*\\.state"))
               .forEach(file -> saved.put(file, Disk.bytes(file)));
           killed.set(true);
           throw new CancellationException();
         });
     if (killed.get()) {
-      Disk.children(work, name -> name.endsWith(".state")).forEach(Disk::delete);
+      Disk.children(work, name -> name.matches("ledger|.*\\.state")).forEach(Disk::delete);
       saved.forEach(Disk::write);
     }
   }

@@ -8,6 +8,8 @@ import io.github.cudamaven.core.base.Disk;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,6 +70,37 @@ class FolderLockTest {
       assertThat(space.log.get(0)).contains("Waiting for", space.root + "/target/cuda");
       assertThat(first.succeeds()).as(first.log()).isTrue();
     }
+  }
+
+  @Test
+  void aCompilerThatEscapesCannotWriteAnObjectOrPoisonTheCache() {
+    create(false);
+    // Without the variable, the wrapper is not found among the orphans.
+    String wrapper = space.hostCompiler;
+    space.hostCompiler =
+        Workspace.script(
+                folder.resolve("bin/g++"), "exec env -u CUDA_MAVEN_FOLDER '" + wrapper + "' \"$@\"")
+            .toString();
+    ProcessHandle orphan;
+    try (OtherJvm first = startAndHold()) {
+      orphan = first.programs().get(0);
+    }
+    space.runner =
+        command -> {
+          ProcessResult result = new LocalProcessRunner().run(command);
+          if (command.arguments().contains("-c")) {
+            Disk.write(folder.resolve("gate"), "");
+            while (orphan.info().command().isPresent()) {
+              LockSupport.parkNanos(2_000_000);
+            }
+          }
+          return result;
+        };
+    assertThat(space.returning("", "2").buildAndRun()).isEqualTo("cpu 2");
+    assertThat(folder.resolve("written")).exists();
+    Disk.delete(space.root.resolve("target/cuda"));
+    assertThat(space.buildAndRun()).isEqualTo("cpu 2");
+    assertThat(space.logText()).contains("jni.cpp from the cache");
   }
 
   @ParameterizedTest

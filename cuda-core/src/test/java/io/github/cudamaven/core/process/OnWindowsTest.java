@@ -117,13 +117,13 @@ class OnWindowsTest {
   }
 
   @Test
-  void onlyTheProjectsOwnSourcesAreReadAgain() {
+  void everyFileIsReadAgainAsThereIsNoChangeTime() {
     Workspace space = new Workspace(folder.resolve("p"));
     Stream.of("sdk.h", "x.obj", "own.h")
         .forEach(
             name ->
                 assertThat(space.write(name, name).toFile().setLastModified(1_000_000_000_000L))
                     .isTrue());
-    assertThat(run(space, "hashes").lines()).containsSequence("kept", "kept", "read");
+    assertThat(run(space, "hashes").lines()).containsSequence("read", "read", "read");
   }
 }

@@ -33,6 +33,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -48,6 +49,8 @@ import org.junit.jupiter.params.provider.EnumSource;
  */
 class WindowsTest {
   @TempDir Path folder;
+  private final Map<Command, String> responses = new HashMap<>();
+  private Consumer<Command> realTool = command -> {};
   private final List<Command> commands = new CopyOnWriteArrayList<>();
   private final Map<String, String> environment = new HashMap<>();
   private Path studio;
@@ -132,19 +135,23 @@ class WindowsTest {
         Disk.write(command.directory().resolve(argument.substring(3)), "");
       }
       if (argument.startsWith("@")) {
+        responses.put(
+            command,
+            new String(
+                Disk.bytes(command.directory().resolve(argument.substring(1))),
+                StandardCharsets.UTF_16));
         Pattern.compile("/(?:OUT|IMPLIB):([^\"]*)")
             .matcher(response(command))
             .results()
             .forEach(match -> Disk.write(command.directory().resolve(match.group(1)), ""));
       }
     }
+    realTool.accept(command);
     return new ProcessResult(0, "");
   }
 
-  private static String response(Command link) {
-    return new String(
-        Disk.bytes(link.directory().resolve(link.arguments().get(1).substring(1))),
-        StandardCharsets.UTF_16);
+  private String response(Command link) {
+    return responses.get(link);
   }
 
   private Toolkit find(String version) {
@@ -253,7 +260,10 @@ class WindowsTest {
     ObjectCache cache = new ObjectCache(folder.resolve("cache"), 1 << 20, machine().log());
     try (Engine engine =
         new Engine(
-            machine(), space.root, folder.resolve("state"), cache, new Jobs(new CoreBudget(), 1))) {
+            machine(),
+            space.project().ledger(machine(), target.workFolder()),
+            cache,
+            new Jobs(new CoreBudget(), 1))) {
       assertThat(
               new DirectBuild(machine(), target, engine)
                   .build(space.sources().libraries(), List.of())
@@ -306,30 +316,34 @@ class WindowsTest {
     space.compilerOptions.add("/DMSG=\"hi there\"");
     space.defines.put("TEXT", "\"a, b\"");
     Disk.write(toolkit("13.2").resolve("lib/x64/cudart_static.lib"), "!<arch>\n");
-    List<Command> calls = build(space);
-
-    List<Object> compile =
-        new ArrayList<>(
-            List.of(
-                Installed.program("clang"),
-                "--driver-mode=cl",
-                "-Werror=unknown-argument",
-                "-Wno-unused-command-line-argument"));
-    List<String> arguments = new ArrayList<>(calls.get(0).arguments());
-    // The one option that clang-cl lacks.
-    int depfile = arguments.indexOf("/sourceDependencies");
-    arguments.subList(depfile, depfile + 2).clear();
-    compile.addAll(arguments.subList(1, arguments.size()));
-    assertThat(space.exec(compile.toArray())).isEmpty();
-    // There is no C runtime here.
-    assertThat(
-            space.exec(
-                Installed.program("lld-link"),
-                calls.get(1).arguments().get(1),
-                "/NOENTRY",
-                "/NODEFAULTLIB",
-                "/WX"))
-        .isEmpty();
+    realTool =
+        command -> {
+          List<String> arguments = new ArrayList<>(command.arguments());
+          // The one option that clang-cl lacks.
+          int depfile = arguments.indexOf("/sourceDependencies");
+          if (depfile >= 0) {
+            arguments.subList(depfile, depfile + 2).clear();
+            arguments.set(0, Installed.program("clang").toString());
+            arguments.addAll(
+                1,
+                List.of(
+                    "--driver-mode=cl",
+                    "-Werror=unknown-argument",
+                    "-Wno-unused-command-line-argument"));
+            assertThat(space.exec(arguments.toArray())).isEmpty();
+          } else if (responses.containsKey(command)) {
+            // There is no C runtime here.
+            assertThat(
+                    space.exec(
+                        Installed.program("lld-link"),
+                        arguments.get(1),
+                        "/NOENTRY",
+                        "/NODEFAULTLIB",
+                        "/WX"))
+                .isEmpty();
+          }
+        };
+    build(space);
     Binary dll =
         BinaryReader.read(
             space.project().workFolder().resolve("windows-x86_64-cuda13/lib/x.dll"), "x.dll");

@@ -1,0 +1,262 @@
+package io.github.cudamaven.core.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Json;
+import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.Stamp;
+import io.github.cudamaven.core.inputs.Dependencies;
+import io.github.cudamaven.core.inputs.FileHashes;
+import io.github.cudamaven.core.inputs.Fingerprints;
+import io.github.cudamaven.core.inputs.InstalledHashes;
+import io.github.cudamaven.core.inputs.Stillness;
+import io.github.cudamaven.core.process.Machine;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what is up to date, for every kind of work in one folder. A result is reused only if the
+ * work is known to have had the same settings, to have read what the files now hold, and to have
+ * written what its outputs now hold. Closing it saves what was done, after a failure too.
+ */
+public final class Ledger implements AutoCloseable {
+  /** The subfolder for a tool that writes the checkout's path into its files. */
+  public static final String RELOCATED = "cmake";
+
+  /**
+   * What a task returns: a value that is kept as JSON, what it read, and the files that it wrote.
+   */
+  public record Made<T>(T value, Dependencies read, Collection<Path> outputs) {
+    /** For a task whose settings have the hashes of all that it reads. */
+    public Made(T value, Collection<Path> outputs) {
+      this(value, Dependencies.NONE, outputs);
+    }
+  }
+
+  /** Work that is done in this JVM, or by several programs. */
+  @FunctionalInterface
+  public interface Task<T> {
+    /** {@code cause} is empty the first time. {@code still} has watched since just before. */
+    Made<T> run(String cause, Stillness still);
+  }
+
+  final Path folder;
+  final Path checkout;
+  final Path generated;
+  private final Log log;
+  private final BuildState earlier;
+  private final InstalledHashes installed;
+  private final Map<String, BuildState.Done> done = new ConcurrentHashMap<>();
+  private final Set<String> dropped = ConcurrentHashMap.newKeySet();
+  private final String plugin = Stamp.ofPlugin();
+  private volatile Fingerprints fingerprints;
+  private volatile boolean changed;
+
+  /**
+   * Relative paths start at {@code folder}. The work and the ledger itself write under {@code
+   * generated}.
+   */
+  public Ledger(Machine machine, Path folder, Path checkout, Path generated) {
+    this.folder = folder;
+    this.checkout = checkout;
+    this.generated = generated;
+    log = machine.log();
+    earlier = BuildState.read(file());
+    Disk.children(unfinished()).forEach(note -> dropped.add(Disk.read(note)));
+    changed = !dropped.isEmpty();
+    // The folder's name is the variant's, and builds of one variant read much the same files.
+    installed =
+        new InstalledHashes(machine.cache().resolve("hashes").resolve(Disk.name(generated)));
+    FileHashes.Relocation relocation =
+        new FileHashes.Relocation(generated.resolve(RELOCATED), checkout);
+    fingerprints =
+        new Fingerprints(
+            folder, generated, new FileHashes(folder, earlier.files(), relocation, installed));
+  }
+
+  private Path file() {
+    return generated.resolve("ledger");
+  }
+
+  /** A task may change more than its outputs, so one that was killed counts as never done. */
+  private Path unfinished() {
+    return generated.resolve("unfinished");
+  }
+
+  public Fingerprints fingerprints() {
+    return fingerprints;
+  }
+
+  /** Call this after a program that may have written anywhere. */
+  public void lookAgain() {
+    fingerprints = fingerprints.again();
+  }
+
+  public String hash(Path file) {
+    return fingerprints.hashes().of(name(file));
+  }
+
+  private String name(Path file) {
+    return Disk.portable(file.startsWith(folder) ? folder.relativize(file) : file);
+  }
+
+  /** Returns what the task returned last time if that is up to date, and runs it otherwise. */
+  public <T> T reuse(String id, Class<T> type, Map<String, String> settings, Task<T> task) {
+    return reuse(id, type, value -> settings, task);
+  }
+
+  /** The same, where only the task's value tells which settings count. */
+  public <T> T reuse(
+      String id, Class<T> type, Function<T, Map<String, String>> settings, Task<T> task) {
+    BuildState.Done before = find(id);
+    T value = last(id, type).orElse(null);
+    String cause = value == null ? "" : cause(fingerprints, before, plugin, settings.apply(value));
+    if (cause == null) {
+      return requireNonNull(value);
+    }
+    forget(id);
+    Disk.write(unfinished().resolve(Hashes.of(List.of(id))), id);
+    Stillness still = new Stillness(folder, generated);
+    Made<T> made = task.run(cause, still);
+    lookAgain();
+    Map<String, String> outputs = new TreeMap<>();
+    made.outputs().forEach(file -> outputs.put(name(file), hash(file)));
+    Map<String, String> given = settings.apply(made.value());
+    String fingerprint = fingerprints.ofFinished(made.read(), still);
+    put(
+        id,
+        new BuildState.Done(
+            new BuildState.Result(plugin, fingerprint, outputs, 0, Json.compact(made.value())),
+            made.read(),
+            given));
+    return made.value();
+  }
+
+  /** What a task returned last time, whether or not that is up to date. */
+  public <T> Optional<T> last(String id, Class<T> type) {
+    return Optional.ofNullable(find(id))
+        .map(BuildState.Done::result)
+        .filter(result -> result.command().equals(plugin))
+        .map(result -> Json.parse(result.value(), type));
+  }
+
+  /** Whether a task has run since the ledger was opened. */
+  public boolean ran(String id) {
+    return dropped.contains(id) && done.containsKey(id);
+  }
+
+  /** What finished work read. */
+  public Dependencies read(String id) {
+    return requireNonNull(find(id)).dependencies();
+  }
+
+  /**
+   * How many of the entries under a folder have read a file that has changed since; -1 if there are
+   * none.
+   */
+  public long countOutdated(Path under) {
+    String start = name(under) + "/";
+    List<BuildState.Done> all =
+        earlier.steps().keySet().stream()
+            .filter(id -> id.startsWith(start))
+            .map(this::find)
+            .filter(Objects::nonNull)
+            .toList();
+    return all.isEmpty()
+        ? -1
+        : all.stream()
+            .filter(
+                each ->
+                    each.dependencies().project().stream().anyMatch(fingerprints.hashes()::changed))
+            .count();
+  }
+
+  public void forget(String id) {
+    done.remove(id);
+    dropped.add(id);
+    changed = true;
+  }
+
+  BuildState.@Nullable Done find(String id) {
+    return dropped.contains(id) ? done.get(id) : done.computeIfAbsent(id, earlier::find);
+  }
+
+  void put(String id, BuildState.Done entry) {
+    done.put(id, entry);
+    changed = true;
+  }
+
+  /** Why work must be done: empty the first time, null if it need not be. */
+  static @Nullable String cause(
+      Fingerprints now,
+      BuildState.@Nullable Done before,
+      String command,
+      Map<String, String> settings) {
+    if (before == null) {
+      return "";
+    }
+    if (!command.equals(before.result().command()) || !settings.equals(before.settings())) {
+      return Stream.concat(settings.keySet().stream(), before.settings().keySet().stream())
+              .filter(name -> !Objects.equals(settings.get(name), before.settings().get(name)))
+              // A setting that has come or gone is mostly the result of one that has changed.
+              .min(
+                  Comparator.comparing(
+                      name -> settings.containsKey(name) != before.settings().containsKey(name)))
+              .orElse("the command line")
+          + " changed";
+    }
+    if (!now.matches(before.dependencies(), before.result().fingerprint())) {
+      boolean unknown = before.result().fingerprint().equals(Fingerprints.UNKNOWN);
+      return before
+          .dependencies()
+          .all()
+          .filter(now.hashes()::changed)
+          .findFirst()
+          .map(file -> new File(file).getName() + " changed")
+          .orElse(
+              unknown ? "its inputs were not all known" : "the files on its search path changed");
+    }
+    for (Map.Entry<String, String> output : before.result().outputs().entrySet()) {
+      if (!now.hashes().of(output.getKey()).equals(output.getValue())) {
+        return "its output is missing or altered";
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public void close() {
+    FileHashes hashes = fingerprints.hashes();
+    if (changed || hashes.learned()) {
+      // Work that was not asked for this time may be next time.
+      earlier
+          .steps()
+          .forEach(
+              (id, stored) -> {
+                if (!done.containsKey(id)
+                    && stored.result().outputs().keySet().stream()
+                        .allMatch(output -> Files.exists(folder.resolve(output)))) {
+                  find(id);
+                }
+              });
+      Json.remember(file(), BuildState.of(hashes.all(), done));
+      Disk.delete(unfinished());
+    }
+    installed.save(log);
+  }
+}
