@@ -37,8 +37,7 @@ record ModuleEnd(ExecutionListener next, String module, Runnable action)
   }
 
   @Override
-  public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] arguments)
-      throws Throwable {
+  public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
     String name = method.getName();
     if (arguments != null
         && arguments[0] instanceof ExecutionEvent event

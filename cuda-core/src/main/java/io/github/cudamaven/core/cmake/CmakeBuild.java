@@ -3,17 +3,14 @@ package io.github.cudamaven.core.cmake;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
-import io.github.cudamaven.core.base.Json;
-import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.compiler.HostToolchain;
 import io.github.cudamaven.core.compiler.ShellGuard;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Jobs;
-import io.github.cudamaven.core.inputs.FileHashes;
+import io.github.cudamaven.core.engine.Ledger;
 import io.github.cudamaven.core.inputs.FilesRead;
-import io.github.cudamaven.core.inputs.Fingerprints;
-import io.github.cudamaven.core.inputs.Glob;
+import io.github.cudamaven.core.inputs.OptionWords;
+import io.github.cudamaven.core.inputs.Reach;
 import io.github.cudamaven.core.inputs.Stillness;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.BuildOutput;
@@ -22,67 +19,86 @@ import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Target;
-import io.github.cudamaven.core.toolkit.Toolkit;
-import io.github.cudamaven.core.toolkit.ToolkitSearch;
-import io.github.cudamaven.core.toolkit.Toolkits;
-import io.github.cudamaven.core.toolkit.VersionRequest;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.Predicate;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Configures and builds a CMake project for one target. */
+/**
+ * Builds a CMake project for one target. Ninja and Make go by time stamps and by declared inputs,
+ * so they decide nothing here: if anything has changed, they start from a folder that is only
+ * configured. Every custom command and link then runs, and the engine supplies the objects.
+ */
 public final class CmakeBuild {
-  private static final Pattern VARIABLE = Pattern.compile("(?:\\bENV[ {]|\\$p?env\\{)\\s*(\\w+)");
-
-  private final Machine machine;
-  private final Target target;
-  private final CmakeProject project;
-  private final Path build;
-  private final HostToolchain toolchain;
-  private final Path stateFile;
-  private final FileApi api;
-  private final CmakeLibraries libraries;
-
-  private final Path root;
-  private final CheckoutCache cache;
-  private final Engine engine;
-
-  public CmakeBuild(Machine machine, Target target, CmakeProject project, Engine engine) {
-    this.engine = engine;
-    root = target.project().folders().root();
-    cache = new CheckoutCache(engine.cache(), root);
-    this.machine = machine;
-    this.target = target;
-    this.project = project;
-    build = target.workFolder().resolve("cmake");
-    toolchain = HostToolchain.of(machine, target, target.compiler());
-    stateFile = target.workFolder().resolve("cmake.state");
-    api = new FileApi(build);
-    libraries = new CmakeLibraries(target, project, build, api);
-  }
+  private static final String LIBRARIES = "build";
+  private static final String TESTS = "build tests";
+  private static final Pattern PER_SHELL = Pattern.compile("_|(OLD)?PWD|SHLVL|MAVEN_CMD_LINE_ARGS");
 
   /** A build folder whose tests are ready to run, and the folders of the libraries in it. */
   public record Tests(Path ctest, Path folder, List<Path> libraryFolders) {}
 
+  /**
+   * @param unseen what its custom commands read, and the compilers that the engine did not run
+   * @param entries what the build folder then held
+   * @param copies the run-time name of each shipped library, by its file
+   */
+  private record Built(FilesRead unseen, Set<String> entries, Map<String, String> copies) {}
+
+  private final Machine machine;
+  private final Target target;
+  private final CmakeProject project;
+  private final Engine engine;
+  private final Ledger ledger;
+  private final Path build;
+  private final HostToolchain toolchain;
+  private final FileApi api;
+  private final CmakeLibraries libraries;
+  private final UnseenInputs unseen;
+
+  public CmakeBuild(Machine machine, Target target, CmakeProject project, Engine engine) {
+    this.machine = machine;
+    this.target = target;
+    this.project = project;
+    this.engine = engine;
+    ledger = engine.ledger();
+    build = CmakeRunner.buildFolder(target);
+    toolchain = HostToolchain.of(machine, target, target.compiler());
+    api = new FileApi(build);
+    libraries = new CmakeLibraries(target, project, build, api);
+    unseen = new UnseenInputs(machine, target.project(), project.sourceFolder(), ledger);
+  }
+
   public BuildOutput build(NativeInputs inputs, Jobs jobs) {
-    FilesRead read = build(runner(inputs), inputs, jobs, false);
-    List<BuiltFile> more =
-        new InstalledFiles(target, project, inputs.sources().excludes(), api, machine.log())
-            .collect(libraries.built());
-    return libraries.collect(
-        read.plus(FilesRead.only(more.stream().map(file -> file.path().toString()).toList())),
-        more);
+    CmakeRunner runner = runner(inputs);
+    List<String> sources = inputs.files().values().stream().map(Path::toString).toList();
+    // Variants may write the same files among the sources, so each takes its libraries in its turn.
+    return jobs.withAll(
+        () -> {
+          CmakeConfigure.Configured configured =
+              new CmakeConfigure(runner, api, unseen, toolchain.identity(false)).run(sources);
+          List<String> named = libraries.namedTargets();
+          project.builtTargets().stream()
+              .filter(name -> !named.contains(name))
+              .forEach(
+                  name -> machine.log().info("Without CUDA, the project has no target " + name));
+          Built built = reuse(LIBRARIES, runner, configured.trace(), configured.entries(), jobs);
+          List<BuiltFile> more =
+              new InstalledFiles(runner, inputs.sources().excludes(), api)
+                  .collect(libraries.built());
+          FilesRead read =
+              FilesRead.of(List.of(ledger.read(LIBRARIES)), ledger.fingerprints())
+                  .plus(configured.trace().configuring())
+                  .plus(built.unseen())
+                  .plus(FilesRead.only(more.stream().map(file -> file.path().toString()).toList()));
+          return libraries.collect(built.copies(), read, more);
+        });
   }
 
   /**
@@ -94,7 +110,8 @@ public final class CmakeBuild {
     }
     CmakeRunner runner = runner(inputs);
     if (!libraries.namedTargets().isEmpty()) {
-      build(runner, inputs, jobs, true);
+      Set<String> kept = ledger.last(LIBRARIES, Built.class).orElseThrow().entries();
+      jobs.withAll(() -> reuse(TESTS, runner, CmakeConfigure.lastTrace(ledger), kept, jobs));
     }
     return Optional.of(
         new Tests(
@@ -103,10 +120,122 @@ public final class CmakeBuild {
             libraries.folders()));
   }
 
-  private FilesRead build(CmakeRunner runner, NativeInputs inputs, Jobs jobs, boolean everyTarget) {
-    List<String> sources = inputs.files().values().stream().map(Path::toString).toList();
-    return jobs.withAll(
-        () -> compile(runner, configure(runner, sources), sources, jobs.limit(), everyTarget));
+  /** A build starts from the entries that are {@code kept}. */
+  private Built reuse(
+      String task, CmakeRunner runner, ConfigureTrace trace, Set<String> kept, Jobs jobs) {
+    return ledger.reuse(
+        task,
+        Built.class,
+        built -> settings(built.unseen(), runner),
+        (cause, still) -> {
+          machine
+              .log()
+              .info(
+                  "Building with "
+                      + runner.generator()
+                      + (cause.isEmpty() ? "" : " (" + cause + ")"));
+          return run(task, runner, trace, kept, jobs.limit(), still);
+        });
+  }
+
+  private Map<String, String> settings(FilesRead read, CmakeRunner runner) {
+    Map<String, String> settings = unseen.settings(read, false);
+    if (read.unseen().containsKey(Reach.FILES)) {
+      Map<String, String> environment = new TreeMap<>(runner.settings().environment);
+      environment.keySet().removeIf(PER_SHELL.asMatchPredicate());
+      settings.put("the environment", Hashes.of(List.of(environment.toString())));
+    }
+    return settings;
+  }
+
+  private Ledger.Made<Built> run(
+      String task,
+      CmakeRunner runner,
+      ConfigureTrace trace,
+      Set<String> kept,
+      int jobs,
+      Stillness still) {
+    boolean tests = task.equals(TESTS);
+    List<String> named = tests ? List.of() : libraries.namedTargets();
+    List<FileApi.CmakeTarget> targets = named.isEmpty() ? libraries.all() : libraries.built();
+    FilesRead read =
+        trace.readBy(
+            (tests ? targets : libraries.built()).stream().map(FileApi.CmakeTarget::name).toList());
+    read =
+        read.plus(
+            new FilesRead(
+                Set.of(),
+                trace.configuring().searched(),
+                Set.of(),
+                Set.of(),
+                trace.configuring().written(),
+                Map.of()));
+    reset(kept, tests ? List.of() : targets);
+
+    ledger.lookAgain();
+    boolean programs = read.unseen().containsKey(Reach.FILES);
+    CmakeCompiles compiles = new CmakeCompiles(toolchain, runner, api, engine, programs, jobs);
+    if (runner.build(jobs, named, tests ? Set.of() : read.written(), compiles::compile)) {
+      read =
+          read.plus(
+              FilesRead.unseen(Reach.GIT, read.unseen().getOrDefault(Reach.FILES, "the build")));
+    }
+    compiles.report(machine.log());
+
+    Path finished = Disk.write(build.resolve("cuda-maven-" + task.replace(' ', '-')), "");
+    Set<String> entries = CmakeConfigure.entries(build);
+    List<Path> made = entries.stream().map(build::resolve).toList();
+    BuildReads reads = new BuildReads(toolchain, build);
+    compiles.compiled().values().forEach(reads::add);
+    Set<Path> derived = new HashSet<>(compiles.compiled().keySet());
+    targets.forEach(each -> derived.add(each.artifact()));
+    targets.stream()
+        .filter(
+            each ->
+                !each.linkOptions().isEmpty()
+                    && !each.type().equals("STATIC_LIBRARY")
+                    && each.artifact() != null
+                    && Files.exists(each.artifact()))
+        .forEach(each -> reads.addLink(each, made, derived));
+    // A project may have kept the launcher from a target.
+    boolean unasked =
+        compiles.passedAnyOn()
+            || made.stream()
+                .anyMatch(
+                    file ->
+                        file.toString().matches(".*\\.dir[/\\\\].*(?<!cmake_device_link)\\.(o|obj)")
+                            && !derived.contains(file));
+    if (unasked || programs) {
+      List<String> searched = new ArrayList<>(api.implicitIncludeFolders());
+      targets.forEach(
+          each -> searched.addAll(new OptionWords(each.compileOptions(), build).includeFolders()));
+      reads.addListed(runner.headersRead(), made, searched);
+      read =
+          read.plus(
+              FilesRead.unseen(
+                  Reach.FILES, "CMake runs a compiler whose reads are not all reported"));
+    }
+    Map<String, String> copies = tests ? Map.of() : libraries.copy();
+    List<Path> outputs = new ArrayList<>(List.of(finished));
+    copies.values().forEach(name -> outputs.add(libraries.copyNamed(name)));
+    return new Ledger.Made<>(
+        new Built(read, entries, copies), reads.all(unseen.heldStill(read, false, still)), outputs);
+  }
+
+  /** Removes what earlier builds made, with the libraries that they wrote among the sources. */
+  private void reset(Set<String> kept, List<FileApi.CmakeTarget> targets) {
+    CmakeConfigure.entries(build).stream()
+        .filter(entry -> !kept.contains(entry))
+        .forEach(entry -> Disk.delete(build.resolve(entry)));
+    for (FileApi.CmakeTarget each : targets) {
+      if (each.artifact() != null
+          && each.type().endsWith("LIBRARY")
+          && !each.artifact().startsWith(build)) {
+        // A library with a version is a link.
+        Disk.delete(Disk.real(each.artifact()));
+        Disk.delete(each.artifact());
+      }
+    }
   }
 
   private CmakeRunner runner(NativeInputs inputs) {
@@ -136,280 +265,5 @@ public final class CmakeBuild {
                     name,
                     value.replace("{hasCuda}", target instanceof Target.Cuda ? "ON" : "OFF")));
     return new CmakeRunner(machine, target, project, cmake.get(), given);
-  }
-
-  /** Returns the state of a build folder that is configured as it would be from nothing. */
-  private CmakeState configure(CmakeRunner runner, List<String> sources) {
-    Path cacheFile = build.resolve("CMakeCache.txt");
-    CmakeState before =
-        Files.exists(cacheFile) ? Json.recall(stateFile, CmakeState.class).orElse(null) : null;
-    FileHashes hashes = hashes(before == null ? Map.of() : before.files());
-    String cause = "";
-    // An interrupted Make may have left half an object, which it would take for a whole one.
-    if (before != null && (before.running() == 0 || runner.generator().equals("Ninja"))) {
-      CmakeState.Configured last = before.configured();
-      Optional<String> outdated =
-          before.outdatedBy(
-              setup(runner, last.scripts()), hashes, stateFile.toFile().lastModified());
-      if (outdated.isEmpty() && last.fingerprint().equals(fingerprint(last, sources, hashes))) {
-        return before;
-      }
-      String changed =
-          last.filesRead()
-              .filter(hashes::changed)
-              .map(file -> new File(file).getName())
-              .findFirst()
-              .orElse("the list of files");
-      cause = " (" + outdated.orElse(changed) + " changed)";
-      before = outdated.isEmpty() ? before : null;
-    } else {
-      before = null;
-    }
-    machine.log().info("Configuring with CMake" + cause);
-    // The state goes first, so that no interrupt leaves it describing another folder.
-    Disk.delete(stateFile);
-    // The cache would keep an option's old default.
-    Disk.delete(before == null ? build : cacheFile);
-    CmakeState.Configured configured =
-        configureAnew(runner, sources, before == null ? List.of() : before.configured().made());
-    if (before != null) {
-      runner.deleteDeadOutputs();
-    }
-    return before == null
-        ? new CmakeState(configured, hashes.all(), Map.of(), 0, 0)
-        : new CmakeState(configured, before.files(), before.outputs(), before.running(), 0);
-  }
-
-  private CmakeState.Configured configureAnew(
-      CmakeRunner runner, List<String> sources, List<String> madeBefore) {
-    ConfiguredFiles files = new ConfiguredFiles(Disk.folder(build), madeBefore);
-    long start = System.currentTimeMillis();
-    // A project may turn this off, and must not leave the commands of its old settings behind.
-    Disk.delete(build.resolve("compile_commands.json"));
-    api.ask();
-    CompilerChecks checks =
-        new CompilerChecks(cache, target, build, scripts -> setupWithPath(runner, scripts));
-    boolean cached = !machine.host().isWindows();
-    List<String> known = cached ? checks.restore(hashes(Map.of())) : List.of();
-    ConfigureTrace trace = configureWith(runner, known);
-    checkToolkit();
-    List<String> scripts = api.scripts();
-    CmakeState.Configured read =
-        new CmakeState.Configured(
-            setup(runner, scripts), scripts, trace, files.finish(), Fingerprints.UNKNOWN);
-    FileHashes hashes = hashes(Map.of());
-    String fingerprint = fingerprint(read, sources, hashes);
-    Stillness still = since(start, trace);
-    if (cached && known.isEmpty() && trace.tools().isEmpty()) {
-      checks.store(read.filesRead().toList(), hashes, still);
-    }
-    boolean steady =
-        Stream.concat(read.filesRead(), trace.globs().stream().map(Glob::folder))
-            .map(Path::of)
-            .allMatch(path -> path.startsWith(build) || still.heldStill(path));
-    return steady
-        ? new CmakeState.Configured(read.setup(), scripts, trace, read.made(), fingerprint)
-        : read;
-  }
-
-  /** Starts again without the {@code known} compiler checks if they may have been in the way. */
-  private ConfigureTrace configureWith(CmakeRunner runner, List<String> known) {
-    Path traceFile = build.resolve("trace.json");
-    try {
-      runner.configure(traceFile, known);
-      ConfigureTrace trace = ConfigureTrace.read(traceFile, api.scripts(), build);
-      Disk.delete(traceFile);
-      if (known.isEmpty() || trace.tools().isEmpty()) {
-        return trace;
-      }
-    } catch (CudaException e) {
-      if (known.isEmpty()) {
-        throw e;
-      }
-    }
-    Disk.delete(build.resolve("CMakeCache.txt"));
-    return configureWith(runner, List.of());
-  }
-
-  private FileHashes hashes(Map<String, FileHashes.Known> earlier) {
-    return new FileHashes(root, earlier, new FileHashes.Relocation(build, root), null);
-  }
-
-  /** A project may write among its sources, which is no edit. */
-  private Stillness since(long startMillis, ConfigureTrace trace) {
-    Stream<Path> artifacts =
-        libraries.built().stream().map(FileApi.CmakeTarget::artifact).filter(Objects::nonNull);
-    return new Stillness(root, target.workFolder(), startMillis, true)
-        .besides(Stream.concat(trace.written().stream().map(Path::of), artifacts).toList());
-  }
-
-  /** The list of sources counts too, as CMake code may ask whether a file exists. */
-  private String fingerprint(
-      CmakeState.Configured configured, List<String> sources, FileHashes hashes) {
-    List<String> parts = new ArrayList<>(sources);
-    parts.removeAll(configured.trace().written());
-    configured.filesRead().map(hashes::of).forEach(parts::add);
-    for (Glob glob : configured.trace().globs()) {
-      glob.matches(target.project().folders().build()).forEach(file -> parts.add(file.toString()));
-    }
-    return Hashes.of(parts);
-  }
-
-  private FilesRead compile(
-      CmakeRunner runner, CmakeState state, List<String> sources, int jobs, boolean everyTarget) {
-    CmakeState.Configured configured = state.configured();
-    FileHashes hashes = hashes(state.files());
-    CachedObjects cached = new CachedObjects(toolchain, cache, build);
-    cached.discardUnchecked();
-    Stream.concat(configured.filesRead(), configured.commandFiles()).forEach(hashes::of);
-    ObjectInputs objects = new ObjectInputs(toolchain.target, build, sources);
-    CmakeOutputs outputs = new CmakeOutputs(toolchain, api, build, hashes, objects);
-    // What an interrupted build finished is as good as any other output.
-    Map<String, String> known =
-        outputs.deleteOutdated(
-            state.running() == 0
-                ? state.outputs()
-                : outputs.record(state.outputs(), since(state.running(), configured.trace())));
-    // A library that is written outside the build folder may be another variant's.
-    for (FileApi.CmakeTarget each : libraries.shipped()) {
-      if (each.artifact() != null
-          && !each.artifact().startsWith(build)
-          && !state.outputs().containsKey(CmakeOutputs.key(each.artifact()))) {
-        CmakeOutputs.delete(each.artifact());
-      }
-    }
-    long start = System.currentTimeMillis();
-    long since = state.uncachedSince() == 0 ? start : state.uncachedSince();
-    Json.remember(stateFile, new CmakeState(configured, hashes.all(), known, start, since));
-    List<String> targets = everyTarget ? List.of() : libraries.namedTargets();
-    project.builtTargets().stream()
-        .filter(name -> !everyTarget && !targets.contains(name))
-        .forEach(name -> machine.log().info("Without CUDA, the project has no target " + name));
-    List<String> built = libraries.built().stream().map(FileApi.CmakeTarget::name).toList();
-    Map<Path, CompileCommand> due =
-        cached.offer(targets.isEmpty() ? targets : built, outputs.fingerprints, jobs);
-    // A target that is excluded from "all" has commands, and never an object.
-    due.keySet()
-        .removeIf(
-            object -> !CachedObjects.isOf(built, object) && !Files.exists(Path.of(object + ".d")));
-    CudaException failure;
-    FileHashes after;
-    do {
-      failure = null;
-      try {
-        runner.build(jobs, targets, due.values());
-      } catch (CudaException e) {
-        // The objects that were made before the failure stay.
-        failure = e;
-      }
-      after = hashes(hashes.all());
-      outputs = new CmakeOutputs(toolchain, api, build, after, objects);
-    } while (cached.discardWrong(outputs.fingerprints));
-    objects.save();
-    Map<String, String> made =
-        outputs.record(outputs.adding(known, cached.checked()), since(start, configured.trace()));
-    FilesRead read = outputs.filesRead(targets.isEmpty() ? List.of() : libraries.leftOut());
-    // The hashes from before the build win, so that an edit during it is seen by the next.
-    Map<String, FileHashes.Known> files = after.all();
-    files.putAll(hashes.all());
-    Json.remember(
-        stateFile, new CmakeState(configured, files, made, 0, failure == null ? 0 : since));
-    if (failure != null) {
-      throw failure;
-    }
-    // A killed compiler may leave half an object, so what a failed build made waits until Ninja or
-    // Make has accepted it.
-    Predicate<Path> waiting =
-        file ->
-            since < start
-                && Stamp.of(file).changedMillis() >= since
-                && CachedObjects.isOf(built, file);
-    cached.store(outputs.newlyMade(known, made, waiting), jobs);
-    Set<String> byCmake = new HashSet<>(configured.trace().readBy(built));
-    configured.filesRead().forEach(byCmake::add);
-    presets().stream()
-        .filter(file -> file.endsWith("CMakePresets.json"))
-        .forEach(file -> byCmake.add(file.toString()));
-    return read.plus(
-        new FilesRead(
-            byCmake,
-            Set.of(),
-            Set.of(),
-            configured.trace().globs(),
-            configured.trace().written(),
-            false));
-  }
-
-  private List<Path> presets() {
-    return project.preset() == null
-        ? List.of()
-        : Disk.children(project.sourceFolder(), name -> name.matches("CMake(User)?Presets\\.json"));
-  }
-
-  /** CMake looks for the archiver and the other tools on PATH, and records the machine's GPUs. */
-  private Map<String, String> setupWithPath(CmakeRunner runner, List<String> scripts) {
-    Map<String, String> setup = setup(runner, scripts);
-    for (Path gpu : Disk.children(machine.host().root().resolve("proc/driver/nvidia/gpus"))) {
-      setup.put(
-          Disk.name(gpu), Disk.read(gpu.resolve("information")).lines().findFirst().orElse(""));
-    }
-    Stream.of("PATH", "CC", "CFLAGS", "CMAKE_TOOLCHAIN_FILE", "CUDA_VISIBLE_DEVICES")
-        .forEach(name -> setup.put(name, runner.settings().environment.getOrDefault(name, "")));
-    return setup;
-  }
-
-  private Map<String, String> setup(CmakeRunner runner, List<String> scripts) {
-    CmakeSettings given = runner.settings();
-    Map<String, String> setup = toolchain.identity(false);
-    setup.put("CMake", runner.cmake() + Stamp.of(runner.cmake()).text() + runner.generator());
-    setup.put("the project", project.sourceFolder() + " " + project.preset() + project.targets());
-    setup.putAll(given.variables);
-    List<Path> presets = presets();
-    presets.forEach(file -> setup.put(Disk.name(file), Hashes.of(file)));
-    Set<String> read =
-        new TreeSet<>(
-            List.of(
-                "CXXFLAGS",
-                "CUDAFLAGS",
-                "CMAKE_PREFIX_PATH",
-                "OPTIX_ROOT",
-                "OPTIX_ROOT_DIR",
-                "OptiX_INSTALL_DIR"));
-    Stream.concat(scripts.stream().map(Path::of), presets.stream())
-        .filter(Files::isRegularFile)
-        .forEach(
-            file ->
-                VARIABLE
-                    .matcher(Disk.read(file))
-                    .results()
-                    .forEach(match -> read.add(match.group(1))));
-    // Hashed, as a variable may hold a secret.
-    read.stream()
-        .filter(given.environment::containsKey)
-        .forEach(
-            name ->
-                setup.put(
-                    "the environment's " + name,
-                    Hashes.of(List.of(given.environment.getOrDefault(name, "")))));
-    return setup;
-  }
-
-  private void checkToolkit() {
-    for (Map.Entry<String, Path> named : api.cudaCompilers().entrySet()) {
-      ToolkitSearch search = ToolkitSearch.at(named.getValue().toString());
-      Optional<Toolkit> used = new Toolkits(machine, search).find(VersionRequest.ANY);
-      String chosen = "no toolkit";
-      if (target instanceof Target.Cuda cuda) {
-        if (used.isPresent() && used.get().nvcc().equals(cuda.toolkit.nvcc())) {
-          continue;
-        }
-        chosen = cuda.toolkit + " (" + cuda.toolkit.nvcc() + ")";
-      }
-      String version = used.map(toolkit -> " (CUDA " + toolkit.version() + ")").orElse("");
-      throw CudaException.of(
-          "cuda-version: the CMake project sets %s to %s%s, but this build uses %s. Remove that"
-              + " setting, or choose that toolkit with %s.",
-          named.getKey(), named.getValue(), version, chosen, Option.CUDA_HOME.flag());
-    }
   }
 }

@@ -6,13 +6,13 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.compiler.HostToolchain;
+import io.github.cudamaven.core.compiler.MacroList;
 import io.github.cudamaven.core.compiler.Nvcc;
 import io.github.cudamaven.core.compiler.ShellGuard;
 import io.github.cudamaven.core.compiler.SourceGroup;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Target;
-import io.github.cudamaven.core.toolkit.HostCompiler;
 import io.github.cudamaven.core.toolkit.StaticLibraries;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
@@ -37,30 +37,6 @@ import java.util.stream.Stream;
  * response files, as in a direct build.
  */
 final class CmakeFlags {
-  // Values reach it as cache variables, so that no user's text is ever CMake code. A preset's
-  // CMAKE_CUDA_FLAGS takes the place of the environment's, so those are added again.
-  static final String PROJECT_INCLUDE =
-      """
-      include_guard(GLOBAL)
-      include_directories(${CUDA_MAVEN_INCLUDE_DIRECTORIES})
-      add_compile_definitions(${CUDA_MAVEN_DEFINITIONS})
-      add_compile_options(${CUDA_MAVEN_COMPILE_OPTIONS})
-      add_link_options(${CUDA_MAVEN_LINK_OPTIONS})
-      foreach(language CXX CUDA)
-        if(CUDA_MAVEN_STANDARD AND NOT DEFINED CMAKE_${language}_STANDARD)
-          set(CMAKE_${language}_STANDARD ${CUDA_MAVEN_STANDARD})
-        endif()
-        string(FIND "${CMAKE_${language}_FLAGS}" "${CUDA_MAVEN_${language}_FLAGS}" cuda_maven_found)
-        if(DEFINED CMAKE_${language}_FLAGS AND cuda_maven_found EQUAL -1)
-          string(APPEND CMAKE_${language}_FLAGS " ${CUDA_MAVEN_${language}_FLAGS}")
-        endif()
-      endforeach()
-      foreach(language C CXX CUDA)
-        if(CUDA_MAVEN_LIBRARIES)
-          string(APPEND CMAKE_${language}_STANDARD_LIBRARIES " ${CUDA_MAVEN_LIBRARIES}")
-        endif()
-      endforeach()
-      """;
 
   // Flags that CMake's checks of the compiler, and the link, must see too.
   private static final Pattern FOR_EVERY_CALL =
@@ -87,13 +63,11 @@ final class CmakeFlags {
     target = toolchain.target;
     folder = target.workFolder().resolve("cmake-options");
     List<String> nvcc = absolute(flags.nvccOptions());
-    List<String> macros = nvcc.stream().filter(ShellGuard::isUnsafeMacro).toList();
-    nvcc.removeAll(macros);
+    List<String> macros = MacroList.takeUnsafe(nvcc);
     addDefines(flags.defines());
     List<String> options = absolute(flags.compilerOptions());
     options.removeIf(this::addCheckoutMap);
     addCompilerOptions(options, macros);
-    addReporting();
     variables.put("CUDA_MAVEN_COMPILE_OPTIONS", String.join(";", compile));
     addLinkerOptions(absolute(flags.linkerOptions()));
     variables.put("CUDA_MAVEN_LIBRARIES", words(libraries(flags.links(), stubs)));
@@ -250,25 +224,6 @@ final class CmakeFlags {
     return option.matches("-W(?![alp],).*|--?pedantic.*|/W\\w+");
   }
 
-  private void addReporting() {
-    for (String flag :
-        toolchain.compiler.family() == HostCompiler.Family.GCC
-            ? List.of("-fno-canonical-system-headers")
-            : List.<String>of()) {
-      // clang-tidy and include-what-you-use get the compiler's flags, and refuse this one.
-      for (String language : List.of("C", "CXX")) {
-        String linter =
-            "$<TARGET_PROPERTY:%1$s_CLANG_TIDY>$<TARGET_PROPERTY:%1$s_INCLUDE_WHAT_YOU_USE>"
-                .formatted(language);
-        compile.add(
-            "$<$<AND:$<COMPILE_LANG_AND_ID:%s,GNU>,$<NOT:$<BOOL:%s>>>:%s>"
-                .formatted(language, linter, flag));
-      }
-      compile.add("$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=" + flag + ">");
-      forFindCuda.add("-Xcompiler=" + flag);
-    }
-  }
-
   private void addLinkerOptions(List<String> options) {
     List<String> link = new ArrayList<>();
     // A direct build hides these with its list of exports.
@@ -279,7 +234,7 @@ final class CmakeFlags {
       link.add(escaped(responseFile(options)));
     }
     if (toolchain.linkerReportsAll()) {
-      link.add("-Wl$<COMMA>--dependency-file=$<TARGET_PROPERTY:NAME>" + CmakeOutputs.LINK_DEPFILE);
+      link.add("-Wl$<COMMA>--dependency-file=$<TARGET_PROPERTY:NAME>" + BuildReads.LINK_DEPFILE);
       // CMake 3.27 and later would ask for a file of their own, and a linker writes only one.
       variables.put("CMAKE_LINK_DEPENDS_USE_LINKER", "OFF");
     }

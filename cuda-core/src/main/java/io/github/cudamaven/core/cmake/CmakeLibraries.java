@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.binary.BinaryReader;
 import io.github.cudamaven.core.binary.DynamicTables;
 import io.github.cudamaven.core.inputs.FilesRead;
@@ -24,8 +22,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -33,19 +33,20 @@ import java.util.stream.Stream;
  * built.
  */
 record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi api) {
+  List<FileApi.CmakeTarget> all() {
+    return api.targets(CmakeSettings.buildType(target));
+  }
+
   /** The CPU variant may lack some, which exist only with CUDA. */
   List<String> namedTargets() {
-    List<String> existing =
-        api.targets(CmakeSettings.buildType(target)).stream()
-            .map(FileApi.CmakeTarget::name)
-            .toList();
+    List<String> existing = all().stream().map(FileApi.CmakeTarget::name).toList();
     List<String> present = project.builtTargets().stream().filter(existing::contains).toList();
     return target instanceof Target.Cpu && !present.isEmpty() ? present : project.builtTargets();
   }
 
   /** The named targets with the shared libraries that they need, or else every shared library. */
   List<FileApi.CmakeTarget> shipped() {
-    List<FileApi.CmakeTarget> all = api.targets(CmakeSettings.buildType(target));
+    List<FileApi.CmakeTarget> all = all();
     List<String> listing =
         all.stream().map(each -> each.name() + " (" + each.type() + ")").toList();
     Set<String> wanted = new HashSet<>();
@@ -84,23 +85,14 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
   /** The shipped targets, and all that go into them. */
   List<FileApi.CmakeTarget> built() {
     Stream<FileApi.CmakeTarget> named =
-        api.targets(CmakeSettings.buildType(target)).stream()
-            .filter(each -> project.targets().contains(each.name()));
+        all().stream().filter(each -> project.targets().contains(each.name()));
     return withDependencies(
         Stream.concat(shipped().stream(), named).map(FileApi.CmakeTarget::id).toList());
   }
 
-  /** The targets that nothing shipped needs, such as tests. */
-  List<FileApi.CmakeTarget> leftOut() {
-    List<String> built = built().stream().map(FileApi.CmakeTarget::id).toList();
-    return api.targets(CmakeSettings.buildType(target)).stream()
-        .filter(each -> !built.contains(each.id()))
-        .toList();
-  }
-
   /** Where the project's programs find their shared libraries, as they are built with no RPATH. */
   List<Path> folders() {
-    return api.targets(CmakeSettings.buildType(target)).stream()
+    return all().stream()
         .flatMap(
             each ->
                 Stream.concat(
@@ -112,7 +104,7 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
 
   /** The targets with these ids, and all that they need. */
   private List<FileApi.CmakeTarget> withDependencies(Collection<String> ids) {
-    List<FileApi.CmakeTarget> all = api.targets(CmakeSettings.buildType(target));
+    List<FileApi.CmakeTarget> all = all();
     Set<String> wanted = new HashSet<>(ids);
     for (int size = 0; size < wanted.size(); ) {
       size = wanted.size();
@@ -123,40 +115,36 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
     return all.stream().filter(each -> wanted.contains(each.id())).toList();
   }
 
-  /** A library's copy under its run-time name, and the stamps of both when it was made. */
-  private record Copy(String fileName, String stamps) {}
-
-  /** A library that has not been linked again is not read again. */
-  private Copy copy(Path artifact) {
-    Path stateFile = target.workFolder().resolve("copies").resolve(Disk.name(artifact) + ".state");
-    Copy known = Json.recall(stateFile, Copy.class).orElse(null);
-    if (known != null && known.stamps().equals(stamps(artifact, known.fileName()))) {
-      return known;
+  /**
+   * Copies each shipped library to its run-time name, and returns those names by the libraries'
+   * files.
+   */
+  Map<String, String> copy() {
+    Map<String, String> names = new TreeMap<>();
+    for (FileApi.CmakeTarget each : shipped()) {
+      Path artifact = each.artifact();
+      // A library that is excluded from "all" has no file.
+      if (artifact != null && Files.exists(artifact)) {
+        String name =
+            BinaryReader.tables(artifact, symbol -> false)
+                .map(DynamicTables::soname)
+                .orElse(Disk.name(artifact));
+        Disk.replace(copyNamed(name), temporary -> Files.copy(artifact, temporary));
+        names.put(artifact.toString(), name);
+      }
     }
-    String fileName =
-        BinaryReader.tables(artifact, symbol -> false)
-            .map(DynamicTables::soname)
-            .orElse(Disk.name(artifact));
-    Disk.replace(copyNamed(fileName), temporary -> Files.copy(artifact, temporary));
-    Copy copy = new Copy(fileName, stamps(artifact, fileName));
-    Json.remember(stateFile, copy);
-    return copy;
+    return names;
   }
 
-  private String stamps(Path artifact, String fileName) {
-    return Stamp.of(artifact).text() + " " + Stamp.of(copyNamed(fileName)).text();
-  }
-
-  private Path copyNamed(String fileName) {
+  Path copyNamed(String fileName) {
     return target.workFolder().resolve("lib").resolve(fileName);
   }
 
   /** {@code more} are the other files that are shipped. */
-  BuildOutput collect(FilesRead read, List<BuiltFile> more) {
-    // A library that is excluded from "all" has no file.
+  BuildOutput collect(Map<String, String> copies, FilesRead read, List<BuiltFile> more) {
     List<FileApi.CmakeTarget> shipped =
         shipped().stream()
-            .filter(each -> each.artifact() != null && Files.exists(each.artifact()))
+            .filter(each -> copies.containsKey(String.valueOf(each.artifact())))
             .toList();
     if (shipped.isEmpty()) {
       throw new CudaException(
@@ -171,7 +159,7 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
       String ownName = Naming.libraryName(Disk.name(artifact), !target.compiler().isMsvc());
       String name =
           shipped.size() == 1 && project.libraryName() != null ? project.libraryName() : ownName;
-      String fileName = copy(artifact).fileName();
+      String fileName = requireNonNull(copies.get(artifact.toString()));
       Naming naming = target.options().naming();
       String inJar = naming.fileName(target.variant(), name, ownName, fileName);
 

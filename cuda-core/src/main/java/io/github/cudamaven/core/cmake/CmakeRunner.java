@@ -7,26 +7,31 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.engine.Diagnostics;
+import io.github.cudamaven.core.engine.Ledger;
+import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.Target;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Runs CMake's two steps, and turns their output into progress, warnings and errors. */
 record CmakeRunner(
     Machine machine, Target target, CmakeProject project, Path cmake, CmakeSettings settings) {
   private static final Pattern PROGRESS = Pattern.compile("\\[ *\\d+(/\\d+|%)\\] .*");
 
-  Path buildFolder() {
-    return target.workFolder().resolve("cmake");
+  static Path buildFolder(Target target) {
+    return target.workFolder().resolve(Ledger.RELOCATED);
   }
 
   String generator() {
@@ -36,12 +41,20 @@ record CmakeRunner(
     return machine.host().isWindows() ? "NMake Makefiles" : "Unix Makefiles";
   }
 
-  /** {@code known} are cache entries from {@link CompilerChecks}. */
-  void configure(Path trace, List<String> known) {
+  /**
+   * {@code known} are cache entries from {@link CompilerChecks}. Returns whether git was asked
+   * about the checkout.
+   */
+  boolean configure(Path trace, List<String> known) {
     List<String> arguments = new ArrayList<>(List.of("-S", project.sourceFolder().toString()));
     arguments.addAll(
         List.of(
-            "-B", buildFolder().toString(), "-G", generator(), "--no-warn-unused-cli", "-Wno-dev"));
+            "-B",
+            buildFolder(target).toString(),
+            "-G",
+            generator(),
+            "--no-warn-unused-cli",
+            "-Wno-dev"));
     arguments.addAll(ConfigureTrace.arguments(trace));
     arguments.addAll(known);
     if (project.preset() != null) {
@@ -64,6 +77,7 @@ record CmakeRunner(
           errors.isEmpty() ? result.tail(30) : errors,
           architectureAdvice(result.output()) + "The whole log is " + log("configure") + ".");
     }
+    return ranGit();
   }
 
   private String architectureAdvice(String output) {
@@ -77,19 +91,32 @@ record CmakeRunner(
         : "";
   }
 
-  /** Removes what a custom command that is gone once made. Only Ninja knows that. */
-  void deleteDeadOutputs() {
-    if (generator().equals("Ninja")) {
-      run(
-          new ArrayList<>(List.of("--build", buildFolder().toString(), "--", "-t", "cleandead")),
-          "clean",
-          Map.of());
-    }
+  /** The headers that Ninja has noted for the compiles that it ran itself. */
+  List<String> headersRead() {
+    return !generator().equals("Ninja")
+        ? List.of()
+        : run(
+                List.of("--build", buildFolder(target).toString(), "--", "-t", "deps"),
+                "headers",
+                Map.of())
+            .output()
+            .lines()
+            .filter(line -> line.startsWith("    "))
+            .map(String::strip)
+            .distinct()
+            .toList();
   }
 
-  /** With no targets, it builds all. {@code due} are the compiles that are known to come. */
-  void build(int jobs, List<String> targets, Collection<CompileCommand> due) {
-    List<String> arguments = new ArrayList<>(List.of("--build", buildFolder().toString()));
+  /**
+   * With no targets, it builds all. The files that are {@code written} among the sources count as
+   * out of date. Returns whether git was asked about the checkout.
+   */
+  boolean build(
+      int jobs,
+      List<String> targets,
+      Set<String> written,
+      Predicate<CompileServer.Request> compiler) {
+    List<String> arguments = new ArrayList<>(List.of("--build", buildFolder(target).toString()));
     arguments.addAll(
         List.of(
             "--config",
@@ -98,11 +125,17 @@ record CmakeRunner(
             Integer.toString(jobs),
             "--target"));
     arguments.addAll(targets.isEmpty() ? List.of("all") : targets);
-    if (generator().equals("Ninja")) {
-      arguments.addAll(List.of("--", "-d", "keepdepfile"));
+    ProcessResult result;
+    if (CompileServer.isAvailable(machine)) {
+      try (CompileServer server = new CompileServer(machine, compiler)) {
+        Map<String, String> variables = server.environment(target);
+        variables.put("MAKEFILES", outdated(written, server.folder()).toString());
+        result = run(arguments, "build", variables);
+        server.throwFailure();
+      }
+    } else {
+      result = run(arguments, "build", Map.of());
     }
-    machine.log().info("Building with " + generator());
-    ProcessResult result = run(arguments, "build", CompileLauncher.threads(target, due, jobs));
     // Ninja repeats a failed command, which is very long, after FAILED.
     String messages =
         result
@@ -112,7 +145,7 @@ record CmakeRunner(
             .filter(line -> !PROGRESS.matcher(line).matches())
             .filter(line -> !line.matches("(ninja|g?make(\\[\\d+])?): .*|-- .*"))
             .collect(joining("\n"));
-    List<String> lines = new Diagnostics(buildFolder()).fresh(messages);
+    List<String> lines = new Diagnostics(buildFolder(target)).fresh(messages);
     if (!result.succeeded()) {
       throw new CudaException(
           "The CMake build failed:",
@@ -123,12 +156,39 @@ record CmakeRunner(
     if (!lines.isEmpty()) {
       machine.log().warn(String.join("\n", lines));
     }
+    return ranGit();
   }
 
-  private ProcessResult run(List<String> arguments, String name, Map<String, String> variables) {
+  /** Ninja remakes whatever is not in its log. For Make, each file comes to depend on a new one. */
+  private static Path outdated(Set<String> files, Path folder) {
+    Path rules = folder.resolve("outdated.mk");
+    return Disk.write(
+        rules,
+        files.stream()
+            .filter(file -> file.matches("[^:;=%*\\\\]*"))
+            .map(file -> Depfile.write(file, List.of(rules.toString())))
+            .collect(joining()));
+  }
+
+  /** Git notes each work tree that it opens, whichever script has started it. */
+  private boolean ranGit() {
+    String checkout = " worktree " + Disk.portable(target.project().folders().root());
+    return Files.exists(log("git"))
+        && Disk.read(log("git"))
+            .lines()
+            .anyMatch(
+                line ->
+                    line.contains(checkout)
+                        && !line.contains(
+                            " worktree " + Disk.portable(Disk.real(buildFolder(target)))));
+  }
+
+  ProcessResult run(List<String> words, String name, Map<String, String> variables) {
     Map<String, String> environment = new HashMap<>(settings.environment);
     environment.putAll(variables);
-    arguments.add(0, cmake.toString());
+    environment.put("GIT_TRACE2", log("git").toString());
+    Disk.delete(log("git"));
+    List<String> arguments = Stream.concat(Stream.of(cmake.toString()), words.stream()).toList();
     machine.log().debug(Text.join(arguments));
     ProcessResult result =
         machine
@@ -138,7 +198,10 @@ record CmakeRunner(
                 line -> {
                   if (name.equals("build")
                       && PROGRESS.matcher(line).matches()
-                      && !line.contains("Built target")) {
+                      // The engine reports the compiles.
+                      && !line.contains("Built target")
+                      && !(CompileServer.isAvailable(machine)
+                          && line.matches(".*] Building \\w+ object .*"))) {
                     machine.log().info(line);
                   }
                 });

@@ -13,6 +13,7 @@ import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.loader.format.Platform;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -46,6 +47,7 @@ final class CmakeSettings {
                     "CUDA_PATH.*|CUDA_HOME|CUDA_ROOT|CUDAToolkit_ROOT|CUDACXX|CUDAHOSTCXX|CMAKE_GENERATOR.*"));
     variables.put("CMAKE_BUILD_TYPE", buildType(target));
     variables.put("CMAKE_EXPORT_COMPILE_COMMANDS", "ON");
+    variables.put("CMAKE_SUPPRESS_REGENERATION", "ON");
     variables.put("CMAKE_POSITION_INDEPENDENT_CODE", target.platform().isWindows() ? "OFF" : "ON");
     // The libraries are taken from the build tree, whose RPATH would be absolute. ld reads this
     // variable instead.
@@ -114,14 +116,28 @@ final class CmakeSettings {
     return folders;
   }
 
+  Path projectInclude() {
+    return target.workFolder().resolve("cuda-maven.cmake");
+  }
+
   private void addProjectInclude(Flags flags, List<Path> jdk) {
     put(
         "CMAKE_PROJECT_INCLUDE",
         Disk.write(
-            target.workFolder().resolve("cuda-maven.cmake"),
-            CmakeFlags.PROJECT_INCLUDE + CompileLauncher.PROJECT_INCLUDE));
-    if (CompileLauncher.serves(toolchain)) {
-      put("CUDA_MAVEN_LAUNCHER", CompileLauncher.write(target));
+            projectInclude(),
+            Disk.unchecked(
+                () -> {
+                  try (InputStream text =
+                      CmakeSettings.class.getResourceAsStream("cuda-maven.cmake")) {
+                    return text.readAllBytes();
+                  }
+                })));
+    if (CompileServer.isAvailable(toolchain.machine)) {
+      // It is pasted into a shell command, in a file of Ninja's or Make's.
+      String script = CompileServer.script(target).toString();
+      variables.put(
+          "CUDA_MAVEN_LAUNCHER",
+          "/bin/sh '" + script.replace("'", "'\\''").replace("$", "$$") + "'");
     }
     put("JNI_HEADERS_DIR", target.project().jniHeaders());
     Flags withJni = flags.including(List.of(target.project().jniHeaders())).including(jdk);

@@ -142,19 +142,26 @@ final class FileApi {
         });
   }
 
+  boolean hasAnswered() {
+    return !indexes().isEmpty();
+  }
+
   private List<Path> indexes() {
     return Disk.children(replies, name -> name.startsWith("index-"));
+  }
+
+  String installPrefix() {
+    return reply("cache-v2", Cache.class).entries().stream()
+        .filter(entry -> entry.name().equals("CMAKE_INSTALL_PREFIX"))
+        .map(CacheEntry::value)
+        .findFirst()
+        .orElse("");
   }
 
   /** CMake reports these from 3.21 on. */
   List<Installed> installed(String buildType) {
     Codemodel model = reply("codemodel-v2", Codemodel.class);
-    String prefix =
-        reply("cache-v2", Cache.class).entries().stream()
-            .filter(entry -> entry.name().equals("CMAKE_INSTALL_PREFIX"))
-            .map(CacheEntry::value)
-            .findFirst()
-            .orElse("");
+    String prefix = installPrefix();
     List<Installed> found = new ArrayList<>();
     for (Reference directory : configuration(model, buildType).directories()) {
       List<Installer> installers =
@@ -232,6 +239,14 @@ final class FileApi {
         .map(each -> each.compiler().implicit())
         .filter(Objects::nonNull)
         .flatMap(each -> orEmpty(each.includeDirectories()).stream())
+        .toList();
+  }
+
+  /** The compilers of the project's languages. */
+  List<String> compilers() {
+    return reply("toolchains-v1", Toolchains.class).toolchains().stream()
+        .map(each -> each.compiler().path())
+        .filter(Objects::nonNull)
         .toList();
   }
 

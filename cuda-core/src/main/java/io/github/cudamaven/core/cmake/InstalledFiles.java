@@ -9,6 +9,7 @@ import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.BinaryReader;
 import io.github.cudamaven.core.binary.DynamicTables;
+import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.project.BuiltFile;
 import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.Excludes;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
@@ -30,7 +32,16 @@ import java.util.regex.Pattern;
  * other installed files on request; whatever is left out gets a warning.
  */
 record InstalledFiles(
-    Target target, CmakeProject project, Excludes excludes, FileApi api, Log log) {
+    CmakeRunner runner,
+    Target target,
+    CmakeProject project,
+    Excludes excludes,
+    FileApi api,
+    Log log) {
+  InstalledFiles(CmakeRunner runner, Excludes excludes, FileApi api) {
+    this(runner, runner.target(), runner.project(), excludes, api, runner.machine().log());
+  }
+
   // What is installed for people who compile against the library, run its programs, or read about
   // it.
   private static final Pattern FOR_DEVELOPERS =
@@ -131,6 +142,7 @@ record InstalledFiles(
    */
   private Map<String, Path> installed(List<FileApi.Installed> rules) {
     Map<String, Path> files = new TreeMap<>();
+    Predicate<Path> chosen = chosenFromFolders(rules);
     for (FileApi.Installed each : rules) {
       if (each.targetId() == null || isDeviceCode(each.source())) {
         for (Path file :
@@ -139,7 +151,9 @@ record InstalledFiles(
               Path.of("/", each.destination().replace(":", ""))
                   .resolve(each.source().relativize(file))
                   .normalize();
-          files.put(Disk.portable(path).replaceFirst("^/", ""), file);
+          if (!Files.isDirectory(each.source()) || chosen.test(path)) {
+            files.put(Disk.portable(path).replaceFirst("^/", ""), file);
+          }
         }
       }
     }
@@ -156,6 +170,48 @@ record InstalledFiles(
                 excludes.matches(each.getValue())
                     || excludes.matches(project.sourceFolder().resolve(each.getKey())));
     return files;
+  }
+
+  /**
+   * The File API leaves out the patterns of install(DIRECTORY). So CMake runs those rules alone,
+   * into a folder of links, and this tells which paths they made.
+   */
+  private Predicate<Path> chosenFromFolders(List<FileApi.Installed> rules) {
+    if (rules.stream().noneMatch(rule -> Files.isDirectory(rule.source()))) {
+      return path -> true;
+    }
+    Path build = CmakeRunner.buildFolder(target);
+    List<String> lines =
+        CmakeConfigure.entries(build).stream()
+            .filter(entry -> entry.endsWith("cmake_install.cmake"))
+            .flatMap(entry -> Disk.read(build.resolve(entry)).lines())
+            .map(String::strip)
+            .filter(line -> line.startsWith("file(INSTALL ") && line.contains(" TYPE DIRECTORY "))
+            // A folder that only a target which was not built makes is no error.
+            .map(line -> line.replace(" TYPE DIRECTORY ", " TYPE DIRECTORY OPTIONAL "))
+            .toList();
+    if (lines.stream()
+        .noneMatch(line -> line.contains(" REGEX ") || line.contains(" FILES_MATCHING"))) {
+      return path -> true;
+    }
+    Path stage = target.workFolder().resolve("cmake-installed");
+    Disk.delete(stage);
+    String script =
+        String.join("\n", lines)
+            .replace("DESTINATION \"" + api.installPrefix() + "/", "DESTINATION \"/");
+    ProcessResult result =
+        runner.run(
+            List.of(
+                "-DCMAKE_INSTALL_CONFIG_NAME=" + CmakeSettings.buildType(target),
+                "-P",
+                Disk.write(stage.resolveSibling("install.cmake"), script).toString()),
+            "install",
+            Map.of("DESTDIR", stage.toString(), "CMAKE_INSTALL_MODE", "ABS_SYMLINK_OR_COPY"));
+    if (!result.succeeded()) {
+      throw new CudaException(
+          "CMake could not list what install(DIRECTORY) installs:", result.tail(10), "");
+    }
+    return path -> Files.exists(stage.resolve(Disk.portable(path).replaceFirst("^/", "")));
   }
 
   /** A shared library is shipped as a bundled one is, so that the rules apply to it. */

@@ -1,90 +1,85 @@
 package io.github.cudamaven.core.cmake;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.inputs.Dependencies;
+import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.compiler.SourceGroup;
 import io.github.cudamaven.core.inputs.OptionWords;
-import java.nio.file.Files;
+import io.github.cudamaven.core.project.Target;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 
 /**
- * Tells from a compile's sources whether its object may depend on where the checkout is. A path may
- * be in an object without showing in its bytes: in pieces, or in compressed device code.
+ * Tells whether an object depends on where the checkout is, as CMake gives compilers absolute
+ * paths. Such an object gets one more input, a file that holds that path, and so serves no other
+ * checkout.
  */
 final class PathUse {
-  private static final List<String> OWN_PATH =
-      List.of("__FILE__", "__BASE_FILE__", "__builtin_FILE", "source_location");
-  private static final int MAX_HEADER = 4 << 20;
+  // With these, the path may be in an object without showing in its bytes.
+  private static final String OPAQUE = SourceGroup.RECORDS_FOLDER + "|-flto.*|-dlto|.*\\blto_\\d.*";
+  private static final int MAX_SOURCE = 32 << 20;
 
-  private final Path root;
-  private final Path build;
-  private final String rootText;
-  private final Map<List<Object>, Boolean> mentions = new HashMap<>();
-  private final Map<String, Optional<List<String>>> macros = new HashMap<>();
+  private final Target target;
+  private final String checkout;
+  private final Path place;
+  private final AtomicInteger unmapped = new AtomicInteger();
 
-  PathUse(Path root, Path build) {
-    this.root = root;
-    this.build = build;
-    rootText = Disk.portable(root);
+  PathUse(Target target) {
+    this.target = target;
+    checkout = Disk.portable(target.project().folders().root());
+    place = Disk.write(target.workFolder().resolve("checkout.txt"), checkout);
   }
 
-  /** Whether it does so through __FILE__ and its like, which a prefix map would end. */
-  synchronized boolean throughFileNames(CompileCommand command, Dependencies read) {
-    OptionWords options = command.options();
-    if (options.anyMatches("-f(file|macro)-prefix-map=" + Pattern.quote(rootText) + "/?=.*")) {
-      return false;
+  /** {@code scratch} has the object and its preprocessed sources. */
+  List<String> inputs(OptionWords options, Path scratch, boolean nvcc) {
+    boolean mapped =
+        options.anyMatches("-f(file|macro)-prefix-map=" + Pattern.quote(checkout) + "/?=.*");
+    List<Path> sources = Disk.children(scratch, name -> name.endsWith(".ii"));
+    boolean named = sources.stream().anyMatch(source -> namesThePath(source, nvcc || !mapped));
+    if (named && !mapped) {
+      unmapped.incrementAndGet();
     }
-    boolean deviceAsserts = options.anyMatches("cu") && !options.anyMatches("-DNDEBUG(=.*)?");
-    return deviceAsserts || read.project().stream().anyMatch(file -> mentions(file, OWN_PATH));
+    boolean shared =
+        !named
+            && !sources.isEmpty()
+            && !options.anyMatches(OPAQUE)
+            && Disk.children(
+                    scratch, name -> name.matches(".*\\.(o|obj|gch|pch|ptx|cubin|fatbin|optixir)"))
+                .stream()
+                .noneMatch(file -> Disk.holds(file, checkout));
+    return shared ? List.of() : List.of(place.toString());
   }
 
-  /**
-   * Whether it does so through a file in the build folder, whose hash leaves the path out. A
-   * configured header often has the path in a macro that only tests use.
-   */
-  synchronized boolean throughGeneratedFiles(CompileCommand command, Dependencies read) {
-    for (String header : read.project()) {
-      List<String> names = macros.computeIfAbsent(header, this::pathMacros).orElse(null);
-      if (names == null || names.stream().anyMatch(command.command()::contains)) {
+  /** Line markers do not count. The compiler itself answers the builtins. */
+  private boolean namesThePath(Path source, boolean builtins) {
+    if (Disk.size(source) > MAX_SOURCE) {
+      return true;
+    }
+    String text = new String(Disk.bytes(source), ISO_8859_1);
+    String path = new String(checkout.getBytes(UTF_8), ISO_8859_1);
+    for (int at = text.indexOf(path); at >= 0; at = text.indexOf(path, at + 1)) {
+      if (!text.startsWith("# ", text.lastIndexOf('\n', at) + 1)) {
         return true;
       }
-      if (!names.isEmpty()
-          && read.all().anyMatch(file -> !file.equals(header) && mentions(file, names))) {
-        return true;
-      }
     }
-    return false;
+    return builtins
+        && (text.contains("__builtin_FILE") || text.contains("__builtin_source_location"));
   }
 
-  /** The macros that a generated file defines as a path; empty if it does more with the path. */
-  private Optional<List<String>> pathMacros(String name) {
-    Path file = root.resolve(name);
-    if (!file.startsWith(build) || !mentions(name, List.of(rootText))) {
-      return Optional.of(List.of());
+  /** It is not the default, as code may count on the length or the place that __FILE__ gives. */
+  void suggestPrefixMap(Log log) {
+    if (unmapped.get() > 1 && target.options().buildType() == Target.BuildType.RELEASE) {
+      String up = target.project().argument(target.project().folders().root());
+      log.info(
+          String.format(
+              "%d objects may use __FILE__, so other checkouts cannot reuse them. To share"
+                  + " them, add -ffile-prefix-map=${project.basedir}%s=. to %s.",
+              unmapped.get(), up.equals(".") ? "" : "/" + up, Option.COMPILER_OPTIONS));
     }
-    if (!Files.isRegularFile(file) || Disk.size(file) > MAX_HEADER) {
-      return Optional.empty();
-    }
-    String text = Disk.read(file);
-    Pattern definition =
-        Pattern.compile(
-            "(?m)^\\h*#\\h*define\\h+(\\w+)\\h+\"" + Pattern.quote(rootText) + "[^\"\\n]*\"");
-    List<String> names = definition.matcher(text).results().map(each -> each.group(1)).toList();
-    String rest = definition.matcher(text).replaceAll("");
-    return rest.contains(rootText) || names.stream().anyMatch(rest::contains)
-        ? Optional.empty()
-        : Optional.of(names);
-  }
-
-  private boolean mentions(String file, List<String> texts) {
-    return mentions.computeIfAbsent(
-        List.of(file, texts),
-        key ->
-            !Files.isRegularFile(root.resolve(file))
-                || Disk.holds(root.resolve(file), texts.toArray(String[]::new)));
   }
 }

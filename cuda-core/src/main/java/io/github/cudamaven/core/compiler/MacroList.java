@@ -44,6 +44,20 @@ public final class MacroList {
     return definitions.stream().map(macro -> macro.replace("\\,", ",")).toList();
   }
 
+  /**
+   * Takes the -D options that nvcc's shell would harm out of a list, and returns one for each
+   * macro.
+   */
+  public static List<String> takeUnsafe(List<String> options) {
+    List<String> taken = new ArrayList<>();
+    options.stream()
+        .filter(ShellGuard::isUnsafeMacro)
+        .flatMap(option -> split(option.substring("-D".length())).stream())
+        .forEach(macro -> taken.add("-D" + macro));
+    options.removeIf(ShellGuard::isUnsafeMacro);
+    return taken;
+  }
+
   private static boolean isWhole(String macro) {
     return macro.matches("(?s)[A-Za-z_]\\w*(\\([^)]*\\))?(=.*)?");
   }

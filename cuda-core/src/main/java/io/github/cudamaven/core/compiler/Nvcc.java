@@ -70,12 +70,7 @@ public final class Nvcc {
     ShellGuard.checkArgument(unit.output());
     List<String> shared = new ArrayList<>(group.preprocessor);
     List<String> options = new ArrayList<>(group.flags.nvccOptions());
-    List<String> forHost = new ArrayList<>();
-    options.stream()
-        .filter(ShellGuard::isUnsafeMacro)
-        .flatMap(option -> MacroList.split(option.substring("-D".length())).stream())
-        .forEach(macro -> forHost.add("-D" + macro));
-    options.removeIf(ShellGuard::isUnsafeMacro);
+    List<String> forHost = MacroList.takeUnsafe(options);
     // nvcc would split a folder at its comma. All take the same way, so that they keep their order.
     boolean hasComma = group.includes.stream().anyMatch(include -> include.contains(","));
     group.includes.forEach(

@@ -149,10 +149,7 @@ final class Call implements AutoCloseable {
   /** Relative, as nvcc breaks on some characters that the checkout's own path may have. */
   private String spelled(Path path) {
     Path from = step.tool().directory();
-    boolean inside =
-        path.startsWith(from)
-            || (from.startsWith(ledger.generated)
-                && Disk.real(from).startsWith(Disk.real(ledger.generated)));
+    boolean inside = path.startsWith(from) || from.startsWith(ledger.generated);
     return Disk.portable(inside ? from.relativize(path) : path);
   }
 

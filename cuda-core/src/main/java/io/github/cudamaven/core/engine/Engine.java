@@ -28,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -126,7 +127,7 @@ public final class Engine implements AutoCloseable {
    * Brings one step up to date at once, for a tool that has the cores and chooses the order, as
    * Ninja does. With {@code lookAgain}, other programs may have written files since the last step.
    */
-  public Outcome runNow(Step step, int threads, boolean lookAgain) {
+  public Outcome runNow(Step step, IntSupplier threads, boolean lookAgain) {
     Pending work =
         pending(step, lookAgain ? ledger.fingerprints().again() : ledger.fingerprints())
             .orElse(null);
@@ -137,7 +138,7 @@ public final class Engine implements AutoCloseable {
     if (restore(work)) {
       return Outcome.RESTORED;
     }
-    execute(work, Math.min(threads, step.maxThreads()));
+    execute(work, Math.min(threads.getAsInt(), step.maxThreads()));
     return Outcome.RAN;
   }
 
@@ -163,10 +164,6 @@ public final class Engine implements AutoCloseable {
   /** Every step that {@link #run} was given. */
   public List<Step> steps() {
     return List.copyOf(considered.values());
-  }
-
-  public ObjectCache cache() {
-    return cache;
   }
 
   public Ledger ledger() {

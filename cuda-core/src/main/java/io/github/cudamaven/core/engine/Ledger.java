@@ -166,24 +166,18 @@ public final class Ledger implements AutoCloseable {
   }
 
   /**
-   * How many of the entries under a folder have read a file that has changed since; -1 if there are
-   * none.
+   * How many steps whose outputs start so have read a file of the project that has changed since.
    */
-  public long countOutdated(Path under) {
-    String start = name(under) + "/";
-    List<BuildState.Done> all =
-        earlier.steps().keySet().stream()
-            .filter(id -> id.startsWith(start))
-            .map(this::find)
-            .filter(Objects::nonNull)
-            .toList();
-    return all.isEmpty()
-        ? -1
-        : all.stream()
-            .filter(
-                each ->
-                    each.dependencies().project().stream().anyMatch(fingerprints.hashes()::changed))
-            .count();
+  public long countOutdated(String start) {
+    return earlier.steps().keySet().stream()
+        .filter(id -> id.startsWith(start))
+        .map(this::find)
+        .filter(
+            each ->
+                each != null
+                    && each.dependencies().project().stream()
+                        .anyMatch(fingerprints.hashes()::changed))
+        .count();
   }
 
   public void forget(String id) {

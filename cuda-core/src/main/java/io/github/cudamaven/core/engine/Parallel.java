@@ -91,7 +91,8 @@ public final class Parallel {
     return () -> await(result);
   }
 
-  private static void stop(ExecutorService pool) {
+  /** Interrupts the tasks, and waits for them. */
+  public static void stop(ExecutorService pool) {
     pool.shutdownNow();
     boolean interrupted = Thread.interrupted();
     try {

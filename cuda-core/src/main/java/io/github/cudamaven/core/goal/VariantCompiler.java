@@ -76,10 +76,7 @@ record VariantCompiler(Machine machine, Target target, Engine engine) {
     files.stream()
         .filter(file -> file.kind() == NativeFile.Kind.DEPENDENCY)
         .forEach(file -> more.add(file.path()));
-    // Nothing says which files were embedded, so for a release they all count.
-    if (output.read().mayEmbed()) {
-      more.addAll(new NativeInputs(target.project(), sources).everyFile());
-    }
+
     FilesRead unlisted = FilesRead.only(more.stream().map(Path::toString).toList());
     return output
         .withFiles(files, output.symbols())

@@ -160,9 +160,13 @@ public final class FileHashes {
     MessageDigest digest = Hashes.digest();
     try (InputStream input = new FileInputStream(file.toFile())) {
       String text = "";
+      boolean program = false;
       for (byte[] chunk = input.readNBytes(CHUNK);
           chunk.length > 0;
           chunk = input.readNBytes(CHUNK)) {
+        program |=
+            text.isEmpty()
+                && new String(chunk, 0, Math.min(chunk.length, 16), ISO_8859_1).contains("\0");
         boolean whole = text.isEmpty() && chunk.length < CHUNK;
         text = text.substring(Math.max(0, text.length() - OVERLAP)) + new String(chunk, ISO_8859_1);
         if (whole && isRelocated(file)) {
@@ -173,7 +177,10 @@ public final class FileHashes {
         } else {
           digest.update(chunk);
         }
-        lookups.addAll(HiddenLookups.in(text, whole ? file : null));
+        // An option may name a program, such as the host compiler, which is no source.
+        if (!program) {
+          lookups.addAll(HiddenLookups.in(text, whole && text.indexOf(0) < 0 ? file : null));
+        }
       }
     }
     return Hashes.hex(digest);

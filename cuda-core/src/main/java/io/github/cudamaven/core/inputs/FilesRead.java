@@ -1,11 +1,14 @@
 package io.github.cudamaven.core.inputs;
 
 import io.github.cudamaven.core.base.Disk;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -14,7 +17,7 @@ import java.util.stream.Stream;
  * @param searched the folders in which a new file could be found in place of one of these
  * @param asked the names that __has_include asked for
  * @param written the files that the build itself writes, moves or deletes among the sources
- * @param mayEmbed whether a source may have embedded files that are not among these
+ * @param unseen what may have been read besides these, with the first step that may have
  */
 public record FilesRead(
     Set<String> files,
@@ -22,9 +25,13 @@ public record FilesRead(
     Set<String> asked,
     Set<Glob> globs,
     Set<String> written,
-    boolean mayEmbed) {
+    Map<Reach, String> unseen) {
   public static FilesRead only(Collection<String> files) {
-    return new FilesRead(Set.copyOf(files), Set.of(), Set.of(), Set.of(), Set.of(), false);
+    return new FilesRead(Set.copyOf(files), Set.of(), Set.of(), Set.of(), Set.of(), Map.of());
+  }
+
+  public static FilesRead unseen(Reach reach, String step) {
+    return new FilesRead(Set.of(), Set.of(), Set.of(), Set.of(), Set.of(), Map.of(reach, step));
   }
 
   public static final FilesRead NOTHING = only(Set.of());
@@ -40,13 +47,14 @@ public record FilesRead(
       read.asked.addAll(fingerprints.namesAskedBy(file));
       read.searched.add(file.substring(0, Math.max(0, file.lastIndexOf('/'))));
     }
-    boolean mayEmbed =
-        calls.stream()
-            .anyMatch(
-                call ->
-                    call.coverage() != Dependencies.Coverage.COMPLETE
-                        && call.all().anyMatch(fingerprints::embeds));
-    return new FilesRead(read.files, read.searched, read.asked, Set.of(), Set.of(), mayEmbed);
+    calls.stream()
+        .filter(call -> call.coverage() != Dependencies.Coverage.COMPLETE)
+        .flatMap(Dependencies::all)
+        .filter(fingerprints::embeds)
+        .findFirst()
+        .ifPresent(
+            file -> read.unseen.put(Reach.FILES, new File(file).getName() + " embeds a file"));
+    return read;
   }
 
   /**
@@ -69,13 +77,15 @@ public record FilesRead(
   }
 
   public FilesRead plus(FilesRead more) {
+    Map<Reach, String> steps = new TreeMap<>(more.unseen);
+    steps.putAll(unseen);
     return new FilesRead(
         union(files, more.files),
         union(searched, more.searched),
         union(asked, more.asked),
         union(globs, more.globs),
         union(written, more.written),
-        mayEmbed || more.mayEmbed);
+        steps);
   }
 
   private static <T> Set<T> union(Set<T> first, Set<T> second) {

@@ -26,7 +26,7 @@ public record Glob(String folder, String name, boolean recursive) {
 
   public static Glob of(Path start, String pattern, boolean recursive) {
     String plain = pattern.replaceAll("\\[[^]]*]", "?");
-    String fixed = plain.replaceFirst("/?[^/]*[*?].*", "");
+    String fixed = plain.replaceFirst("/?[^/]*([*?].*)?$", "");
     String rest = plain.substring(fixed.length()).replaceFirst("^/", "");
     return new Glob(
         start.resolve(fixed).normalize().toString(),
@@ -34,7 +34,16 @@ public record Glob(String folder, String name, boolean recursive) {
         recursive || rest.contains("/"));
   }
 
-  /** What it finds now outside the build folder. */
+  /** All that it may find now, outside one folder. */
+  public List<Path> all(Path skipped) {
+    Path root = Path.of(folder);
+    return (recursive
+            ? Disk.files(root, each -> !each.equals(skipped) && !each.endsWith(".git"))
+            : Disk.children(root))
+        .stream().filter(path -> SelectorUtils.match(name, Disk.name(path), false)).toList();
+  }
+
+  /** The sources that it finds now outside the build folder. */
   public List<Path> matches(Path build) {
     Path root = Path.of(folder);
     return (recursive ? SourceTree.files(root) : Disk.children(root))

@@ -25,10 +25,10 @@ final class HiddenLookups {
   static final String CLOCK = "!";
 
   private static final Pattern TIME_MACRO = Pattern.compile("\\b__(DATE|TIME|TIMESTAMP)__\\b");
-  // What ## could make the operator of.
+  // What ## could make the operator of. The standard library's own __has_##_Name is none.
   private static final Pattern PIECE =
       Pattern.compile(
-          "\\b(__ha|__has(_(i|in|inc|incl|inclu|includ)?)?|_?_?(ha|a)?s_include(?<!__has_include)|_include)\\s*(##|[,)])");
+          "\\b(__has?|__has_(in?|incl?)?|_?_?h?a?s?_include)\\b(?<!__has_include)\\s*([,)]|##\\s*[a-z])");
 
   // Libraries wrap the operator in macros such as FMT_HAS_INCLUDE, which count as the operator.
   private static final String OPERATOR = "\\b\\w*(?:has_include|HAS_INCLUDE|has_embed)\\w*";

@@ -41,9 +41,12 @@ public final class SourceTree {
   }
 
   private static boolean holdsSources(Path folder) {
-    String name = Disk.name(folder);
-    boolean mavenOutput = name.equals("target") && Files.exists(folder.resolveSibling("pom.xml"));
-    return !name.startsWith(".") && !mavenOutput && !Files.exists(folder.resolve("CMakeCache.txt"));
+    return !Disk.name(folder).startsWith(".") && !isBuildFolder(folder);
+  }
+
+  static boolean isBuildFolder(Path folder) {
+    return (folder.endsWith("target") && Files.exists(folder.resolveSibling("pom.xml")))
+        || Files.exists(folder.resolve("CMakeCache.txt"));
   }
 
   /** The hash of {@link #normalized}, for a file of any size. */

@@ -42,7 +42,7 @@ public final class Stillness {
     this(folder, generated, Stamp.of(scratch).changedMillis(), false);
   }
 
-  public Stillness(Path folder, Path generated, long fileSystemMillis, boolean writesGenerated) {
+  private Stillness(Path folder, Path generated, long fileSystemMillis, boolean writesGenerated) {
     this.folder = folder;
     this.generated = generated;
     this.writesGenerated = writesGenerated;

@@ -65,7 +65,7 @@ public record NativeInputs(Project project, Sources sources) {
   }
 
   /** The files in those folders, data and scripts included. */
-  public List<Path> everyFile() {
+  private List<Path> everyFile() {
     Path build = project.folders().build();
     Set<Path> roots = new LinkedHashSet<>(sourceFolders());
     sources.includeFolders().stream()

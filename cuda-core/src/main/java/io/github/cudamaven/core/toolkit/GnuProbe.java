@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Asks a g++ or clang++ what it is. */
-final class GnuProbe {
+public final class GnuProbe {
   private record Facts(
       boolean clang,
       String version,
@@ -33,7 +33,7 @@ final class GnuProbe {
 
   private GnuProbe() {}
 
-  static HostCompiler identify(Machine machine, Path compiler) {
+  public static HostCompiler identify(Machine machine, Path compiler) {
     Host host = machine.host();
     // The compiler may find its assembler and linker on PATH, and a wrapper its compiler.
     List<String> key = new ArrayList<>(List.of(compiler.toString()));

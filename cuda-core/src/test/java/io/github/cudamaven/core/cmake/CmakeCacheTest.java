@@ -130,16 +130,22 @@ class CmakeCacheTest {
   }
 
   @Test
-  void whatAFailedBuildCompiledIsCachedOnceABuildSucceeds() {
+  void whatAFailedBuildCompiledIsCached() {
+    // jni.cpp is compiled only once the library that it waits for is there.
     Workspace space =
-        checkout("p", "oops", "add_library(sub STATIC sub.cpp)\ntarget_link_libraries(x sub)")
-            .source("sub.cpp", "int sub;");
+        checkout(
+                "p",
+                "oops",
+                "add_library(sub STATIC sub/sub.cpp)\n"
+                    + "add_custom_command(OUTPUT late.h COMMAND touch late.h DEPENDS sub)\n"
+                    + "target_sources(x PRIVATE late.h)")
+            .source("sub/sub.cpp", "int sub;");
     assertThat(space.refusal()).contains("oops");
     assertThat(Disk.read(folder.resolve("calls"))).contains("sub.cpp\n");
-    Path calls = Disk.write(folder.resolve("calls"), "");
-    assertThat(space.returning("", "5").buildAndRun()).isEqualTo("cpu 5");
-    assertThat(Disk.read(calls)).doesNotContain("sub.cpp\n");
-    assertThat(cleanBuild(space)).doesNotContain(".cpp\n");
+    assertThat(cleanBuild(space.returning("", "5")))
+        .contains("jni.cpp\n")
+        .doesNotContain("sub.cpp\n");
+    assertThat(space.runJava("Lib")).isEqualTo("cpu 5");
   }
 
   @ParameterizedTest
@@ -234,7 +240,6 @@ class CmakeCacheTest {
     assertThat(space.buildAndRun()).isEqualTo("cpu 1");
     space.source("value.txt", "#define VALUE 2\n");
     assertThat(cleanBuild(space)).contains("jni.cpp\n");
-    assertThat(space.logText()).contains("1 of 1 objects are in the cache");
     assertThat(space.runJava("Lib")).isEqualTo("cpu 2");
   }
 

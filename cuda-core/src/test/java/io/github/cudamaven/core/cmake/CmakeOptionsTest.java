@@ -10,6 +10,7 @@ import io.github.cudamaven.loader.format.NativeFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -82,6 +83,60 @@ class CmakeOptionsTest {
   }
 
   @Test
+  void optionsArriveThoughTheProjectOverwritesItsFlagsAndProperties() {
+    withCudaSwitch()
+        .source("k.cu", Workspace.KERNEL + "int cu() { return FROM_NVCC + A + B; }")
+        .returning("#include <own.h>\nint cu();", "cu() + OWN + DEFINED + OPTION")
+        .withCmake(
+            """
+            enable_language(CUDA)
+            set(CMAKE_CUDA_FLAGS --expt-relaxed-constexpr)
+            target_sources(x PRIVATE k.cu)
+            set_directory_properties(PROPERTIES COMPILE_DEFINITIONS "")
+            set_target_properties(x PROPERTIES COMPILE_OPTIONS "" INCLUDE_DIRECTORIES "" LINK_OPTIONS "")
+            """)
+        .set(Option.NVCC_OPTIONS, "-DFROM_NVCC=1 -DA=(0),B=0 -Xptxas -v")
+        .set(Option.INCLUDE_DIRECTORIES, "vendor")
+        .set(Option.DEFINES, Map.of("DEFINED", "100"))
+        .set(Option.COMPILER_OPTIONS, "-DOPTION=(1000)")
+        .set(Option.LINKER_OPTIONS, "-Wl,-z,now")
+        .write("vendor/own.h", "#define OWN 10\n");
+    assertThat(space.buildAndRun()).isEqualTo("cuda12 1111");
+    assertThat(space.exec("readelf", "-d", space.library())).contains("NOW");
+  }
+
+  @Test
+  void aProjectThatReplacesThePluginsIncludeFileIsRefused() {
+    space.set(
+        Option.CMAKE_VARIABLES,
+        Map.of("CMAKE_PROJECT_INCLUDE", space.write("own.cmake", "").toString()));
+    assertThat(space.refusal()).contains("CMAKE_PROJECT_INCLUDE", "CMAKE_PROJECT_<name>_INCLUDE");
+  }
+
+  @Test
+  void whatInstallsPatternsLeaveOutIsNotShipped() {
+    Stream.of(
+            "data/a.txt",
+            "data/secret.key",
+            "data/private/b.txt",
+            "models/m.bin",
+            "models/notes.txt")
+        .forEach(name -> space.source(name, "1"));
+    space
+        .withCmake(
+            """
+            install(DIRECTORY data DESTINATION share PATTERN "*.key" EXCLUDE REGEX "/private$" EXCLUDE)
+            install(DIRECTORY models/ DESTINATION ${CMAKE_INSTALL_PREFIX}/share/m FILES_MATCHING PATTERN "*.bin")
+            """)
+        .set(Option.CMAKE_TARGETS, "install");
+    assertThat(
+            Jars.entries(space.build()).stream()
+                .filter(name -> name.contains("/share/"))
+                .map(name -> name.replaceFirst(".*/share/", "")))
+        .containsExactly("data/a.txt", "m/m.bin");
+  }
+
+  @Test
   void linkerOptionsArriveUnchanged() {
     space.write("only.map", "{ global: Java_*; local: *; };");
     space
@@ -134,7 +189,7 @@ class CmakeOptionsTest {
             + "'; do sleep 0.1; done\" VERBATIM)");
     space.listener =
         line -> {
-          if (line.contains("Building CXX object")) {
+          if (line.contains("jni.cpp.o")) {
             Disk.write(seen, "");
           }
         };

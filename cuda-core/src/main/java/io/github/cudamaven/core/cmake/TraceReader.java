@@ -1,0 +1,271 @@
+package io.github.cudamaven.core.cmake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Json;
+import io.github.cudamaven.core.engine.Step;
+import io.github.cudamaven.core.inputs.FilesRead;
+import io.github.cudamaven.core.inputs.Reach;
+import io.github.cudamaven.core.project.Project;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Reads a {@link ConfigureTrace}. A trace has megabytes, so only the lines that matter are parsed.
+ */
+final class TraceReader {
+  /** The commands whose result depends on their arguments and on CMake's own state alone. */
+  private static final Set<String> HARMLESS =
+      Set.of(
+          """
+          add_compile_definitions add_compile_options add_definitions add_dependencies add_executable
+          add_library add_link_options add_subdirectory add_test block break cmake_language
+          cmake_minimum_required cmake_parse_arguments cmake_path cmake_policy continue define_property else
+          enable_language enable_testing export foreach function get_cmake_property get_directory_property
+          get_property get_source_file_property get_target_property get_test_property include_directories
+          include_guard install link_directories link_libraries list macro mark_as_advanced math message
+          option project remove_definitions return separate_arguments set set_directory_properties
+          set_property set_source_files_properties set_target_properties set_tests_properties source_group
+          target_compile_definitions target_compile_features target_compile_options
+          target_include_directories target_link_directories target_link_libraries target_link_options
+          target_precompile_headers target_sources unset variable_watch\
+          """
+              .split("\\s+"));
+
+  /** These look at the disk or the clock only with a word that {@link #LOOKS} matches. */
+  private static final Set<String> MAY_LOOK =
+      Set.of("if", "elseif", "while", "include", "string", "get_filename_component");
+
+  private static final Pattern LOOKS =
+      Pattern.compile(
+          "\"(EXISTS|IS_(?!ABSOLUTE)\\w+|OPTIONAL|TIMESTAMP|RANDOM|REALPATH|PROGRAM)\"");
+  private static final Set<String> ASKING =
+      Set.of(
+          "file",
+          "configure_file",
+          "aux_source_directory",
+          "make_directory",
+          "cmake_host_system_information",
+          "site_name",
+          "build_command");
+  private static final Pattern SEARCHING =
+      Pattern.compile("find_\\w+|try_compile|check_\\w+|pkg_\\w+");
+  // The plugin gives the toolkit, the JDK and the compiler that these find.
+  private static final Set<String> GIVEN = Set.of("JNI", "CUDAToolkit", "Threads");
+  private static final Pattern REMOTE = Pattern.compile("\\b(https?|ftps?|ssh|git)://|\\bgit@");
+  // For this, the compiler checks record the GPUs of the machine.
+  private static final Pattern NATIVE = Pattern.compile("ARCHITECTURES?(_NATIVE|.*\"native\")");
+
+  /** On whose behalf the modules run that the project has called. */
+  private enum Caller {
+    GIVEN_TOOLS,
+    SEARCH,
+    PROJECT
+  }
+
+  private record Line(String cmd, List<String> args, String file, int line) {}
+
+  private final Project project;
+  private final Path build;
+  private final Set<String> own = new HashSet<>();
+  private final String pluginsOwn;
+  private final NamedFiles named;
+  private final Set<String> functions = new HashSet<>();
+  private final Set<String> course = new LinkedHashSet<>();
+  private final Map<String, FilesRead> commands = new TreeMap<>();
+  private FilesRead configuring = FilesRead.NOTHING;
+  private Caller caller = Caller.PROJECT;
+  private String lastOwn = "";
+  private String repeatedFor = "";
+  private int checked;
+  private int firstOpaque = Integer.MAX_VALUE;
+  private boolean downloads;
+  private boolean included;
+
+  /**
+   * {@code scripts} are the project's own CMake files, and {@code pluginsOwn} the one that it is
+   * given.
+   */
+  TraceReader(Project project, Path build, Collection<Path> scripts, Path pluginsOwn) {
+    this.project = project;
+    this.build = build;
+    this.pluginsOwn = Disk.portable(pluginsOwn);
+    scripts.forEach(script -> own.add(Disk.portable(script.normalize())));
+    named = new NamedFiles(project, build, scripts);
+  }
+
+  ConfigureTrace read(Path file) {
+    try (BufferedReader reader =
+        new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8))) {
+      Map<String, Boolean> owners = new HashMap<>();
+      for (String text = reader.readLine(); text != null; text = reader.readLine()) {
+        int end = text.lastIndexOf("\",\"file\":\"");
+        if (end > 0) {
+          String script = text.substring(end + 10, text.indexOf("\",\"", end + 10));
+          boolean isOwn =
+              owners.computeIfAbsent(
+                  script, key -> own.contains(Disk.portable(Path.of(unescaped(key)).normalize())));
+          add(
+              text,
+              text.substring(text.lastIndexOf('"', end - 1) + 1, end).toLowerCase(Locale.ROOT),
+              script,
+              isOwn);
+          if (isOwn) {
+            course.add(
+                text.substring(0, end)
+                    .replace(Disk.portable(project.folders().root()), Step.CHECKOUT));
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    if (!included) {
+      throw CudaException.of(
+          "The CMake project does not get the plugin's settings, as CMAKE_PROJECT_INCLUDE is set to"
+              + " another file, or project() is never called. Use CMAKE_PROJECT_<name>_INCLUDE for"
+              + " that file.");
+    }
+    List<String> all = List.copyOf(course);
+    return new ConfigureTrace(
+        repeatedFor,
+        configuring,
+        commands,
+        downloads,
+        Hashes.of(all),
+        firstOpaque < checked ? "" : Hashes.of(all.subList(0, checked)));
+  }
+
+  private static String unescaped(String text) {
+    return text.contains("\\") ? Json.parse('"' + text + '"', String.class) : text;
+  }
+
+  private void add(String text, String command, String script, boolean isOwn) {
+    if (script.endsWith("Information.cmake") && !isOwn) {
+      checked = course.size();
+    }
+    if (command.equals("function") || command.equals("macro")) {
+      functions.add(
+          text.substring("{\"args\":[\"".length(), text.indexOf('"', "{\"args\":[\"".length()))
+              .toLowerCase(Locale.ROOT));
+      return;
+    }
+    if (!isOwn && unescaped(script).equals(pluginsOwn)) {
+      included = true;
+      return;
+    }
+    boolean harmless =
+        HARMLESS.contains(command) || (MAY_LOOK.contains(command) && !LOOKS.matcher(text).find());
+    if (isOwn) {
+      enter(text, command, harmless);
+    }
+    downloads |=
+        (command.startsWith("fetchcontent_") || text.startsWith("{\"args\":[\"DOWNLOAD\""))
+            && REMOTE.matcher(text).find();
+    if (!harmless && caller != Caller.GIVEN_TOOLS && (isOwn || !functions.contains(command))) {
+      classify(Json.parse(text, Line.class), command, isOwn);
+    }
+  }
+
+  /** Notes a command of the project's own. */
+  private void enter(String text, String command, boolean harmless) {
+    // A search or a program may set a variable of CMake's, and the trace does not show to what.
+    if ((!harmless && !MAY_LOOK.contains(command) && text.contains("\"CMAKE_"))
+        || (text.contains("ARCHITECTURE") && NATIVE.matcher(text).find())) {
+      firstOpaque = text.contains("ARCHITECTURE") ? -1 : Math.min(firstOpaque, course.size());
+    }
+    // The commands of a toolchain file come between those of project()'s modules.
+    if (harmless
+        && !command.equals("include")
+        && !command.equals("project")
+        && !command.equals("enable_language")) {
+      return;
+    }
+    lastOwn = text;
+    Line line = Json.parse(text, Line.class);
+    if (command.equals("project")
+        || command.equals("enable_language")
+        || (command.equals("find_package")
+            && GIVEN.contains(line.args().get(0))
+            && !text.matches(".*\"(CONFIG|NO_MODULE)\".*"))) {
+      caller = Caller.GIVEN_TOOLS;
+    } else {
+      caller = SEARCHING.matcher(command).matches() ? Caller.SEARCH : Caller.PROJECT;
+    }
+  }
+
+  private void classify(Line line, String command, boolean isOwn) {
+    List<String> words =
+        line.args().stream()
+            .flatMap(each -> Stream.of(each.split(";")))
+            .filter(word -> !word.isEmpty())
+            .toList();
+    Path script = Path.of(line.file());
+    boolean lists =
+        command.equals("aux_source_directory")
+            || (command.equals("file") && words.get(0).startsWith("GLOB"));
+    if (command.equals("add_custom_command") || command.equals("add_custom_target")) {
+      // A target with a name runs only in a build that needs it.
+      String target = command.endsWith("target") && !words.contains("ALL") ? words.get(0) : "";
+      if (words.size() > 1) {
+        commands.merge(target, named.byProgram(words, script, step()), FilesRead::plus);
+      }
+    } else if (lists && isOwn) {
+      note(named.byListing(command, words, script), !NamedFiles.isPlainListing(words));
+    } else if (ASKING.contains(command) && !words.contains("DOWNLOAD")
+        || MAY_LOOK.contains(command)) {
+      note(
+          isOwn || caller == Caller.PROJECT
+              ? named.byQuestion(command, words, script)
+              : FilesRead.NOTHING,
+          !command.equals("configure_file") || !named.isInBuildFolder(words.get(1)));
+    } else if (functions.contains(command) && !command.startsWith("find_")) {
+      // Its own commands follow. A module may hide what it is given in a script or a sub-build.
+      configuring = configuring.plus(named.byModule(command, words, script));
+    } else if (SEARCHING.matcher(command).matches()
+        || (caller == Caller.SEARCH && !isOwn && !command.equals("try_run"))) {
+      note(
+          FilesRead.unseen(Reach.NATIVE_FILES, step())
+              .plus(isOwn ? named.bySearch(words, script) : FilesRead.NOTHING),
+          true);
+    } else {
+      note(named.byProgram(words, script, step()), true);
+    }
+  }
+
+  private void note(FilesRead read, boolean repeats) {
+    configuring = configuring.plus(read);
+    repeatedFor = repeats && repeatedFor.isEmpty() ? step() : repeatedFor;
+  }
+
+  /** The project's last command, such as "execute_process at src/CMakeLists.txt:3". */
+  private String step() {
+    if (lastOwn.isEmpty()) {
+      return "CMake";
+    }
+    Line line = Json.parse(lastOwn, Line.class);
+    return line.cmd()
+        + " at "
+        + project.argument(Path.of(line.file()).normalize())
+        + ":"
+        + line.line();
+  }
+}

@@ -1,0 +1,130 @@
+package io.github.cudamaven.core.cmake;
+
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Stamp;
+import io.github.cudamaven.core.engine.Ledger;
+import io.github.cudamaven.core.inputs.Checkout;
+import io.github.cudamaven.core.inputs.FilesRead;
+import io.github.cudamaven.core.inputs.Reach;
+import io.github.cudamaven.core.inputs.Stillness;
+import io.github.cudamaven.core.process.Machine;
+import io.github.cudamaven.core.project.Project;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The settings of a task that reads what no tool reports: the files and listings that it names, and
+ * for a program the whole checkout with git's state.
+ */
+record UnseenInputs(Machine machine, Project project, Path sourceFolder, Ledger ledger) {
+  private static final long MAX_HASHED = 4 << 20;
+  private static final Pattern COMPILED =
+      Pattern.compile("(?i).*\\.(c|cc|cpp|cxx|cu|cuh|h|hh|hpp|hxx)");
+
+  /**
+   * With {@code exceptSources}, edits to Java, C, C++ and CUDA files and to git's state do not
+   * count, unless they are in a folder that the task names.
+   */
+  Map<String, String> settings(FilesRead read, boolean exceptSources) {
+    Map<String, String> settings = new LinkedHashMap<>();
+    read.inputs(project.basedir())
+        .sorted()
+        .forEach(file -> settings.put(project.argument(file), version(file)));
+    settings.put(
+        "the list of files", Hashes.of(listed(read).map(Path::toString).sorted().toList()));
+    if (read.unseen().containsKey(Reach.FILES)) {
+      settings.put(
+          "a file in the checkout",
+          Hashes.of(checkout(read, exceptSources).map(file -> file + version(file)).toList()));
+      settings.put(
+          "git's state",
+          exceptSources ? "" : new Checkout(machine, project.folders().root()).gitState());
+    }
+    return settings;
+  }
+
+  /**
+   * The settings are taken after the task, so they describe it only if nothing changed meanwhile.
+   */
+  boolean heldStill(FilesRead read, boolean exceptSources, Stillness still) {
+    still.besides(read.written().stream().map(Path::of).toList());
+    Stream<Path> files =
+        Stream.of(
+                read.inputs(project.basedir()),
+                listed(read),
+                read.unseen().containsKey(Reach.FILES)
+                    ? checkout(read, exceptSources)
+                    : Stream.<Path>empty())
+            .flatMap(each -> each);
+    return Stream.concat(
+            files.flatMap(file -> Stream.of(file, Disk.parent(file))),
+            read.globs().stream().map(glob -> Path.of(glob.folder())))
+        .distinct()
+        .filter(path -> project.folders().owns(path) || !Files.isDirectory(path))
+        .allMatch(still::heldStill);
+  }
+
+  private Stream<Path> listed(FilesRead read) {
+    return read.globs().stream()
+        .flatMap(glob -> glob.all(project.workFolder()).stream())
+        .filter(file -> !read.written().contains(file.toString()));
+  }
+
+  /** Of the module's build folder, what a generator may start from: generated files and classes. */
+  private Stream<Path> checkout(FilesRead read, boolean exceptSources) {
+    Path build = project.folders().build();
+    Predicate<Path> skipped = folder -> folder.equals(build) || folder.equals(machine.cache());
+    List<Path> roots =
+        new ArrayList<>(List.of(project.folders().root(), sourceFolder, project.jniHeaders()));
+    roots.addAll(
+        Disk.children(
+            build, name -> name.startsWith("generated") && !name.startsWith("generated-test")));
+    Stream<Path> all =
+        Stream.concat(
+            roots.stream()
+                .filter(
+                    root ->
+                        root.startsWith(build)
+                            || root.equals(roots.get(0))
+                            || !root.startsWith(roots.get(0)))
+                .distinct()
+                .flatMap(root -> Checkout.files(root, skipped).stream()),
+            Disk.files(project.classes()).stream()
+                .filter(file -> !exceptSources && Disk.name(file).endsWith(".class")));
+    return Stream.concat(
+            all.filter(
+                file ->
+                    !exceptSources
+                        || !(Checkout.isJava(file) || COMPILED.matcher(Disk.name(file)).matches())),
+            read.searched().stream()
+                .sorted()
+                .flatMap(folder -> Checkout.files(Path.of(folder), skipped).stream()))
+        // A library with a version has further names.
+        .filter(
+            file ->
+                !read.written().contains(file.toString())
+                    && !read.written()
+                        .contains(file.toString().replaceFirst("(?<=\\.so)[.\\d]+$", "")));
+  }
+
+  /**
+   * A large file, such as a data set that lies in the checkout, is not read if its stamp can tell.
+   */
+  private String version(Path file) {
+    if (file.toFile().length() > MAX_HASHED || !Files.isReadable(file)) {
+      Stamp stamp = Stamp.of(file);
+      if (stamp.trusted() || !Files.isReadable(file)) {
+        return stamp.text();
+      }
+    }
+    return ledger.hash(file);
+  }
+}

@@ -1,0 +1,282 @@
+package io.github.cudamaven.core.cmake;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpServer;
+import io.github.cudamaven.core.Installed;
+import io.github.cudamaven.core.StaticArchives;
+import io.github.cudamaven.core.Workspace;
+import io.github.cudamaven.core.base.Disk;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a CMake project reads where no tool reports it. Each change turns 1 into 2. */
+class UnseenInputsTest {
+  private static final String VALUE = "int value(void) { return %d; }\n";
+
+  @TempDir Path folder;
+  private Workspace space;
+
+  @BeforeEach
+  void create() {
+    space =
+        Workspace.withLibrary(folder.resolve("p"), "0")
+            .returning("extern \"C\" int value();", "value()");
+  }
+
+  private void project(String code) {
+    space.withCmake(
+        "enable_language(C)\nset(top "
+            + space.root
+            + ")\ntarget_include_directories(x PRIVATE ${CMAKE_BINARY_DIR})\n"
+            + code);
+  }
+
+  private void withMake() {
+    for (String tool :
+        List.of(
+            "cmake", "make", "g++", "gcc", "cc", "as", "ld", "ar", "ranlib", "uname", "sh", "cp")) {
+      Workspace.link(folder.resolve("bin").resolve(tool), Installed.program(tool));
+    }
+    space.environment.put("PATH", folder.resolve("bin").toString());
+  }
+
+  /** Then a build with no change must compile, link and generate nothing. */
+  private void assertSeen(IntConsumer version) {
+    for (int value : List.of(1, 2)) {
+      version.accept(value);
+      assertThat(space.buildAndRun()).isEqualTo("cpu " + value);
+    }
+    space.build();
+    assertThat(space.logText()).doesNotContain("Building with", "Configuring");
+  }
+
+  private void git(String... arguments) {
+    space.exec(
+        Stream.concat(
+                Stream.of(
+                    Installed.program("git").toString(),
+                    "-c",
+                    "user.name=t",
+                    "-c",
+                    "user.email=t@example.com"),
+                Stream.of(arguments))
+            .toArray());
+  }
+
+  /** Its files have an old time stamp. */
+  private void archive(int value) {
+    StaticArchives.ofC(space, "../libdep.a", VALUE.formatted(value));
+    space.exec("tar", "--mtime=2020-01-01", "-C", folder, "-cf", "dep.tar", "libdep.a");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSubBuildsSourceChangesAndItsOtherObjectsAreKept(boolean make) {
+    if (make) {
+      withMake();
+    }
+    space.write(
+        "dep/CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.20)\n"
+            + "project(dep C)\n"
+            + "add_library(dep STATIC dep.c other.c)");
+    space.write("dep/other.c", "int other;");
+    project(
+        """
+        include(ExternalProject)
+        ExternalProject_Add(dep SOURCE_DIR ${top}/dep BINARY_DIR dep INSTALL_COMMAND ""
+          CMAKE_ARGS -DCMAKE_POSITION_INDEPENDENT_CODE=ON BUILD_BYPRODUCTS dep/libdep.a)
+        add_dependencies(x dep)
+        target_link_libraries(x ${CMAKE_BINARY_DIR}/dep/libdep.a)
+        """);
+    assertSeen(value -> space.write("dep/dep.c", VALUE.formatted(value)));
+    space.write("dep/dep.c", VALUE.formatted(3));
+    assertThat(space.buildAndRun()).isEqualTo("cpu 3");
+    assertThat(space.logText())
+        .contains("dep.c.o (dep.c changed)")
+        .doesNotContain("other.c.o", "jni.cpp.o");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "file(ARCHIVE_EXTRACT INPUT ${top}/dep.tar DESTINATION ${CMAKE_BINARY_DIR}/_deps/dep-src)",
+        "if(NOT EXISTS ${CMAKE_BINARY_DIR}/_deps)\n"
+            + "file(ARCHIVE_EXTRACT INPUT ${top}/dep.tar DESTINATION _deps/dep-src)\n"
+            + "endif()",
+        "include(FetchContent)\n"
+            + "FetchContent_Declare(dep URL ${top}/dep.tar)\n"
+            + "FetchContent_MakeAvailable(dep)"
+      })
+  void aVendoredArchiveIsReplaced(String unpacking) {
+    project(unpacking + "\ntarget_link_libraries(x ${CMAKE_BINARY_DIR}/_deps/dep-src/libdep.a)");
+    for (int value : List.of(1, 2)) {
+      archive(value);
+      assertThat(space.buildAndRun()).isEqualTo("cpu " + value);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          false | add_custom_command(OUTPUT v.c COMMAND sh ${top}/gen.sh v.c DEPENDS ${top}/gen.sh)%ntarget_sources(x PRIVATE v.c)
+          true  | add_custom_command(OUTPUT ${top}/v.c COMMAND sh ${top}/gen.sh ${top}/v.c)%ntarget_sources(x PRIVATE ${top}/v.c)
+          false | execute_process(COMMAND sh ${top}/gen.sh ${CMAKE_BINARY_DIR}/v.c)%ntarget_sources(x PRIVATE v.c)
+          false | add_custom_target(dep COMMAND sh ${top}/gen.sh v.c COMMAND cc -fPIC -c v.c COMMAND ar rcs libdep.a v.o)%nadd_dependencies(x dep)%ntarget_link_libraries(x -L. -ldep)
+          """)
+  void aFileThatAGeneratorReadsUndeclaredChanges(boolean make, String code) {
+    if (make) {
+      withMake();
+    }
+    // The script does nothing if its output is there, as many do.
+    space.write(
+        "gen.sh",
+        "[ -s $1 ] && [ $1 != %1$s/v.c ] || cp %1$s/.data/module $1".formatted(space.root));
+    project(code.formatted());
+    assertSeen(value -> space.write(".data/module", VALUE.formatted(value)));
+  }
+
+  @Test
+  void aVariableThatAGeneratorReadsChanges() {
+    space.write("gen.sh", "echo \"int value(void) { return $WANTED; }\" > v.c");
+    project(
+        "add_custom_command(OUTPUT v.c COMMAND sh ${top}/gen.sh)\ntarget_sources(x PRIVATE v.c)");
+    assertSeen(value -> space.environment.put("WANTED", "" + value));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "execute_process(COMMAND sh ${top}/gen.sh WORKING_DIRECTORY ${CMAKE_BINARY_DIR})",
+        "add_custom_command(OUTPUT v.c COMMAND sh ${top}/gen.sh)"
+      })
+  void aNewTagIsSeen(String code) {
+    space.write("gen.sh", "echo \"int value(void) { return $(git describe --tags); }\" > v.c");
+    project(code + "\ntarget_sources(x PRIVATE v.c)");
+    git("init", "--quiet");
+    assertSeen(
+        value -> {
+          git("commit", "--quiet", "--allow-empty", "-m", "" + value);
+          git("tag", "" + value);
+        });
+  }
+
+  @Test
+  void aLibraryAppearsOutsideTheCheckoutWhereTheProjectLooks() {
+    space.source("slow.c", VALUE.formatted(1));
+    project(
+        """
+        find_library(FAST fast PATHS %s/sdk)
+        if(FAST)
+          target_link_libraries(x ${FAST})
+        else()
+          target_sources(x PRIVATE slow.c)
+        endif()
+        """
+            .formatted(folder));
+    assertSeen(
+        value -> {
+          if (value == 2) {
+            StaticArchives.ofC(space, "../sdk/libfast.a", VALUE.formatted(2));
+          }
+        });
+    assertThat(space.logText())
+        .contains("Asking CMake again, for find_library at src/main/cuda/CMakeLists.txt:8");
+  }
+
+  @Test
+  void aCheckOfAHeaderIsMadeAgain() {
+    space
+        .returning("#include <config.h>", "1 + HAVE_FAST")
+        .source("config.h.in", "#cmakedefine01 HAVE_FAST");
+    project(
+        """
+        include(CheckSymbolExists)
+        check_symbol_exists(FAST %s/sdk.h HAVE_FAST)
+        configure_file(config.h.in config.h)
+        """
+            .formatted(folder));
+    assertSeen(value -> Disk.write(folder.resolve("sdk.h"), value == 2 ? "#define FAST" : ""));
+  }
+
+  @Test
+  void aConfiguredVersionScriptChanges() {
+    space.returning(
+        "extern \"C\" { int f1() { return 1; } int f2() { return 2; } int chosen(); }", "chosen()");
+    project(
+        "configure_file(x.ld.in x.ld)\n"
+            + "target_link_options(x PRIVATE -Wl,${CMAKE_BINARY_DIR}/x.ld)");
+    assertSeen(value -> space.source("x.ld.in", "chosen = f" + value + ";"));
+  }
+
+  @Test
+  void aHeaderOfACompileThatWritesMoreFilesChanges() {
+    space.returning("#include <sdk.h>", "SDK");
+    project("target_compile_options(x PRIVATE -fstack-usage -I" + folder + "/sdk)");
+    assertSeen(value -> Disk.write(folder.resolve("sdk/sdk.h"), "#define SDK " + value));
+    assertThat(space.library().resolveSibling("../cmake/CMakeFiles/x.dir/jni.cpp.su")).exists();
+  }
+
+  @Test
+  void theUsualPackagesOfAPlainProjectStartNoProgramInAnUnchangedBuild() {
+    space.returning("", "1").source("k.cu", Workspace.KERNEL).cuda("12.9");
+    project(
+        "enable_language(CUDA)\n"
+            + "find_package(JNI)\n"
+            + "find_package(Threads)\n"
+            + "find_package(CUDAToolkit)\n"
+            + "target_sources(x PRIVATE k.cu)\n"
+            + "add_custom_target(lint COMMAND lint)");
+    space.build();
+    space.write("README", "edited");
+    space.build();
+    assertThat(space.commands).isEmpty();
+  }
+
+  @Test
+  void aDownloadIsKeptWhileSourcesAreEdited() throws IOException {
+    archive(1);
+    AtomicInteger requests = new AtomicInteger();
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext(
+        "/",
+        exchange -> {
+          requests.incrementAndGet();
+          byte[] archive = Disk.bytes(space.root.resolve("dep.tar"));
+          exchange.sendResponseHeaders(200, archive.length);
+          exchange.getResponseBody().write(archive);
+          exchange.close();
+        });
+    server.start();
+    try {
+      project(
+          """
+          include(FetchContent)
+          FetchContent_Declare(dep URL http://127.0.0.1:%d/dep.tar)
+          FetchContent_MakeAvailable(dep)
+          target_link_libraries(x ${dep_SOURCE_DIR}/libdep.a)
+          """
+              .formatted(server.getAddress().getPort()));
+      assertSeen(value -> space.returning("extern \"C\" int value();", "value() * " + value));
+      assertThat(requests).hasValue(1);
+    } finally {
+      server.stop(0);
+    }
+  }
+}
