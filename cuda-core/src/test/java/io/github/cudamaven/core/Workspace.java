@@ -278,6 +278,7 @@ public final class Workspace {
 
   public NativeSources code() {
     return NativeSources.read(
+        machine(),
         new NativeInputs(project(), sources()),
         options(),
         DeclaredOptions.NONE,

@@ -174,7 +174,7 @@ public final class CudaLoader {
     for (NativesManifest manifest : manifests) {
       for (NativeFile file : manifest.find(NativeFile.Kind.KERNEL, name)) {
         if (!file.fileName().endsWith(".fatbin")
-            || !manifest.sourceDigest().equals(module.sourceDigest())
+            || !module.accepts(manifest)
             || (only != null && !only.variant().equals(manifest.variant()))) {
           return null;
         }

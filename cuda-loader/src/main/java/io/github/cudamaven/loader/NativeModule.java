@@ -126,8 +126,8 @@ final class NativeModule {
     return damaged;
   }
 
-  String sourceDigest() {
-    return descriptor.get(Keys.SOURCE_DIGEST);
+  boolean accepts(NativesManifest manifest) {
+    return manifest.belongsTo(descriptor);
   }
 
   /** Whether its natives jars are for one platform each, rather than kernels alone. */

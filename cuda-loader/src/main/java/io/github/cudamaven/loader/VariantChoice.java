@@ -139,7 +139,7 @@ final class VariantChoice {
   }
 
   private static @Nullable String problem(Request request, NativesManifest manifest) {
-    if (!manifest.sourceDigest().equals(request.module.sourceDigest())) {
+    if (!request.module.accepts(manifest)) {
       return "built from different sources than the main jar; use the same version of both";
     }
     if (manifest.find(request.kind, request.name).isEmpty()) {
@@ -243,8 +243,7 @@ final class VariantChoice {
     Variant wanted = wanted(request, major);
     for (NativesManifest manifest : request.module.manifests(request.platform)) {
       // The obvious one is there already, and does not fit.
-      if (manifest.variant().equals(wanted)
-          && manifest.sourceDigest().equals(request.module.sourceDigest())) {
+      if (manifest.variant().equals(wanted) && request.module.accepts(manifest)) {
         text.append("Add a variant that fits, if the project publishes one");
         return new UnsatisfiedLinkError(
             request.platform == null

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.maven.model.BuildBase;
 import org.apache.maven.model.Model;
@@ -115,9 +116,18 @@ final class PomDeclarations {
         new DeclaredOptions(
             new EnumMap<>(Option.class),
             new EnumMap<>(Option.class),
+            new EnumMap<>(Option.class),
             new HashSet<>(),
             new HashSet<>(),
             new HashSet<>());
+    Map<String, String> fromSettings = new HashMap<>();
+    project.getActiveProfiles().stream()
+        .filter(profile -> !Profile.SOURCE_POM.equals(profile.getSource()))
+        .forEach(
+            profile ->
+                profile
+                    .getProperties()
+                    .forEach((name, value) -> fromSettings.put(name.toString(), value.toString())));
     Set<Object> mentioned = new HashSet<>(commandLine.keySet());
     for (Part part : parts) {
       mentioned.addAll(part.elements().keySet());
@@ -126,9 +136,33 @@ final class PomDeclarations {
     for (Option option : Option.values()) {
       if (mentioned.contains(option.identifier()) || mentioned.contains(option.property())) {
         add(option, parts, commandLine, declarations);
+        declarations.outside().put(option, outside(option, parts, fromSettings));
       }
     }
     return declarations;
+  }
+
+  /** The variables, and the properties of settings.xml, that an option uses outside of profiles. */
+  private static Map<String, String> outside(
+      Option option, List<Part> parts, Map<String, String> fromSettings) {
+    List<Part> common = parts.stream().filter(part -> part.profile() == null).toList();
+    StringBuilder text =
+        new StringBuilder(common.stream().map(part -> part.text(option)).collect(joining()));
+    Map<String, String> values = new TreeMap<>();
+    Set<String> seen = new HashSet<>();
+    for (String next = nextProperty(text, seen); next != null; next = nextProperty(text, seen)) {
+      String name = next;
+      seen.add(name);
+      common.forEach(part -> text.append(part.properties().getProperty(name, "")));
+      String value =
+          name.startsWith("env.")
+              ? System.getenv(name.substring("env.".length()))
+              : fromSettings.get(name);
+      if (value != null && CHOOSING.stream().noneMatch(each -> each.property().equals(name))) {
+        values.put(name, value);
+      }
+    }
+    return values;
   }
 
   /** An option's text includes that of each property that it uses. */

@@ -210,10 +210,7 @@ public final class CmakeBuild {
       targets.forEach(
           each -> searched.addAll(new OptionWords(each.compileOptions(), build).includeFolders()));
       reads.addListed(runner.headersRead(), made, searched);
-      read =
-          read.plus(
-              FilesRead.unseen(
-                  Reach.FILES, "CMake runs a compiler whose reads are not all reported"));
+      read = read.plus(FilesRead.unseen(Reach.FILES, "a compiler that CMake runs itself"));
     }
     Map<String, String> copies = tests ? Map.of() : libraries.copy();
     List<Path> outputs = new ArrayList<>(List.of(finished));

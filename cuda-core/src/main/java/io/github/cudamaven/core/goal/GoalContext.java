@@ -43,6 +43,7 @@ public record GoalContext(
 
   NativeSources readSources(BuildRequest request, JavaClasses classes) {
     return NativeSources.read(
+        machine,
         new NativeInputs(request.project(), request.sources()),
         request.options(),
         declarations,

@@ -14,6 +14,7 @@ import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.engine.Ledger;
 import io.github.cudamaven.core.engine.Parallel;
+import io.github.cudamaven.core.jar.CheckoutRecord;
 import io.github.cudamaven.core.jar.DecisiveSettings;
 import io.github.cudamaven.core.jar.InputRecord;
 import io.github.cudamaven.core.jar.KernelSignatures;
@@ -47,6 +48,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Has a variant's files audited and packs them, unless they are as they were last time. */
 record VariantPacker(
@@ -57,14 +59,26 @@ record VariantPacker(
   PackedJar pack(BuildOutput output) {
     Path jar = new VariantJar(audit.target()).path();
 
+    Map<String, String> steps = CheckoutRecord.steps(code.inputs(), output.read());
     List<Path> sources =
-        output.read().inputs(code.project().basedir()).filter(owned()).sorted().toList();
+        Stream.concat(
+                output.read().inputs(code.project().basedir()).filter(owned()),
+                CheckoutRecord.list(code, steps, output.read().written()).stream())
+            .distinct()
+            .sorted()
+            .toList();
 
     Packed packed =
         ledger.reuse(
             "jar",
             Packed.class,
-            Map.of("its contents", key(output, sources)),
+            Map.of(
+                "its contents",
+                key(output, sources),
+                "the checkout",
+                steps
+                    + CheckoutRecord.commit(code, steps)
+                    + (steps.isEmpty() ? "" : CheckoutRecord.version(code))),
             (cause, still) -> write(output));
     if (!ledger.ran("jar")) {
       packed.warnings().forEach(audit.machine().log()::warn);
@@ -85,7 +99,7 @@ record VariantPacker(
       tools.add(cuda.toolkit.home());
     }
     tools.removeIf(target.project().basedir()::startsWith);
-    return code.inputs().owned().and(file -> tools.stream().noneMatch(file::startsWith));
+    return code.inputs().inCheckout().and(file -> tools.stream().noneMatch(file::startsWith));
   }
 
   /** What the audit found in files that passed it. */
@@ -139,14 +153,13 @@ record VariantPacker(
                         || !LibraryFile.reads(target.platform())
                     ? List.of()
                     : libraries.linkedBy(file.path())));
+    InputRecord inputs = InputRecord.of(code, output.read(), !target.variant().isCpu(), owned());
     byte[] manifest =
         new ManifestWriter(target, findings.policy(), binaries, linked)
-            .write(code.digest(), output.cpuOption());
+            .write(code, inputs, output.cpuOption());
     noteFoldersForTests(libraries, linked.values());
     String folder = Layout.variant(target.project().jarFolder(), target.variant());
-    byte[] record =
-        Json.pretty(InputRecord.of(code, output.read(), !target.variant().isCpu(), owned()))
-            .getBytes(UTF_8);
+    byte[] record = Json.pretty(inputs).getBytes(UTF_8);
     Map<String, byte[]> descriptions =
         new TreeMap<>(
             Map.of(folder + Layout.MANIFEST, manifest, folder + InputRecord.FILE_NAME, record));
@@ -201,8 +214,7 @@ record VariantPacker(
     // The digest has the others.
     sources.stream()
         .filter(file -> !code.hashes().containsKey(code.inputs().name(file)))
-        .map(ledger::hash)
-        .forEach(parts::add);
+        .forEach(file -> parts.add(file + ledger.hash(file)));
     output.read().globs().stream()
         .flatMap(glob -> glob.matches(project.folders().build()).stream())
         .sorted()

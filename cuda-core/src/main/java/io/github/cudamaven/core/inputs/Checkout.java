@@ -72,7 +72,9 @@ public record Checkout(Machine machine, Path root) {
 
   /** What every clone of this commit says alike. */
   public String commit() {
-    return git("describe", "--tags", "--always", "--long", "--abbrev=40").orElse("").strip();
+    return git("describe", "--tags", "--always", "--long", "--abbrev=40", "--dirty")
+        .orElse("")
+        .strip();
   }
 
   /** A hash of the commit, the branch, the index and every tag and branch. */

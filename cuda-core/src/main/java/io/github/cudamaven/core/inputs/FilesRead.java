@@ -52,8 +52,7 @@ public record FilesRead(
         .flatMap(Dependencies::all)
         .filter(fingerprints::embeds)
         .findFirst()
-        .ifPresent(
-            file -> read.unseen.put(Reach.FILES, new File(file).getName() + " embeds a file"));
+        .ifPresent(file -> read.unseen.put(Reach.FILES, new File(file).getName() + "'s .incbin"));
     return read;
   }
 

@@ -104,6 +104,16 @@ public final class DecisiveSettings {
                   settings.add(
                       Option.CMAKE_VARIABLES, " " + name, settings.portable(List.of(value))));
     }
+    code.declarations()
+        .outside()
+        .forEach(
+            (option, properties) ->
+                properties.forEach(
+                    (name, value) -> {
+                      if (OPTIONS.contains(option)) {
+                        settings.add(option, " ${" + name + "}", settings.portable(List.of(value)));
+                      }
+                    }));
     return settings.values;
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.JsonParseException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.inputs.FilesRead;
@@ -13,15 +14,18 @@ import io.github.cudamaven.core.project.NativeInputs;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one natives jar was built from, stored in it as JSON. Files go by {@link NativeInputs#name}.
@@ -32,6 +36,7 @@ import java.util.stream.Stream;
  * @param compiled the sources that are compiled because they are there
  * @param settings see {@link DecisiveSettings}
  * @param declared how the build file wrote those settings
+ * @param checkout null if all that the build read is known, and in records of earlier versions
  */
 public record InputRecord(
     int format,
@@ -41,7 +46,8 @@ public record InputRecord(
     Searches searches,
     List<String> signatures,
     Map<String, String> settings,
-    Map<String, String> declared) {
+    Map<String, String> declared,
+    @Nullable CheckoutRecord checkout) {
   public static final String FILE_NAME = "inputs.json";
   private static final int FORMAT = 1;
 
@@ -69,7 +75,7 @@ public record InputRecord(
                   asked.stream()
                       .filter(name -> Depfile.isFile(folder, name))
                       .map(name -> folder.resolve(name).normalize()))
-          .filter(inputs.owned());
+          .filter(inputs.inCheckout());
     }
 
     /** What the globs find now, and the files that could be taken for one that was read. */
@@ -156,7 +162,39 @@ public record InputRecord(
         searches,
         SourceDigest.signatures(names.stream().map(inputs::file).toList(), code.classes()),
         DecisiveSettings.of(code, cuda),
-        DecisiveSettings.declared(code.declarations().withOverrides()));
+        DecisiveSettings.declared(code.declarations().withOverrides()),
+        CheckoutRecord.of(code, read));
+  }
+
+  /** A hash of the code in the jar, which is the same wherever that variant is built. */
+  public String identity(NativeInputs inputs) {
+    Map<String, String> used = new TreeMap<>(files);
+    used.keySet().retainAll(read);
+    return shortHash(
+        used + " " + settings + signatures + (checkout == null ? "" : checkout.identity(inputs)),
+        32);
+  }
+
+  /**
+   * For comparing with another variant: a hash of the name and one of the content of each file that
+   * was read, and that the source digest does not cover.
+   */
+  public List<String> beyondTheDigest(NativeSources code) {
+    Map<String, String> more = new TreeMap<>();
+    read.stream()
+        .filter(
+            name -> !code.hashes().containsKey(name) && !name.startsWith(NativeInputs.GENERATED))
+        .forEach(name -> more.put(name, String.valueOf(files.get(name))));
+    if (checkout != null) {
+      more.put(checkout.steps().keySet().toString(), checkout.identity(code.inputs()));
+    }
+    return more.entrySet().stream()
+        .map(each -> shortHash(each.getKey(), 12) + ":" + shortHash(each.getValue(), 8))
+        .toList();
+  }
+
+  private static String shortHash(String text, int length) {
+    return Hashes.of(List.of(text)).substring(0, length);
   }
 
   private static Set<String> sorted(Stream<String> names) {
@@ -171,7 +209,18 @@ public record InputRecord(
         throw new IllegalArgumentException(
             "it has format " + record.format + "; upgrade cuda-maven-plugin");
       }
-      if (record == null || !Json.isWhole(record)) {
+      // Only that one field may be absent.
+      if (record == null
+          || !Json.isWhole(
+              Arrays.asList(
+                  record.files,
+                  record.read,
+                  record.compiled,
+                  record.searches,
+                  record.signatures,
+                  record.settings,
+                  record.declared,
+                  Objects.requireNonNullElse(record.checkout, "")))) {
         throw new IllegalArgumentException("a field is missing");
       }
       return record;

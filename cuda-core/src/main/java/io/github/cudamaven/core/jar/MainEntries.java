@@ -66,6 +66,15 @@ public final class MainEntries {
             .put(Keys.VERSION, project.coordinates().version())
             .put(Keys.SOURCE_DIGEST, digest)
             .put(Keys.CLASSIFIER_TEMPLATE, code.options().naming().classifierTemplate());
+    natives.forEach(
+        manifest -> descriptor.put(Keys.IDENTITY + "." + manifest.variant(), manifest.identity()));
+    descriptor.put(
+        Keys.INPUTS,
+        natives.stream()
+            .flatMap(manifest -> manifest.inputs().stream())
+            .distinct()
+            .sorted()
+            .toList());
     byte[] pointer = new Fields().put(Keys.MODULES, module).toBytes();
     names.forEach(
         (kind, each) -> {

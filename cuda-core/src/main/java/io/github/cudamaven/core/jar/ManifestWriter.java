@@ -34,7 +34,7 @@ public record ManifestWriter(
     Policy policy,
     Map<BuiltFile, Binary> files,
     Map<BuiltFile, List<LinkedLibrary>> linked) {
-  public byte[] write(String digest, @Nullable String cpuOption) {
+  public byte[] write(NativeSources code, InputRecord inputs, @Nullable String cpuOption) {
     Project project = target.project();
     Fields fields =
         new Fields()
@@ -46,7 +46,9 @@ public record ManifestWriter(
             .put(Keys.PREBUILT, target instanceof Target.Prebuilt ? "true" : null)
             .put(Keys.BUILD_TYPE, UserInput.label(target.options().buildType()))
             .put(Keys.SYMBOLS, target.shipsSymbols() ? "true" : null)
-            .put(Keys.SOURCE_DIGEST, digest)
+            .put(Keys.SOURCE_DIGEST, code.digest())
+            .put(Keys.IDENTITY, inputs.identity(code.inputs()))
+            .put(Keys.INPUTS, inputs.beyondTheDigest(code))
             .put(Keys.PROVIDED_LIBRARIES, policy.provided())
             .put(Keys.CPU_OPTION, cpuOption)
             .put(Keys.FALLBACK, target instanceof Target.Cpu cpu && cpu.fallback ? "true" : null)

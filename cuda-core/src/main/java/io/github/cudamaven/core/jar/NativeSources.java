@@ -1,7 +1,9 @@
 package io.github.cudamaven.core.jar;
 
+import io.github.cudamaven.core.inputs.Checkout;
 import io.github.cudamaven.core.inputs.SourceTree;
 import io.github.cudamaven.core.jni.JavaClasses;
+import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.DeclaredOptions;
 import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Project;
@@ -19,6 +21,7 @@ import java.util.TreeMap;
  * @param signatures the native methods, and the Java constants that native code uses
  */
 public record NativeSources(
+    Checkout checkout,
     NativeInputs inputs,
     Target.Options options,
     DeclaredOptions declarations,
@@ -26,6 +29,7 @@ public record NativeSources(
     Map<String, String> hashes,
     List<String> signatures) {
   public static NativeSources read(
+      Machine machine,
       NativeInputs inputs,
       Target.Options options,
       DeclaredOptions declarations,
@@ -34,6 +38,7 @@ public record NativeSources(
     Map<String, String> hashes = new TreeMap<>();
     files.forEach((name, file) -> hashes.put(name, SourceTree.portableHash(file)));
     return new NativeSources(
+        new Checkout(machine, inputs.project().folders().root()),
         inputs,
         options,
         declarations,

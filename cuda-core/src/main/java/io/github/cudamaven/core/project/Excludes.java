@@ -4,6 +4,8 @@ import io.github.cudamaven.core.base.Disk;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.codehaus.plexus.util.SelectorUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,20 @@ public record Excludes(List<Path> folders, List<String> globs, @Nullable Path ke
   /** For a library whose folder holds the kernels' folder too. */
   Excludes andKernelsIn(Path folder) {
     return new Excludes(folders, globs, folder);
+  }
+
+  /** For any file of the checkout: a glob may also start at these folders, or with "../". */
+  public boolean matchesFrom(List<Path> more, Path file) {
+    return Stream.concat(folders.stream(), more.stream())
+        .filter(folder -> Objects.equals(folder.getRoot(), file.getRoot()))
+        .map(folder -> Disk.portable(folder.relativize(file)))
+        .anyMatch(
+            path ->
+                globs.stream()
+                    .anyMatch(
+                        glob ->
+                            path.startsWith("../") == glob.startsWith("../")
+                                && SelectorUtils.matchPath(glob, path, "/", true)));
   }
 
   public boolean matches(Path file) {

@@ -41,25 +41,41 @@ public record NativeInputs(Project project, Sources sources) {
   }
 
   /** Tells the files that belong to the project from those of the machine. */
+  public Predicate<Path> inCheckout() {
+    return under("/.git/");
+  }
+
+  /**
+   * The same without hidden folders, which may hold tools such as a conda environment. A file in
+   * one counts only once a build has read it.
+   */
   public Predicate<Path> owned() {
+    return under("/.");
+  }
+
+  private Predicate<Path> under(String leftOut) {
     List<Path> roots = new ArrayList<>(sourceFolders());
     roots.addAll(sources.nearby());
     roots.addAll(List.of(project.folders().root(), project.folders().build()));
-    // A hidden folder in a checkout holds version control, or tools such as a conda environment.
     return path ->
         !path.startsWith(project.workFolder())
             && roots.stream()
                 .anyMatch(
                     root ->
                         path.startsWith(root)
-                            && !("/" + Disk.portable(root.relativize(path))).contains("/."));
+                            && !("/" + Disk.portable(root.relativize(path)) + "/")
+                                .contains(leftOut));
+  }
+
+  public static boolean looksLikeASource(Path file) {
+    return SOURCE.matcher(Disk.name(file)).matches();
   }
 
   /** The files in the source and include folders that look like sources, by {@link #name}. */
   public SortedMap<String, Path> files() {
     SortedMap<String, Path> files = new TreeMap<>();
     everyFile().stream()
-        .filter(file -> SOURCE.matcher(Disk.name(file)).matches())
+        .filter(NativeInputs::looksLikeASource)
         .forEach(file -> files.put(name(file), file));
     return files;
   }

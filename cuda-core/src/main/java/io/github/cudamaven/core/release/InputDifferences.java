@@ -1,14 +1,12 @@
 package io.github.cudamaven.core.release;
 
-import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.inputs.SourceTree;
+import io.github.cudamaven.core.jar.CheckoutRecord;
 import io.github.cudamaven.core.jar.DecisiveSettings;
 import io.github.cudamaven.core.jar.InputRecord;
 import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.jar.SourceDigest;
-import io.github.cudamaven.core.process.Command;
-import io.github.cudamaven.core.process.LocalProcessRunner;
 import io.github.cudamaven.core.project.DeclaredOptions;
 import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.loader.format.Platform;
@@ -54,17 +52,33 @@ final class InputDifferences {
     boolean thisPlatform =
         variant.platform() == null || variant.platform() == Platform.find(Platform.hostName());
     List<Difference> found = new ArrayList<>();
-    record
-        .files()
-        .forEach(
-            (name, hash) -> {
-              // Another system generates other files.
-              if ((readByAny.contains(name) || record.compiled().contains(name))
-                  && (thisPlatform || !name.startsWith(NativeInputs.GENERATED))) {
-                compare(name, hash, record).ifPresent(found::add);
-              }
-            });
+    CheckoutRecord checkout = record.checkout();
+    boolean generatedUnknown = false;
+    for (Map.Entry<String, String> file : record.files().entrySet()) {
+      String name = file.getKey();
+      Difference difference =
+          readByAny.contains(name) || record.compiled().contains(name)
+              ? compare(name, file.getValue(), record).orElse(null)
+              : null;
+      if (difference != null && name.startsWith(NativeInputs.GENERATED)) {
+        generatedUnknown = true;
+        // Another system may generate other files from the same checkout, whose files then tell.
+        boolean sameVersion =
+            checkout == null || checkout.version().equals(CheckoutRecord.version(code));
+        if (!thisPlatform && (sameVersion || !difference.certain())) {
+          continue;
+        }
+      }
+      Optional.ofNullable(difference).ifPresent(found::add);
+    }
     added(record).forEach(name -> found.add(new Difference(name, name + " is new")));
+    if (checkout != null) {
+      List<String> named = found.stream().map(Difference::subject).toList();
+      new CheckoutDifferences(code, record, checkout)
+          .find(generatedUnknown).stream()
+              .filter(each -> !named.contains(each.subject()))
+              .forEach(found::add);
+    }
     Map<String, String> then = asMap(record.signatures());
     Map<String, String> now = asMap(code.signatures());
     // The constants that count are those that the jar's build used.
@@ -78,12 +92,21 @@ final class InputDifferences {
               signature.replaceAll("^static |\\(.*", ""),
               what + signature + change(then, now, signature)));
     }
+    found.addAll(settings(record, variant, thisPlatform));
+    return found;
+  }
+
+  private List<Difference> settings(InputRecord record, Variant variant, boolean thisPlatform) {
+    List<Difference> found = new ArrayList<>();
     Map<String, String> settings = DecisiveSettings.of(code, !variant.isCpu());
     for (String key : differing(record.settings(), settings)) {
       String identifier = key.split(" ")[0];
       Option option = Option.named(identifier).orElse(Option.LIBRARIES);
-      if (!variesLegitimately(option, record, thisPlatform)
-          && !variesInALibrary(option, record, thisPlatform)) {
+      // A property from outside the build file is the same in every profile.
+      if (key.contains("${")
+          ? record.settings().containsKey(key) && settings.containsKey(key)
+          : !variesLegitimately(option, record, thisPlatform)
+              && !variesInALibrary(option, record, thisPlatform)) {
         found.add(
             Difference.in(
                 option,
@@ -101,7 +124,7 @@ final class InputDifferences {
           !record.compiled().contains(name)
               && (name.matches(BINARY)
                   || name.startsWith(NativeInputs.GENERATED)
-                  || isIgnoredByGit(file));
+                  || code.checkout().ignores(file));
       return Optional.of(
           new Difference(
               name, name + (fetched ? " is not here to compare" : " is gone"), !fetched));
@@ -112,19 +135,6 @@ final class InputDifferences {
     return record.compiled().contains(name) && !compiled.contains(name)
         ? Optional.of(new Difference(name, name + " is no longer compiled"))
         : Optional.empty();
-  }
-
-  /** Such as a package manager's folder in the checkout. */
-  private boolean isIgnoredByGit(Path file) {
-    Host host = Host.current();
-    return host.which("git")
-        .map(git -> List.of(git.toString(), "check-ignore", "--quiet", "--", file.toString()))
-        .filter(
-            command ->
-                new LocalProcessRunner()
-                    .run(new Command(command, code.project().basedir(), host.environment()))
-                    .succeeded())
-        .isPresent();
   }
 
   /** The files that the jar's build did not have, and would have used. */

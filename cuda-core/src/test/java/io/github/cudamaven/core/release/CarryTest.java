@@ -353,7 +353,7 @@ class CarryTest {
     assertCarried();
   }
 
-  private void publishCmakeAtTheRoot() {
+  private void publishCmakeAtTheRoot(String more) {
     Installed.program("cmake");
     space.write(
         "CMakeLists.txt",
@@ -362,10 +362,10 @@ class CarryTest {
         project(p CXX)
         file(GLOB files src/main/cuda/*.cpp)
         file(READ VERSION version)
-        add_custom_command(OUTPUT made.h COMMAND sh ${CMAKE_SOURCE_DIR}/tools/make.sh > made.h)
         add_custom_target(lint COMMAND sh tools/lint.sh)
-        add_library(x SHARED ${files} made.h)
-        """);
+        add_library(x SHARED ${files})
+        """
+            + more);
     Stream.of("VERSION", "tools/make.sh", "tools/lint.sh", "tests/test.cpp")
         .forEach(name -> space.write(name, ""));
     space.cmake = new CmakeProject(space.root, List.of(), null, Map.of("FAST", "ON"), null);
@@ -374,7 +374,7 @@ class CarryTest {
 
   @Test
   void aCmakeProjectAtTheRootIsCarriedWhileWhatItReadsStays() {
-    publishCmakeAtTheRoot();
+    publishCmakeAtTheRoot("");
     Stream.of(
             "tools/lint.sh",
             "tests/test.cpp",
@@ -387,7 +387,9 @@ class CarryTest {
 
   @Test
   void whatCmakeReadsOrListsCounts() {
-    publishCmakeAtTheRoot();
+    publishCmakeAtTheRoot(
+        "add_custom_command(OUTPUT made.h COMMAND sh ${CMAKE_SOURCE_DIR}/tools/make.sh > made.h)\n"
+            + "target_sources(x PRIVATE made.h)");
     Stream.of("VERSION", "tools/make.sh", "src/main/cuda/globbed.cpp")
         .forEach(name -> space.write(name, "#"));
     space.cmake = new CmakeProject(space.root, List.of(), null, Map.of("FAST", "OFF"), "renamed");

@@ -1,5 +1,6 @@
 package io.github.cudamaven.loader.format;
 
+
 /**
  * The names of the fields in manifests, descriptors and pointers. docs/formats.md explains them.
  */
@@ -7,6 +8,9 @@ public final class Keys {
   public static final String GROUP_ID = "groupId";
   public static final String ARTIFACT_ID = "artifactId";
   public static final String SOURCE_DIGEST = "sourceDigest";
+
+  public static final String IDENTITY = "identity";
+  public static final String INPUTS = "inputs";
 
   // The descriptor in a main jar, and the pointers to it.
   public static final String VERSION = "version";

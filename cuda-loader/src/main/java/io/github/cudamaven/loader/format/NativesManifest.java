@@ -97,6 +97,42 @@ public final class NativesManifest {
     return fields.get(Keys.SOURCE_DIGEST);
   }
 
+  /** A hash of all the code that it was built from; null if an earlier plugin built it. */
+  public @Nullable String identity() {
+    return fields.find(Keys.IDENTITY);
+  }
+
+  /** The files beyond the source digest that it was built from, each as name:content, hashed. */
+  public List<String> inputs() {
+    return fields.list(Keys.INPUTS);
+  }
+
+  /**
+   * Whether it has the code that a main jar expects. That names the identity of each variant which
+   * its own build or release had. Any other variant must agree with those in every file that both
+   * read.
+   */
+  public boolean belongsTo(Fields descriptor) {
+    if (!sourceDigest().equals(descriptor.get(Keys.SOURCE_DIGEST))) {
+      return false;
+    }
+    String expected = descriptor.find(Keys.IDENTITY + "." + variant);
+    if (expected != null && identity() != null) {
+      return expected.equals(identity());
+    }
+    Set<String> known = new HashSet<>(descriptor.list(Keys.INPUTS));
+    Set<String> names = new HashSet<>();
+    for (String input : known) {
+      names.add(input.substring(0, input.indexOf(':') + 1));
+    }
+    for (String input : inputs()) {
+      if (!known.contains(input) && names.contains(input.substring(0, input.indexOf(':') + 1))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** The architectures that were asked for and found; a file may list more. */
   public List<String> architectures() {
     return fields.list(Keys.ARCHITECTURES);
