@@ -279,6 +279,24 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
   public final Map<String, String> environment() {
     Map<String, String> environment = SealedEnvironment.of(machine.host());
     environment.putAll(compiler.environment());
+    // A launcher must go by the preprocessed text, as its short cut misses a new header that
+    // shadows
+    // another, and by all that we know of the compilers.
+    String tools =
+        compiler.identity() + (target instanceof Target.Cuda cuda ? cuda.toolkit.identity() : "");
+    environment.keySet().removeAll(List.of("CCACHE_DIRECT", "CCACHE_DEPEND"));
+    environment.putAll(
+        Map.of(
+            "CCACHE_NODIRECT",
+            "1",
+            "CCACHE_NODEPEND",
+            "1",
+            "CCACHE_SLOPPINESS",
+            "locale",
+            "SCCACHE_DIRECT",
+            "false"));
+    Stream.of("CCACHE_NAMESPACE", "SCCACHE_C_CUSTOM_CACHE_BUSTER")
+        .forEach(name -> environment.merge(name, tools, String::concat));
     Orphans.mark(environment, target.project().lockedFolder());
     return environment;
   }

@@ -39,7 +39,7 @@ public final class GnuProbe {
     List<String> key = new ArrayList<>(List.of(compiler.toString()));
     Stream.of("as", "ld").forEach(program -> key.add(host.which(program).toString()));
     String behind = isWrapper(compiler) ? commandsBehind(machine, compiler) : "";
-    key.add(behind);
+    key.addAll(List.of(behind, host.environment().getOrDefault("LD_LIBRARY_PATH", "")));
     Facts facts =
         ProbeCache.get(
             machine, key, Facts.class, witnesses -> probe(machine, compiler, behind, witnesses));
@@ -93,12 +93,12 @@ public final class GnuProbe {
     if (!version.find()) {
       throw new CudaException("it does not answer as g++ or clang++ does");
     }
-    witnesses.add(compiler);
-    for (String program : List.of("cc1plus", "as", "ld")) {
-      host.which(ask.apply("-print-prog-name=" + program)).ifPresent(witnesses::add);
+    List<Path> programs = new ArrayList<>(List.of(compiler));
+    for (String program : List.of("cc1plus", "cc1", "as", "collect2", "ld", "lto1")) {
+      host.which(ask.apply("-print-prog-name=" + program)).ifPresent(programs::add);
     }
     Path specs = host.path(ask.apply("-print-file-name=specs"));
-    witnesses.add(specs);
+    programs.add(specs);
     List<String> libraries =
         ask.apply("-print-search-dirs")
             .lines()
@@ -112,9 +112,8 @@ public final class GnuProbe {
             .map(folder -> Disk.real(folder).toString())
             .distinct()
             .toList();
-    List<String> parts = new ArrayList<>(List.of(banner, behind));
-    witnesses.stream().filter(Files::isRegularFile).map(Hashes::of).forEach(parts::add);
-    String identity = Hashes.of(parts);
+    String identity =
+        Hashes.of(List.of(banner, behind, ProgramFiles.identity(machine, programs, witnesses)));
     return new Facts(
         clang,
         version.group(),

@@ -39,7 +39,7 @@ final class ToolkitProbe {
       List<String> targets,
       Toolkit.CompilerLimits limits) {}
 
-  private static final String FORMAT = "2";
+  private static final String FORMAT = "3";
 
   private final Machine machine;
   private final Host host;
@@ -96,26 +96,27 @@ final class ToolkitProbe {
     List<Path> includes = includeFolders(settings, home);
     List<Path> libraries = libraryFolders(settings, home);
     Path compiler = bin.resolve(host.executable("nvcc"));
+    Path cicc = setting("CICC_PATH", settings).map(host::path).orElse(home.resolve("nvvm/bin"));
     List<Path> programs =
-        List.of(
-            compiler,
-            bin.resolve(host.executable("ptxas")),
-            bin.resolve("nvcc.profile"),
-            setting("CICC_PATH", settings)
+        new ArrayList<>(
+            List.of(
+                bin.resolve("nvcc.profile"),
+                bin.resolve("crt/link.stub"),
+                cicc.resolve(host.executable("cicc"))));
+    Stream.of("nvcc", "cudafe++", "ptxas", "fatbinary", "nvlink")
+        .forEach(name -> programs.add(bin.resolve(host.executable(name))));
+    programs.addAll(
+        Disk.children(
+            setting("NVVMIR_LIBRARY_DIR", settings)
                 .map(host::path)
-                .orElse(home.resolve("nvvm/bin"))
-                .resolve(host.executable("cicc")));
+                .orElse(cicc.resolveSibling("libdevice"))));
     witnesses.addAll(List.of(nvcc, named.resolve(host.executable("nvcc"))));
     Stream.of("", "lib", "lib64", "include", "nvvm", "extras")
         .map(home::resolve)
         .forEach(witnesses::add);
-    Stream.of(programs, includes, libraries).forEach(witnesses::addAll);
+    Stream.of(includes, libraries).forEach(witnesses::addAll);
     checkParts(Version.parse(version), includes, libraries, witnesses);
-    String identity =
-        version
-            + programs.stream()
-                .map(program -> Files.exists(program) ? Disk.size(program) : 0)
-                .toList();
+    String identity = version + " " + ProgramFiles.identity(machine, programs, witnesses);
     Optional<Path> config = Disk.find(includes, "crt/host_config.h");
     config.ifPresent(witnesses::add);
     // A wrapper may add flags, so the compiler behind it is the one that gets called.

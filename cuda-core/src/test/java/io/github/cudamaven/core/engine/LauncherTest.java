@@ -40,8 +40,22 @@ class LauncherTest {
     assertThat(space.buildAndRun()).isEqualTo("cuda12 4");
   }
 
+  /** Their own short cut would miss the header that comes to shadow another. */
+  private void assertEditsAreSeen() throws InterruptedException {
+    space.includes.addAll(
+        List.of(
+            Disk.folder(space.root.resolve("first")),
+            space.write("second/w.h", "#define W 10").getParent()));
+    space.source("v.h", "#define V 5").returning("#include <w.h>\nint value();", "value() + W");
+    // They take no short cut for a file that has only just been written.
+    Thread.sleep(1100);
+    assertThat(space.buildAndRun()).isEqualTo("cuda12 15");
+    space.write("first/w.h", "#define W 20");
+    assertThat(space.buildAndRun()).isEqualTo("cuda12 25");
+  }
+
   @Test
-  void ccache() {
+  void ccache() throws InterruptedException {
     Path ccache = Installed.tool("tools/bin/ccache");
     space.launcher = List.of(ccache.toString());
     space.environment.put("CCACHE_DIR", folder.resolve("ccache").toString());
@@ -54,7 +68,7 @@ class LauncherTest {
                 .mapToInt(match -> Integer.parseInt(match.group(1)))
                 .sum())
         .isEqualTo(2);
-    assertThat(space.source("v.h", "#define V 5").buildAndRun()).isEqualTo("cuda12 5");
+    assertEditsAreSeen();
   }
 
   @Test
@@ -88,7 +102,7 @@ class LauncherTest {
           .containsPattern("Cache hits \\(C/C\\+\\+\\) +1")
           .containsPattern("Cache hits \\((CUDA|CUBIN).*\\) +[1-9]")
           .containsPattern("Cache location +redis");
-      assertThat(space.source("v.h", "#define V 5").buildAndRun()).isEqualTo("cuda12 5");
+      assertEditsAreSeen();
     } finally {
       space.run(List.of(sccache.toString(), "--stop-server"));
       redis.destroyForcibly();

@@ -220,6 +220,42 @@ class HiddenInputsTest {
     }
   }
 
+  @Test
+  void aSharedLibraryOfTheCompilerChanges() {
+    create(false, "", "WHICH");
+    IntConsumer library =
+        value ->
+            space.exec(
+                "gcc",
+                "-shared",
+                "-fPIC",
+                "-o",
+                folder + "/libwhich.so",
+                Disk.write(
+                    folder.resolve("which.c"), "const char* which = \"-DWHICH=" + value + "\";"));
+    library.accept(1);
+    // A driver that is too large to be taken for a script.
+    Path driver =
+        Disk.write(
+            folder.resolve("driver.c"),
+            """
+            #include <string.h>
+            #include <unistd.h>
+            extern char* which;
+            char padding[1 << 17] = {1};
+            int main(int count, char** given) {
+              char* all[count + 2];
+              memcpy(all, given, count * sizeof(char*));
+              all[0] = "/usr/bin/g++", all[count] = which, all[count + 1] = 0;
+              return execv(all[0], all);
+            }\
+            """);
+    space.exec(
+        "gcc", driver, "-o", folder + "/g++", "-L" + folder, "-lwhich", "-Wl,-rpath," + folder);
+    space.hostCompiler = folder + "/g++";
+    assertSeen(() -> library.accept(2));
+  }
+
   @BothBuilds
   void aWrapperScriptLeadsToAnotherCompiler(boolean cmake) {
     create(cmake, "", "WHICH");
