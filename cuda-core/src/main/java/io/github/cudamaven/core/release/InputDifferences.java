@@ -122,7 +122,8 @@ final class InputDifferences {
       // What the build downloads or generates need not be on the machine that assembles.
       boolean fetched =
           !record.compiled().contains(name)
-              && (name.matches(BINARY)
+              && ((name.matches(BINARY)
+                      && code.checkout().tracked(code.project().basedir()).isEmpty())
                   || name.startsWith(NativeInputs.GENERATED)
                   || code.checkout().ignores(file));
       return Optional.of(
