@@ -4,13 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
+import io.github.cudamaven.core.process.LocalProcessRunner;
+import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.project.CmakeProject;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
 
 /** A build of a workspace in a process of its own, which a test can kill. */
 public final class OtherJvm implements AutoCloseable {
@@ -19,6 +25,14 @@ public final class OtherJvm implements AutoCloseable {
 
   /** Only the settings that this passes on reach it. */
   public OtherJvm(Workspace space) {
+    this(space, -1);
+  }
+
+  /**
+   * It ends as on SIGKILL at one point, counted from zero. There is one at each line of its log,
+   * and one before, during and after each program.
+   */
+  public OtherJvm(Workspace space, int killedAt) {
     log = Disk.unchecked(() -> Files.createTempFile(space.root.getParent(), "other", ".log"));
     Settings settings =
         new Settings(
@@ -30,7 +44,8 @@ public final class OtherJvm implements AutoCloseable {
             space.includes.stream().map(Path::toString).toList(),
             space.compilerOptions,
             space.linkerOptions,
-            space.links);
+            space.links,
+            killedAt);
     process =
         Disk.unchecked(
             () ->
@@ -55,7 +70,8 @@ public final class OtherJvm implements AutoCloseable {
       List<String> includes,
       List<String> compilerOptions,
       List<String> linkerOptions,
-      List<String> links) {}
+      List<String> links,
+      int killedAt) {}
 
   public static void main(String[] arguments) {
     Settings settings = Json.parse(arguments[0], Settings.class);
@@ -71,7 +87,32 @@ public final class OtherJvm implements AutoCloseable {
     space.compilerOptions.addAll(settings.compilerOptions());
     space.linkerOptions.addAll(settings.linkerOptions());
     space.links.addAll(settings.links());
-    space.listener = System.out::println;
+    AtomicInteger countdown = new AtomicInteger(settings.killedAt());
+    IntConsumer point =
+        millis -> {
+          if (countdown.getAndDecrement() == 0) {
+            CompletableFuture<Void> end =
+                CompletableFuture.runAsync(
+                    () -> Runtime.getRuntime().halt(137),
+                    CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS));
+            if (millis == 0) {
+              end.join();
+            }
+          }
+        };
+    space.listener =
+        line -> {
+          System.out.println(line);
+          point.accept(0);
+        };
+    space.runner =
+        command -> {
+          point.accept(0);
+          point.accept(20);
+          ProcessResult result = new LocalProcessRunner().run(command);
+          point.accept(0);
+          return result;
+        };
     space.build();
   }
 

@@ -2,6 +2,8 @@ package io.github.cudamaven.core.inputs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.cudamaven.core.Installed;
+import io.github.cudamaven.core.OtherJvm;
 import io.github.cudamaven.core.StaticArchives;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.CudaException;
@@ -9,17 +11,16 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.process.LocalProcessRunner;
 import io.github.cudamaven.core.process.ProcessResult;
-import io.github.cudamaven.core.project.Target;
+import io.github.cudamaven.core.release.Assembly;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -29,8 +30,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Seeded histories of edits, interrupts and edits during a compile. After each, the build gives the
- * library of a build with an empty cache.
+ * Seeded histories of edits, commits, SIGKILLs, edits during a compile and builds at once. After
+ * each, the build gives the jar of a build from nothing, and an older jar is accepted for a release
+ * only if it has the same library.
  */
 class RebuildHistoryTest {
   private static final String MAIN =
@@ -48,13 +50,45 @@ class RebuildHistoryTest {
       #endif
       extern "C" { int vendored(); int chosen(); int f0() { return 10; } int f1() { return 11; } int f2() { return 12; } }
       """;
-  private static final String LINKING = "target_link_libraries(x v)\n";
+
+  /** What a CMake project may have, each of which comes and goes. */
+  private static final List<String> PARTS =
+      List.of(
+          "add_custom_command(OUTPUT made.cpp COMMAND sh ${top}/tools/make.sh)\n"
+              + "target_sources(x PRIVATE made.cpp)",
+          "execute_process(COMMAND sh ${top}/tools/make.sh early WORKING_DIRECTORY"
+              + " ${CMAKE_BINARY_DIR})\n"
+              + "target_sources(x PRIVATE earlymade.cpp)",
+          """
+          include(ExternalProject)
+          ExternalProject_Add(dep SOURCE_DIR ${top}/dep BINARY_DIR dep INSTALL_COMMAND "" BUILD_BYPRODUCTS dep/libdep.a)
+          add_dependencies(x dep)
+          target_link_libraries(x -Wl,-u,dep ${CMAKE_BINARY_DIR}/dep/libdep.a)\
+          """,
+          "file(ARCHIVE_EXTRACT INPUT ${top}/packed.tar DESTINATION packed)\n"
+              + "target_link_libraries(x -Wl,-u,packed -Lpacked -lpacked)",
+          "execute_process(COMMAND git describe --tags WORKING_DIRECTORY ${top} OUTPUT_VARIABLE"
+              + " tag)\n"
+              + "file(WRITE ${CMAKE_BINARY_DIR}/tag.cpp \"int tag = sizeof(R\\\"(${tag})\\\");\")\n"
+              + "target_sources(x PRIVATE tag.cpp)",
+          "find_library(FOUND found PATHS ${top}/vendor)\n"
+              + "if(FOUND)\n"
+              + "target_link_libraries(x -Wl,-u,found ${FOUND})\n"
+              + "endif()");
+
   private static final String EMBEDDING = "asm(\".section .rodata\\n.incbin \\\"%s\\\"\\n.text\");";
 
   @TempDir Path folder;
   private Workspace space;
   private Random random;
   private final List<String> history = new ArrayList<>();
+  private final Set<String> parts = new TreeSet<>();
+  private String ownFolder = "";
+
+  /**
+   * An earlier jar, its library, and the header outside the checkout, which no release can know.
+   */
+  private record Earlier(byte[] jar, String library, String outside) {}
 
   private void create(boolean cmake) {
     space =
@@ -77,13 +111,82 @@ class RebuildHistoryTest {
             "-L" + root + "/late",
             "-Wl," + space.write("link.ld", "chosen = f0;")));
     space.links.add("v");
+    space.write(".gitignore", "target\n");
+    space.write("tools/make.sh", "echo \"int $1made = $(cat $(dirname $0)/data);\" > $1made.cpp");
+    space.write("tools/data", "0");
+    space.write(
+        "dep/CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.20)\nproject(dep C)\nadd_library(dep dep.c)");
+    space.write("dep/dep.c", "int dep = 0;");
+    pack(0);
+    git("init", "--quiet");
+    commit();
+    git("tag", "v");
     if (cmake) {
-      space.withCmake(LINKING);
+      writeCmake();
+    }
+  }
+
+  private void writeCmake() {
+    space.withCmake(
+        "get_filename_component(top ../../.. ABSOLUTE)\ntarget_link_libraries(x v)\n"
+            + ownFolder
+            + String.join("\n", parts));
+  }
+
+  private void pack(int value) {
+    StaticArchives.ofC(space, "../libpacked.a", "int packed = " + value + ";");
+    space.exec("tar", "--mtime=2020-01-01", "-C", folder, "-cf", "packed.tar", "libpacked.a");
+  }
+
+  private void git(String... arguments) {
+    space.exec(
+        Stream.concat(
+                Stream.of(
+                    Installed.program("git").toString(),
+                    "-c",
+                    "user.name=t",
+                    "-c",
+                    "user.email=t@example.com"),
+                Stream.of(arguments))
+            .toArray());
+  }
+
+  private void commit() {
+    git("add", "--all");
+    git("commit", "--quiet", "--allow-empty", "-m", "next");
+  }
+
+  /** Changes the project's parts, or something that only one of them reads. */
+  private void editUnseen() {
+    int number = random.nextInt(3);
+    int kind = random.nextInt(8);
+    history.add("unseen " + kind + "/" + number);
+    switch (kind) {
+      case 0 -> write(space.root.resolve("tools/data"), "" + number);
+      case 1 -> write(space.root.resolve("dep/dep.c"), "int dep = " + number + ";");
+      case 2 -> pack(number);
+      case 3 -> git("tag", "--force", "v" + "1".repeat(history.size()));
+      case 4 ->
+          toggle(
+              space.root.resolve("vendor/libfound.a"),
+              () -> StaticArchives.ofC(space, "vendor/libfound.a", "int found = 1;"));
+      default -> {
+        String part = PARTS.get(random.nextInt(PARTS.size()));
+        if (!parts.remove(part)) {
+          parts.add(part);
+        }
+        writeCmake();
+      }
     }
   }
 
   /** Changes one input. Half of the files that it writes keep an old time stamp. */
   private void edit() {
+    if (space.cmake != null && random.nextBoolean()) {
+      editUnseen();
+      return;
+    }
     int number = random.nextInt(3);
     int kind = random.nextInt(16);
     history.add("edit " + kind + "/" + number);
@@ -120,10 +223,8 @@ class RebuildHistoryTest {
       case 12 -> write(folder.resolve("system/installed.h"), "#define INSTALLED " + number + "\n");
       case 13 -> {
         if (space.cmake != null) {
-          space.withCmake(
-              LINKING
-                  + "target_include_directories(x BEFORE PRIVATE %s/own%d)\n"
-                      .formatted(root, number));
+          ownFolder = "target_include_directories(x BEFORE PRIVATE ${top}/own" + number + ")\n";
+          writeCmake();
         }
       }
       case 14 -> {
@@ -151,7 +252,7 @@ class RebuildHistoryTest {
 
   /** Builds, and disturbs one of the first programs just before or just after it runs. */
   private void buildDisturbed(Runnable disturbance) {
-    AtomicInteger countdown = new AtomicInteger(random.nextInt(space.cmake == null ? 6 : 3));
+    AtomicInteger countdown = new AtomicInteger(random.nextInt(space.cmake == null ? 6 : 12));
     Runnable point =
         () -> {
           if (countdown.getAndDecrement() == 0) {
@@ -174,26 +275,26 @@ class RebuildHistoryTest {
     space.runner = new LocalProcessRunner();
   }
 
-  /** As after kill -9: whatever the build saves on its way out is lost. */
+  /** The programs that it has started go on running. */
   private void buildKilled() {
-    Path work = space.root.resolve("target/cuda/linux-x86_64-cpu");
-    Map<Path, byte[]> saved = new HashMap<>();
-    AtomicBoolean killed = new AtomicBoolean();
-    buildDisturbed(
-        () -> {
-          Disk.children(work, name -> name.matches("ledger|.*\\.state"))
-              .forEach(file -> saved.put(file, Disk.bytes(file)));
-          killed.set(true);
-          throw new CancellationException();
-        });
-    if (killed.get()) {
-      Disk.children(work, name -> name.matches("ledger|.*\\.state")).forEach(Disk::delete);
-      saved.forEach(Disk::write);
+    try (OtherJvm other = new OtherJvm(space, random.nextInt(space.cmake == null ? 16 : 36))) {
+      history.add(other.succeeds() ? "not killed" : "killed");
+    }
+  }
+
+  /** The other build has another define. */
+  private void buildTwiceAtOnce() {
+    space.defines.put("OTHER", "1");
+    try (OtherJvm other = new OtherJvm(space)) {
+      space.defines.remove("OTHER");
+      other.runsUntil(() -> !other.log().isEmpty());
+      space.build();
+      assertThat(other.succeeds()).as(other.log()).isTrue();
     }
   }
 
   private void step() {
-    int kind = random.nextInt(8);
+    int kind = random.nextInt(10);
     history.add("step " + kind);
     edit();
     switch (kind) {
@@ -203,10 +304,11 @@ class RebuildHistoryTest {
         edit();
       }
       case 3 -> {
-        space.buildType = Target.BuildType.DEBUG;
+        space.defines.put("OTHER", "1");
         buildKilled();
-        space.buildType = Target.BuildType.RELEASE;
+        space.defines.remove("OTHER");
       }
+      case 6 -> buildTwiceAtOnce();
       case 4 -> space.defines.put("N", "" + random.nextInt(3));
       case 5 -> Disk.delete(space.root.resolve("target/cuda"));
       default -> edit();
@@ -214,35 +316,58 @@ class RebuildHistoryTest {
   }
 
   /** The same sources, with a build folder and a cache that are empty. */
-  private byte[] cleanLibrary() throws IOException {
+  private byte[] cleanJar() throws IOException {
     Path work = space.root.resolve("target/cuda");
     Path aside = Files.move(work, folder.resolve("aside"));
-    Path objects = space.cache.resolve("objects");
-    Path cacheAside = Files.move(Disk.folder(objects), folder.resolve("cache aside"));
-    Path hashes = space.cache.resolve("hashes");
-    Path hashesAside = Files.move(Disk.folder(hashes), folder.resolve("hashes aside"));
-    space.build();
-    byte[] library = Disk.bytes(space.library());
-    Stream.of(work, objects, hashes).forEach(Disk::delete);
-    Files.move(hashesAside, hashes);
+    Path cacheAside = Files.move(space.cache, folder.resolve("cache aside"));
+    Path jar = space.results.get(0).jar();
+    Path jarAside = Files.move(jar, folder.resolve("jar aside"));
+    byte[] clean = Disk.bytes(space.build());
+    Stream.of(work, space.cache, jar).forEach(Disk::delete);
     Files.move(aside, work);
-    Files.move(cacheAside, objects);
-    return library;
+    Files.move(cacheAside, space.cache);
+    Files.move(jarAside, jar);
+    return clean;
+  }
+
+  private boolean isAccepted(Earlier earlier) {
+    Path natives = Disk.write(folder.resolve("natives/a.jar"), earlier.jar()).getParent();
+    Assembly.Origins origins = new Assembly.Origins(List.of(), natives, null, Set.of());
+    try {
+      Assembly.assemble(
+          new Assembly.Request(space.code(), List.of(), space.policy(), List.of(), origins, null),
+          space.repository,
+          space.machine().log());
+      return true;
+    } catch (CudaException e) {
+      assertThat(e).hasMessageContaining("release-sources");
+      return false;
+    }
   }
 
   @ParameterizedTest
-  @CsvSource({"false,1,60", "true,2,20"})
-  void anyHistoryGivesTheLibraryOfACleanBuild(boolean cmake, long seed, int rounds)
-      throws IOException {
+  @CsvSource({"false,1,30", "true,2,20"})
+  void anyHistoryGivesTheJarOfACleanBuild(boolean cmake, long seed, int rounds) throws IOException {
     random = new Random(seed);
     create(cmake);
+    List<Earlier> earlier = new ArrayList<>();
     for (int round = 0; round < rounds; round++) {
       step();
-      space.build();
-      byte[] incremental = Disk.bytes(space.library());
-      assertThat(Hashes.of(incremental))
-          .as(history.toString())
-          .isEqualTo(Hashes.of(cleanLibrary()));
+      commit();
+      Earlier now =
+          new Earlier(
+              Disk.bytes(space.build()),
+              Hashes.of(space.library()),
+              Disk.read(folder.resolve("system/installed.h")));
+      assertThat(Hashes.of(now.jar())).as(history.toString()).isEqualTo(Hashes.of(cleanJar()));
+      for (Earlier old : earlier.subList(Math.max(0, round - 3), round)) {
+        boolean other = !old.library().equals(now.library()) && old.outside().equals(now.outside());
+        assertThat(other && isAccepted(old))
+            .as("an older jar with other code is accepted: " + history)
+            .isFalse();
+      }
+      assertThat(isAccepted(now)).as(history.toString()).isTrue();
+      earlier.add(now);
     }
   }
 
@@ -250,6 +375,6 @@ class RebuildHistoryTest {
   @ParameterizedTest
   @CsvSource({"false,3", "false,4", "true,5", "true,6"})
   void longerHistoriesDoToo(boolean cmake, long seed) throws IOException {
-    anyHistoryGivesTheLibraryOfACleanBuild(cmake, seed, cmake ? 60 : 150);
+    anyHistoryGivesTheJarOfACleanBuild(cmake, seed, cmake ? 50 : 80);
   }
 }
