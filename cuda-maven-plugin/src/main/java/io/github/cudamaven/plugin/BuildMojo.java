@@ -34,6 +34,7 @@ public final class BuildMojo extends CompileMojo {
             pluginVersion,
             pathTemplate != null || kernelPathTemplate != null);
     context.configuration().set(Option.UNPACK_FOR_TESTS, tests == TestClassPath.UNPACKED);
+    context.configuration().set(Option.RESOURCES, MavenConfiguration.resources(project));
     new BuildGoal(context, module(context, Project.Scope.MAIN))
         .buildMain()
         .forEach(

@@ -3,11 +3,19 @@ package io.github.cudamaven.plugin;
 import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.Option;
 import java.lang.reflect.Field;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.maven.execution.MavenSession;
+import org.apache.maven.model.Build;
+import org.apache.maven.model.Resource;
+import org.apache.maven.project.MavenProject;
 import org.apache.maven.toolchain.model.ToolchainModel;
 import org.codehaus.plexus.configuration.PlexusConfiguration;
 import org.codehaus.plexus.util.xml.Xpp3Dom;
@@ -62,6 +70,22 @@ final class MavenConfiguration {
       }
     }
     return homes;
+  }
+
+  /** Where each folder of resources is copied to. */
+  static Map<String, String> resources(MavenProject project) {
+    Map<String, String> targets = new HashMap<>();
+    BiConsumer<Resource, String> add =
+        (resource, classes) ->
+            targets.put(
+                project.getBasedir().toPath().resolve(resource.getDirectory()).toString(),
+                Path.of(classes)
+                    .resolve(Objects.toString(resource.getTargetPath(), ""))
+                    .toString());
+    Build build = project.getBuild();
+    project.getTestResources().forEach(each -> add.accept(each, build.getTestOutputDirectory()));
+    project.getResources().forEach(each -> add.accept(each, build.getOutputDirectory()));
+    return targets;
   }
 
   /** Whether the deploy phase, or a plugin's goal that does its job, is part of this run. */

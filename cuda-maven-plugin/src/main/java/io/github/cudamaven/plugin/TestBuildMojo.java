@@ -1,5 +1,6 @@
 package io.github.cudamaven.plugin;
 
+import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.goal.BuildGoal;
 import io.github.cudamaven.core.goal.GoalContext;
 import io.github.cudamaven.core.project.Project;
@@ -27,6 +28,7 @@ public final class TestBuildMojo extends CompileMojo {
     if (skipTestBuild) {
       getLog().info("Skipped, as tests are not compiled");
     } else {
+      context.configuration().set(Option.RESOURCES, MavenConfiguration.resources(project));
       new BuildGoal(context, module(context, Project.Scope.TEST)).buildTests();
     }
   }

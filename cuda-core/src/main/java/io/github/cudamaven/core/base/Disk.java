@@ -142,6 +142,11 @@ public final class Disk {
     }
   }
 
+  /** Whether a file's name is that of one which {@link #replace} did not finish. */
+  public static boolean isPartial(String name) {
+    return name.endsWith(".part") && name.matches("\\.[0-9a-f]+\\.part");
+  }
+
   public static void delete(Path path) {
     if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
       try (Stream<Path> tree = Files.walk(path)) {

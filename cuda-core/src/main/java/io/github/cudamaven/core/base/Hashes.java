@@ -3,6 +3,7 @@ package io.github.cudamaven.core.base;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -12,6 +13,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Collection;
 import java.util.HexFormat;
+import java.util.zip.CRC32;
 
 /** SHA-256, as hexadecimal text. */
 public final class Hashes {
@@ -41,6 +43,20 @@ public final class Hashes {
     try (DigestInputStream input = new DigestInputStream(Files.newInputStream(file), digest())) {
       input.transferTo(OutputStream.nullOutputStream());
       return hex(input.getMessageDigest());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The checksum that a jar keeps of each entry. */
+  public static long crc32(Disk.Action<InputStream> content) {
+    try (InputStream input = content.run()) {
+      CRC32 crc = new CRC32();
+      byte[] buffer = new byte[1 << 16];
+      for (int count = input.read(buffer); count >= 0; count = input.read(buffer)) {
+        crc.update(buffer, 0, count);
+      }
+      return crc.getValue();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

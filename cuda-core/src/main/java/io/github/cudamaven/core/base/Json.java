@@ -3,7 +3,6 @@ package io.github.cudamaven.core.base;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonElement;
-import com.google.gson.JsonParseException;
 import com.google.gson.JsonPrimitive;
 import com.google.gson.JsonSerializer;
 import java.nio.file.Files;
@@ -71,15 +70,5 @@ public final class Json {
     return text.substring(0, start).equals(Hashes.of(List.of(STATE_FORMAT, type.getName(), json)))
         ? Optional.of(parse(json, type))
         : Optional.empty();
-  }
-
-  /** For state whose fields never change. Empty if the file is absent or does not parse. */
-  public static <T> Optional<T> recallFromAnyVersion(Path file, Class<T> type) {
-    String text = Files.isRegularFile(file) ? Disk.read(file) : "";
-    try {
-      return Optional.ofNullable(parse(text.substring(Math.max(0, text.indexOf('{'))), type));
-    } catch (JsonParseException e) {
-      return Optional.empty();
-    }
   }
 }

@@ -82,6 +82,8 @@ public enum Option {
   /** Whether the module's tests can find its natives only as files among the test classes. */
   UNPACK_FOR_TESTS,
 
+  /** Each folder of resources, with the folder among the classes that it is copied to. */
+  RESOURCES,
   /** Whether this run of the build tool goes on to publish what it makes. */
   DEPLOYING;
 

@@ -101,6 +101,7 @@ public final class BuildGoal {
         project,
         request.options().jarLayout(),
         project.test() || context.configuration().isOn(Option.UNPACK_FOR_TESTS),
+        context.configuration().map(Option.RESOURCES, ""),
         machine.host(),
         machine.log());
   }

@@ -18,7 +18,6 @@ import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.jar.SymbolsJar;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
-import io.github.cudamaven.core.release.Assembly;
 import io.github.cudamaven.loader.format.Fields;
 import io.github.cudamaven.loader.format.Keys;
 import io.github.cudamaven.loader.format.Layout;
@@ -39,20 +38,25 @@ import java.util.Set;
  * Puts a module's built variants where its layout, its tests and the loader want them.
  *
  * @param unpack whether the tests need the files themselves, and not just a list of the jars
+ * @param resources see {@link Option#RESOURCES}
  */
-record Placement(Project project, Target.JarLayout layout, boolean unpack, Host host, Log log) {
+record Placement(
+    Project project,
+    Target.JarLayout layout,
+    boolean unpack,
+    Map<String, String> resources,
+    Host host,
+    Log log) {
   /** {@code earlier} are the jars of earlier executions of the goal. */
   void placeOnClassPath(NativeSources code, List<Path> earlier, List<PackedJar> results) {
     List<NativesManifest> manifests =
         new ArrayList<>(results.stream().map(PackedJar::manifest).toList());
     earlier.forEach(jar -> manifests.addAll(NativesJar.manifestsOf(jar, project)));
-    GeneratedFiles classes =
-        new GeneratedFiles(project.classes(), project.workFolder().resolve("classes.state"));
+    GeneratedFiles classes = new GeneratedFiles(project.classes());
     MainEntries.of(code, code.digest(), manifests, log).forEach(classes::put);
     // Among the test classes, every test runner and IDE finds them with no configuration.
     GeneratedFiles tests =
-        new GeneratedFiles(
-            project.folders().testClasses(), project.workFolder().resolve("natives.state"));
+        project.test() ? classes : new GeneratedFiles(project.folders().testClasses());
     boolean inMainJar = layout == Target.JarLayout.MAIN_JAR;
     Set<Path> wanted = new LinkedHashSet<>(earlier);
     wanted.removeIf(
@@ -94,8 +98,14 @@ record Placement(Project project, Target.JarLayout layout, boolean unpack, Host 
             Disk.bytes(folders));
       }
     }
-    classes.finish();
-    tests.finish();
+    PlacedFiles placed = new PlacedFiles(project, resources);
+    // The descriptor of a module that was renamed goes last, as nothing else tells its old name.
+    tests.replace(placed.in(project.folders().testClasses()));
+    tests.discardIfStale(project.in(Project.Scope.MAIN).jar("tests"));
+    if (!project.test()) {
+      classes.replace(placed.in(project.classes()));
+      classes.discardIfStale(project.folders().build().resolve(project.finalName() + ".jar"));
+    }
   }
 
   private static String relativeUrl(Path folder, Path file) {
@@ -111,7 +121,6 @@ record Placement(Project project, Target.JarLayout layout, boolean unpack, Host 
 
   /** Returns the jars to attach, by classifier. The classes must be in place. */
   Map<String, Path> publish(List<PackedJar> results) {
-    Assembly.discardAssembledMainJar(project);
     Map<String, Path> jars = new LinkedHashMap<>();
     for (PackedJar result : results) {
       if (layout == Target.JarLayout.MAIN_JAR) {

@@ -92,16 +92,19 @@ public final class MainEntries {
                   file, sources.kernelFolder(), sources.flags().includeFolders(), log);
           entries.put(Layout.source(module, path), flat.text().getBytes(UTF_8));
           int dot = path.lastIndexOf('.');
-          code.options()
-              .naming()
-              .kernelPath(
-                  project,
-                  new Variant(null, Variant.CPU),
-                  path.substring(0, dot),
-                  "all",
-                  path.substring(dot + 1))
-              .ifPresent(published -> entries.put(published, flat.text().getBytes(UTF_8)));
-          entries.put(Layout.sourceMap(module, path), flat.map().toBytes());
+          String published =
+              code.options()
+                  .naming()
+                  .kernelPath(
+                      project,
+                      new Variant(null, Variant.CPU),
+                      path.substring(0, dot),
+                      "all",
+                      path.substring(dot + 1))
+                  .orElse(Layout.source(module, path));
+          entries.put(published, flat.text().getBytes(UTF_8));
+          entries.put(
+              Layout.sourceMap(module, path), flat.map().put(Keys.PATH, published).toBytes());
         });
     return entries;
   }

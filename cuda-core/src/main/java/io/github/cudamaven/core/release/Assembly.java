@@ -106,14 +106,6 @@ public final class Assembly {
     return result;
   }
 
-  /** The jar plugin would take a main jar with other machines' natives in it to be up to date. */
-  public static void discardAssembledMainJar(Project project) {
-    if (Files.exists(ReleaseWriter.assembledMarker(project))) {
-      Disk.delete(project.folders().build().resolve(project.finalName() + ".jar"));
-      Disk.delete(ReleaseWriter.assembledMarker(project));
-    }
-  }
-
   private boolean isSeparate() {
     return request.code().options().jarLayout() == Target.JarLayout.SEPARATE;
   }

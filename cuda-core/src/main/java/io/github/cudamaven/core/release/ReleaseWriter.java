@@ -49,7 +49,6 @@ record ReleaseWriter(Assembly.Request request, String digest, Log log) {
     Map<String, Path> jars = new TreeMap<>();
     List<ReleaseIndex.Row> rows = new ArrayList<>();
     if (layout == Target.JarLayout.MAIN_JAR) {
-      Disk.write(assembledMarker(project), "");
       merged(items).writeWithMainJar(requireNonNull(mainJar), mainJar);
       items.forEach(
           item ->
@@ -94,9 +93,5 @@ record ReleaseWriter(Assembly.Request request, String digest, Log log) {
         request.code().project(),
         items.stream().map(item -> new MergedJar.Part(item.jar().file(), item.manifest())).toList(),
         digest);
-  }
-
-  static Path assembledMarker(Project project) {
-    return project.workFolder().resolve("main-jar.assembled");
   }
 }
