@@ -1,10 +1,14 @@
 package io.github.cudamaven.plugin;
 
+import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.goal.BuildGoal;
 import io.github.cudamaven.core.goal.GoalContext;
+import io.github.cudamaven.core.goal.JarWithClasses;
 import io.github.cudamaven.core.project.Project;
+import java.nio.file.Path;
 import javax.inject.Inject;
+import org.apache.maven.artifact.Artifact;
 import org.apache.maven.plugins.annotations.LifecyclePhase;
 import org.apache.maven.plugins.annotations.Mojo;
 import org.apache.maven.plugins.annotations.Parameter;
@@ -35,12 +39,30 @@ public final class BuildMojo extends CompileMojo {
             pathTemplate != null || kernelPathTemplate != null);
     context.configuration().set(Option.UNPACK_FOR_TESTS, tests == TestClassPath.UNPACKED);
     context.configuration().set(Option.RESOURCES, MavenConfiguration.resources(project));
-    new BuildGoal(context, module(context, Project.Scope.MAIN))
+    Project module = module(context, Project.Scope.MAIN);
+    new BuildGoal(context, module)
         .buildMain()
         .forEach(
             (classifier, jar) -> {
               attacher.attachArtifact(project, "jar", classifier, jar.toFile());
               tests.add(project, jar);
+              if (JarWithClasses.isDraft(module, jar)) {
+                finishWithMainJar(module, jar);
+              }
             });
+  }
+
+  private void finishWithMainJar(Project module, Path draft) {
+    if (!project.getArtifact().getArtifactHandler().getExtension().equals("jar")) {
+      throw CudaException.of(
+          "%s is with-classes, which copies the main jar, and the packaging %s makes none. Use the"
+              + " packaging jar, or the layout separate.",
+          Option.JAR_LAYOUT, project.getPackaging());
+    }
+    for (Artifact each : project.getAttachedArtifacts()) {
+      if (draft.toFile().equals(each.getFile())) {
+        MainJarListener.add(session.getRequest(), project, module, each, getLog()::info);
+      }
+    }
   }
 }

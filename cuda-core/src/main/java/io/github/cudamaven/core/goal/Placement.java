@@ -5,14 +5,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.jar.MainEntries;
-import io.github.cudamaven.core.jar.MergedJar;
 import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.jar.SymbolsJar;
@@ -133,12 +130,14 @@ record Placement(
                 + result.summary()
                 + ")");
       } else {
-        Path jar = layout == Target.JarLayout.SEPARATE ? result.jar() : withClasses(result);
+        boolean alone = layout == Target.JarLayout.SEPARATE;
+        Path jar = alone ? result.jar() : JarWithClasses.draft(project, result);
         log.info(
             "Attached "
                 + Disk.name(jar)
                 + " ("
                 + Text.size(Disk.size(jar))
+                + (alone ? "" : " unpacked")
                 + result.summary()
                 + ")");
         jars.put(result.manifest().classifier(), jar);
@@ -150,20 +149,5 @@ record Placement(
       }
     }
     return jars;
-  }
-
-  /** Compressing a large library takes long, so a jar that is up to date is kept. */
-  private Path withClasses(PackedJar result) {
-    Path jar = project.jar(result.manifest().classifier());
-    Path stateFile = result.jar().resolveSibling("with-classes.state");
-    List<String> parts = new ArrayList<>(List.of(Stamp.of(result.jar()).text()));
-    Disk.files(project.classes()).forEach(file -> parts.add(file + Hashes.of(file)));
-    String key = Hashes.of(parts);
-    if (!Files.exists(stateFile) || !Disk.read(stateFile).equals(key + Stamp.of(jar).text())) {
-      new MergedJar(project, List.of(new MergedJar.Part(result.jar(), result.manifest())), null)
-          .writeWithClasses(jar, project.classes());
-      Disk.write(stateFile, key + Stamp.of(jar).text());
-    }
-    return jar;
   }
 }

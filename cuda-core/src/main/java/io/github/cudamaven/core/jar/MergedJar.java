@@ -3,19 +3,27 @@ package io.github.cudamaven.core.jar;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
+import io.github.cudamaven.loader.format.Variant;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -31,21 +39,41 @@ public record MergedJar(Project project, List<Part> parts, @Nullable String dige
   /** One variant, and the jar that holds it. */
   public record Part(Path jar, NativesManifest manifest) {}
 
-  /** With the files of a classes folder. */
+  /** A file of the jar. The content of one from another jar is not read for its checksum. */
+  private record Entry(String name, LongSupplier crc, Disk.Action<InputStream> content) {
+    static Entry of(String name, Disk.Action<InputStream> content) {
+      return new Entry(name, () -> Hashes.crc32(content), content);
+    }
+
+    static Entry of(String name, byte[] bytes) {
+      return of(name, () -> new ByteArrayInputStream(bytes));
+    }
+
+    static Entry of(ZipFile zip, ZipEntry entry) {
+      return new Entry(entry.getName(), entry::getCrc, () -> zip.getInputStream(entry));
+    }
+  }
+
+  /** Gives entries one by one, each readable only while it is being received. */
+  private interface Entries {
+    void forEach(Consumer<Entry> receiver) throws IOException;
+  }
+
+  /** With the files of a classes folder, and not compressed. */
   public void writeWithClasses(Path jar, Path classes) {
+    Path own = classes.resolve(JarFile.MANIFEST_NAME);
+    byte[] manifest =
+        Files.exists(own) ? Disk.bytes(own) : "Manifest-Version: 1.0\r\n\r\n".getBytes(UTF_8);
     write(
         jar,
-        writer -> {
-          Path own = classes.resolve(JarFile.MANIFEST_NAME);
-          writer.add(
-              Map.of(
-                  JarFile.MANIFEST_NAME,
-                  Files.exists(own)
-                      ? Disk.bytes(own)
-                      : "Manifest-Version: 1.0\r\n\r\n".getBytes(UTF_8)));
+        false,
+        receiver -> {
+          receiver.accept(Entry.of(JarFile.MANIFEST_NAME, manifest));
           for (Path file : Disk.files(classes)) {
             if (!file.equals(own)) {
-              writer.add(Disk.portable(classes.relativize(file)), Files.newInputStream(file));
+              receiver.accept(
+                  Entry.of(
+                      Disk.portable(classes.relativize(file)), () -> Files.newInputStream(file)));
             }
           }
         });
@@ -58,55 +86,92 @@ public record MergedJar(Project project, List<Part> parts, @Nullable String dige
         .forEach(manifest -> natives.addAll(entriesOf(manifest)));
     write(
         jar,
-        writer -> {
+        true,
+        receiver -> {
           try (ZipFile zip = new ZipFile(mainJar.toFile())) {
-            for (ZipEntry entry : Collections.list(zip.entries())) {
-              if (!entry.isDirectory() && !natives.contains(entry.getName())) {
-                writer.add(entry.getName(), zip.getInputStream(entry));
-              }
-            }
+            zip.stream()
+                .filter(entry -> !entry.isDirectory() && !natives.contains(entry.getName()))
+                .forEach(entry -> receiver.accept(Entry.of(zip, entry)));
           }
         });
   }
 
   /** With nothing else, as a natives jar of the default layout. */
   public void writeAlone(Path jar) {
+    Variant variant = parts.get(0).manifest().variant();
     write(
         jar,
-        writer ->
-            writer.add(
-                Map.of(
-                    JarFile.MANIFEST_NAME,
-                    VariantJar.jarManifest(project, parts.get(0).manifest().variant()))));
+        true,
+        receiver ->
+            receiver.accept(
+                Entry.of(JarFile.MANIFEST_NAME, VariantJar.jarManifest(project, variant))));
   }
 
-  private interface Start {
-    void writeTo(JarWriter writer) throws IOException;
-  }
-
-  private void write(Path jar, Start start) {
+  private void write(Path jar, boolean compressed, Entries start) {
+    Entries all =
+        receiver -> {
+          start.forEach(receiver);
+          for (Part part : parts) {
+            copy(part, receiver);
+          }
+        };
+    // Compressing a large library takes long.
+    if (Disk.unchecked(() -> holds(jar, all))) {
+      return;
+    }
     Disk.replace(
         jar,
         temporary -> {
           try (JarWriter writer = new JarWriter(temporary, project.timestamp())) {
-            start.writeTo(writer);
-            for (Part part : parts) {
-              copy(part, writer);
+            if (!compressed) {
+              writer.leaveUncompressed();
             }
+            all.forEach(entry -> add(entry, writer));
           }
         });
   }
 
-  private void copy(Part part, JarWriter writer) throws IOException {
+  private static void add(Entry entry, JarWriter writer) {
+    try {
+      writer.add(entry.name(), entry.content().run());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Whether a jar's directory lists just these files, in this order and with the module's time. */
+  private boolean holds(Path jar, Entries entries) throws IOException {
+    List<String> found = new ArrayList<>();
+    try (ZipFile zip = new ZipFile(jar.toFile())) {
+      zip.stream()
+          .filter(entry -> !entry.isDirectory())
+          .forEach(
+              entry -> found.add(describe(entry.getName(), entry.getCrc(), entry.getTimeLocal())));
+    } catch (IOException absentOrDamaged) {
+      return false;
+    }
+    LocalDateTime time = LocalDateTime.ofInstant(project.timestamp(), ZoneOffset.UTC);
+    List<String> wanted = new ArrayList<>();
+    entries.forEach(entry -> wanted.add(describe(entry.name(), entry.crc().getAsLong(), time)));
+    return found.equals(wanted);
+  }
+
+  /** A jar's times are in steps of two seconds. */
+  private static String describe(String name, long crc, LocalDateTime time) {
+    return name + " " + crc + " " + time.toEpochSecond(ZoneOffset.UTC) / 2;
+  }
+
+  private void copy(Part part, Consumer<Entry> receiver) throws IOException {
     NativesManifest manifest = part.manifest();
     List<String> names = entriesOf(manifest);
-    writer.add(
-        Map.of(names.get(0), manifest.toBytes(Objects.toString(digest, manifest.sourceDigest()))));
+    receiver.accept(
+        Entry.of(
+            names.get(0), manifest.toBytes(Objects.toString(digest, manifest.sourceDigest()))));
     try (ZipFile zip = new ZipFile(part.jar().toFile())) {
       for (String name : names.subList(1, names.size())) {
         // Not every jar has an input record, or signatures.
         if (zip.getEntry(name) != null) {
-          writer.add(name, zip.getInputStream(zip.getEntry(name)));
+          receiver.accept(Entry.of(zip, zip.getEntry(name)));
         }
       }
     }

@@ -11,6 +11,7 @@ import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Stamp;
+import io.github.cudamaven.core.goal.JarWithClasses;
 import io.github.cudamaven.core.jar.NativesJar;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -46,6 +47,17 @@ class JarLayoutTest {
                     wanted.version() + " " + wanted.classifier() + "." + wanted.extension()));
   }
 
+  /** Also does what the mojo does once there is a main jar, which is returned. */
+  private static Path packaged(Workspace space) {
+    Path main = space.packageAll();
+    space.attached.replaceAll(
+        (classifier, jar) ->
+            JarWithClasses.isDraft(space.project(), jar)
+                ? JarWithClasses.finish(space.project(), jar, main)
+                : jar);
+    return main;
+  }
+
   private void publish(String classifier, String extension, Path file) {
     String name = space.version + " " + classifier + "." + extension;
     published.put(name, Disk.write(folder.resolve("repository").resolve(name), Disk.bytes(file)));
@@ -54,16 +66,16 @@ class JarLayoutTest {
   /** Builds for Windows as if on another machine, then for Linux, and releases both. */
   private Path release() {
     space.platforms = "windows-x86_64";
-    Path theirs = space.packageAll();
+    Path theirs = packaged(space);
     for (Path jar : Stream.concat(Stream.of(theirs), space.attached.values().stream()).toList()) {
       Disk.write(space.root.resolve("natives").resolve(Disk.name(jar)), Disk.bytes(jar));
     }
     space.platforms = "";
     Path main =
-        space
-            .set(Option.NATIVES_DIRECTORY, "natives")
-            .set(Option.CLASSIFIERS, "linux-x86_64-cpu,windows-x86_64-cpu")
-            .packageAll();
+        packaged(
+            space
+                .set(Option.NATIVES_DIRECTORY, "natives")
+                .set(Option.CLASSIFIERS, "linux-x86_64-cpu,windows-x86_64-cpu"));
     assertThat(Jars.entries(main)).doesNotContain(WINDOWS);
     publish(ReleaseIndex.CLASSIFIER, "json", space.assemble(main).index());
     publish("", "jar", main);
@@ -96,7 +108,7 @@ class JarLayoutTest {
   private Path carry() {
     space.version = "1.1";
     space.platforms = "none";
-    Path main = space.java("Added", "class Added {}").set(Option.CARRY_FROM, "1.0").packageAll();
+    Path main = packaged(space.java("Added", "class Added {}").set(Option.CARRY_FROM, "1.0"));
     space.assemble(main);
     return main;
   }
@@ -122,7 +134,7 @@ class JarLayoutTest {
 
   @Test
   void eachNativesJarGetsTheClassesAndACarriedOneGetsTheNewClasses() {
-    Path alone = space.set(Option.JAR_LAYOUT, "with-classes").packageAll();
+    Path alone = packaged(space.set(Option.JAR_LAYOUT, "with-classes"));
     assertThat(Jars.entries(alone)).doesNotContain(LINUX);
     assertThat(runWithOnly(space.attached.get("linux-x86_64-cpu"))).isEqualTo("cpu 5");
     release();
@@ -151,13 +163,16 @@ class JarLayoutTest {
 
   @Test
   void aJarWithClassesIsWrittenAgainOnlyWhenTheyChange() {
-    space.set(Option.JAR_LAYOUT, "with-classes").packageAll();
+    packaged(space.set(Option.JAR_LAYOUT, "with-classes"));
     Path jar = space.attached.get("linux-x86_64-cpu");
     String stamp = Stamp.of(jar).text();
-    space.packageAll();
+    space.assemble(packaged(space));
     assertThat(Stamp.of(jar).text()).isEqualTo(stamp);
-    space.java("Added", "class Added {}").packageAll();
+    packaged(space.java("Added", "class Added {}"));
     assertThat(Jars.entries(jar)).contains("Added.class");
+    Disk.delete(space.project().classes().resolve("Added.class"));
+    packaged(space);
+    assertThat(Jars.entries(jar)).doesNotContain("Added.class");
   }
 
   @Test
@@ -166,7 +181,7 @@ class JarLayoutTest {
     Disk.write(
         space.project().classes().resolve("lib/linux/aarch64/libx.so"),
         Disk.bytes(space.library()));
-    Path main = space.packageAll();
+    Path main = packaged(space);
     assertThatThrownBy(() -> space.assemble(main)).hasMessageContaining("says linux-aarch64");
     publish("", "jar", main);
     publish("", "pom", space.root.resolve("pom.xml"));
