@@ -97,13 +97,7 @@ public final class BuildGoal {
   }
 
   private Placement placement() {
-    return new Placement(
-        project,
-        request.options().jarLayout(),
-        project.test() || context.configuration().isOn(Option.UNPACK_FOR_TESTS),
-        context.configuration().map(Option.RESOURCES, ""),
-        machine.host(),
-        machine.log());
+    return new Placement(context, project, request.options().jarLayout());
   }
 
   private void warnOfUnusedTemplates() {

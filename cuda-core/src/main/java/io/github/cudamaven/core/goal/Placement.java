@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
@@ -31,21 +30,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/**
- * Puts a module's built variants where its layout, its tests and the loader want them.
- *
- * @param unpack whether the tests need the files themselves, and not just a list of the jars
- * @param resources see {@link Option#RESOURCES}
- */
-record Placement(
-    Project project,
-    Target.JarLayout layout,
-    boolean unpack,
-    Map<String, String> resources,
-    Host host,
-    Log log) {
+/** Puts a module's built variants where its layout, its tests and the loader want them. */
+record Placement(GoalContext context, Project project, Target.JarLayout layout) {
   /** {@code earlier} are the jars of earlier executions of the goal. */
   void placeOnClassPath(NativeSources code, List<Path> earlier, List<PackedJar> results) {
+    Log log = context.machine().log();
+    boolean unpack = project.test() || context.configuration().isOn(Option.UNPACK_FOR_TESTS);
     List<NativesManifest> manifests =
         new ArrayList<>(results.stream().map(PackedJar::manifest).toList());
     earlier.forEach(jar -> manifests.addAll(NativesJar.manifestsOf(jar, project)));
@@ -95,13 +85,17 @@ record Placement(
             Disk.bytes(folders));
       }
     }
-    PlacedFiles placed = new PlacedFiles(project, resources);
+    PlacedFiles placed =
+        new PlacedFiles(project, context.configuration().map(Option.RESOURCES, ""));
     // The descriptor of a module that was renamed goes last, as nothing else tells its old name.
     tests.replace(placed.in(project.folders().testClasses()));
     tests.discardIfStale(project.in(Project.Scope.MAIN).jar("tests"));
     if (!project.test()) {
       classes.replace(placed.in(project.classes()));
-      classes.discardIfStale(project.folders().build().resolve(project.finalName() + ".jar"));
+      // A forked lifecycle may run the goal again once this run has assembled the main jar.
+      if (context.runState().executions(project).isEmpty()) {
+        classes.discardIfStale(project.folders().build().resolve(project.finalName() + ".jar"));
+      }
     }
   }
 
@@ -113,11 +107,12 @@ record Placement(
 
   private boolean runsHere(NativesManifest manifest) {
     Platform platform = manifest.variant().platform();
-    return platform == null || platform == Platform.find(host.name());
+    return platform == null || platform == Platform.find(context.machine().host().name());
   }
 
   /** Returns the jars to attach, by classifier. The classes must be in place. */
   Map<String, Path> publish(List<PackedJar> results) {
+    Log log = context.machine().log();
     Map<String, Path> jars = new LinkedHashMap<>();
     for (PackedJar result : results) {
       if (layout == Target.JarLayout.MAIN_JAR) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.cudamaven.core.Installed;
+import io.github.cudamaven.core.Jars;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
@@ -44,6 +45,7 @@ class LeftoversTest {
   }
 
   private void build() {
+    space.runState = new RunState();
     space.build();
     new BuildGoal(space.context(), space.project().in(Project.Scope.TEST)).buildTests();
   }
@@ -156,6 +158,20 @@ class LeftoversTest {
     Disk.write(library, new byte[(int) Disk.size(library)]);
     build();
     assertThat(library).hasSameBinaryContentAs(space.library());
+  }
+
+  @Test
+  void aMainJarThatThisRunAssembledSurvivesAForkedBuild() {
+    Installed.program("x86_64-w64-mingw32-g++");
+    space.platforms = "windows-x86_64";
+    Disk.write(space.root.resolve("natives/windows.jar"), Disk.bytes(space.packageAll()));
+    space.set(Option.NATIVES_DIRECTORY, "natives").platforms = "linux-x86_64";
+    Path main = space.packageAll();
+    space.assemble(main);
+    space.build();
+    assertThat(Jars.entries(main)).contains("lib/windows/x.dll", "lib/linux/libx.so");
+    build();
+    assertThat(main).doesNotExist();
   }
 
   @Test
