@@ -28,6 +28,7 @@ import org.apache.maven.plugin.MojoFailureException;
 import org.apache.maven.plugins.annotations.Parameter;
 import org.apache.maven.project.MavenProject;
 import org.apache.maven.project.ProjectDependenciesResolver;
+import org.codehaus.plexus.PlexusContainer;
 import org.eclipse.aether.RepositorySystem;
 import org.eclipse.aether.SessionData;
 import org.eclipse.aether.spi.connector.transport.TransporterProvider;
@@ -35,8 +36,8 @@ import org.eclipse.aether.spi.connector.transport.TransporterProvider;
 /** What every goal shares: skipping, its context for the core, and errors without a stack trace. */
 abstract class CudaMojo extends AbstractMojo {
   /** Does nothing at all. */
-  @Parameter(property = "cuda.skip", defaultValue = "false")
-  String skip;
+  @Parameter(name = "skip", property = "cuda.skip", defaultValue = "false")
+  String skipping;
 
   @Parameter(defaultValue = "${session}", readonly = true, required = true)
   MavenSession session;
@@ -48,6 +49,7 @@ abstract class CudaMojo extends AbstractMojo {
   @Parameter(defaultValue = "${project.build.finalName}", readonly = true)
   String finalName;
 
+  @Inject PlexusContainer container;
   @Inject RepositorySystem repositories;
   @Inject ProjectDependenciesResolver dependencies;
   @Inject TransporterProvider transporters;
@@ -56,13 +58,35 @@ abstract class CudaMojo extends AbstractMojo {
 
   abstract void run(GoalContext context);
 
+  /**
+   * On a cache hit, no other code of ours runs. Maven has set the project and the session by now.
+   * If there were a field named skip, it would set that when this throws, and go on.
+   */
+  public void setSkip(String skip) {
+    skipping = skip;
+    if (BuildCacheExtension.isSkippingTheGoal() && !isSkipped()) {
+      refuseToBeCached();
+    }
+  }
+
+  private boolean isSkipped() {
+    return new Configuration().set(Option.SKIP, skipping).isOn(Option.SKIP);
+  }
+
+  private void refuseToBeCached() {
+    if (!(this instanceof DoctorMojo || this instanceof ReportMojo)) {
+      BuildCacheExtension.refuseToBeCached(session, project, container);
+    }
+  }
+
   @Override
   public final void execute() throws MojoFailureException {
     try {
-      if (new Configuration().set(Option.SKIP, skip).isOn(Option.SKIP)) {
+      if (isSkipped()) {
         getLog().info("Skipped, as cuda.skip is set");
         return;
       }
+      refuseToBeCached();
       Preloading.start("engine", "inputs", "direct");
       run(context());
     } catch (CudaException e) {
