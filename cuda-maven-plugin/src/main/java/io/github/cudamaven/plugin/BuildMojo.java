@@ -5,10 +5,12 @@ import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.goal.BuildGoal;
 import io.github.cudamaven.core.goal.GoalContext;
 import io.github.cudamaven.core.goal.JarWithClasses;
+import io.github.cudamaven.core.goal.SnapshotDeployment;
 import io.github.cudamaven.core.project.Project;
 import java.nio.file.Path;
 import javax.inject.Inject;
 import org.apache.maven.artifact.Artifact;
+import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugins.annotations.LifecyclePhase;
 import org.apache.maven.plugins.annotations.Mojo;
 import org.apache.maven.plugins.annotations.Parameter;
@@ -25,6 +27,9 @@ public final class BuildMojo extends CompileMojo {
 
   @Parameter(defaultValue = "${plugin.version}", readonly = true)
   String pluginVersion;
+
+  @Parameter(defaultValue = "${mojoExecution}", readonly = true, required = true)
+  MojoExecution execution;
 
   /**
    * Jars are attached now, not in the package phase, so that sibling modules get them in mvn test.
@@ -50,6 +55,14 @@ public final class BuildMojo extends CompileMojo {
                 finishWithMainJar(module, jar);
               }
             });
+    if (module.coordinates().isSnapshot() && context.configuration().isOn(Option.DEPLOYING)) {
+      RunPlan plan = plan();
+      if (plan.deploysSnapshots() && plan.endsWith(execution)) {
+        try (SnapshotDeployment deployment = new SnapshotDeployment(context, module)) {
+          deployment.checkBuilt();
+        }
+      }
+    }
   }
 
   private void finishWithMainJar(Project module, Path draft) {

@@ -22,6 +22,7 @@ import java.util.stream.Collectors;
 import javax.inject.Inject;
 import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MavenSession;
+import org.apache.maven.lifecycle.LifecycleExecutor;
 import org.apache.maven.model.Build;
 import org.apache.maven.plugin.AbstractMojo;
 import org.apache.maven.plugin.MojoFailureException;
@@ -53,6 +54,7 @@ abstract class CudaMojo extends AbstractMojo {
   @Inject RepositorySystem repositories;
   @Inject ProjectDependenciesResolver dependencies;
   @Inject TransporterProvider transporters;
+  @Inject LifecycleExecutor lifecycle;
 
   private Runnable atEnd = () -> {};
 
@@ -126,7 +128,13 @@ abstract class CudaMojo extends AbstractMojo {
             new MavenDownloads(transporters, session.getRepositorySession()),
             session.isOffline(),
             this::write),
-        new MavenRepository(repositories, dependencies, session, project),
+        new MavenRepository(
+            repositories,
+            dependencies,
+            this::plan,
+            project,
+            session.getRepositorySession(),
+            project.getRemoteProjectRepositories()),
         (RunState) data.get(RunState.class),
         project.getAttachedArtifacts().stream()
             .map(Artifact::getFile)
@@ -134,6 +142,10 @@ abstract class CudaMojo extends AbstractMojo {
             .map(File::toPath)
             .collect(Collectors.toSet()),
         PomDeclarations.of(project, session.getUserProperties()));
+  }
+
+  final RunPlan plan() {
+    return RunPlan.of(lifecycle, session);
   }
 
   /**

@@ -90,17 +90,20 @@ final class MavenConfiguration {
 
   /** Whether the deploy phase, or a plugin's goal that does its job, is part of this run. */
   static boolean isDeploying(MavenSession session) {
+    return goals(session).stream().anyMatch(MavenConfiguration::deploys);
+  }
+
+  static boolean deploys(String goal) {
+    return !goal.contains("site")
+        && goal.matches(
+            "(.*:)?(deploy|publish|sign-and-deploy-file|deploy-file|full-release)(@.*)?");
+  }
+
+  static List<String> goals(MavenSession session) {
     String byDefault =
         session.getTopLevelProject() == null ? null : session.getTopLevelProject().getDefaultGoal();
-    List<String> goals =
-        session.getGoals().isEmpty() && byDefault != null
-            ? List.of(byDefault.split("\\s+"))
-            : session.getGoals();
-    return goals.stream()
-        .anyMatch(
-            goal ->
-                !goal.contains("site")
-                    && goal.matches(
-                        "(.*:)?(deploy|publish|sign-and-deploy-file|deploy-file|full-release)(@.*)?"));
+    return session.getGoals().isEmpty() && byDefault != null
+        ? List.of(byDefault.split("\\s+"))
+        : session.getGoals();
   }
 }

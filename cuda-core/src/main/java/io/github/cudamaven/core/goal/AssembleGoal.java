@@ -2,6 +2,7 @@ package io.github.cudamaven.core.goal;
 
 import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.release.Assembly;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record AssembleGoal(GoalContext context, Project project) {
   /**
    * Returns the files to attach, without the jars that the build goal has attached already; or
-   * none, if that goal has left variants out and nothing asks for a release. *
+   * none, if that goal has left variants out and nothing asks for a release.
    *
    * @param siblings group:artifact of the other modules in the run
    */
@@ -47,10 +48,27 @@ public record AssembleGoal(GoalContext context, Project project) {
             mainJar != null && Files.isRegularFile(mainJar) && Disk.name(mainJar).endsWith(".jar")
                 ? mainJar
                 : null);
-    Assembly.Result result =
-        Assembly.assemble(request, context.repository(), context.machine().log());
+    Assembly.Result result = assemble(request);
     result.jars().values().removeAll(context.attachments());
     return Optional.of(result);
+  }
+
+  private Assembly.Result assemble(Assembly.Request request) {
+    Log log = context.machine().log();
+    boolean deploying = context.configuration().isOn(Option.DEPLOYING);
+    boolean fromItself = project.coordinates().version().equals(request.origins().carryFrom());
+    if (!project.coordinates().isSnapshot() || !(deploying || fromItself)) {
+      return Assembly.assemble(request, context.repository(), log);
+    }
+    try (SnapshotDeployment snapshot = new SnapshotDeployment(context, project)) {
+      Assembly.Result result =
+          Assembly.assemble(
+              request, fromItself ? snapshot.repository() : context.repository(), log);
+      if (deploying) {
+        snapshot.checkAssembled(result.index());
+      }
+      return result;
+    }
   }
 
   /**

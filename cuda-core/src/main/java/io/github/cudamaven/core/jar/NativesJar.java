@@ -83,11 +83,13 @@ public record NativesJar(
 
   /** The manifests of a module's variants in a jar. No binary is read. */
   public static List<NativesManifest> manifestsOf(Path jar, Project project) {
+    return manifestsOf(jar, project.coordinates());
+  }
+
+  public static List<NativesManifest> manifestsOf(Path jar, Coordinates module) {
     try (Archive archive = Archive.open(jar)) {
       return JarContents.manifests(archive).stream()
-          .filter(
-              each ->
-                  (each.groupId() + ":" + each.artifactId()).equals(project.coordinates().module()))
+          .filter(each -> (each.groupId() + ":" + each.artifactId()).equals(module.module()))
           .toList();
     }
   }

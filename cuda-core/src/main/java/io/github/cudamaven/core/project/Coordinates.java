@@ -35,6 +35,10 @@ public record Coordinates(
     return new Coordinates(groupId, artifactId, otherVersion, classifier, extension);
   }
 
+  public boolean isSnapshot() {
+    return version.endsWith("-SNAPSHOT");
+  }
+
   /** Returns group:artifact. */
   public String module() {
     return groupId + ":" + artifactId;

@@ -97,6 +97,15 @@ public record Inspection(Repository repository, Policy policy, Log log) {
           coordinates, Option.CLASSIFIERS.flag());
     }
     release.altered().forEach(message -> findings.error(Rule.RELEASE_SOURCES, message));
+    for (String classifier : release.forgotten()) {
+      findings.error(
+          Rule.RELEASE_MISSING,
+          "%s is from another deployment than the index of %s, which does not list it. Deploy all"
+              + " platforms in one run, or name those to keep in %s.",
+          classifier,
+          coordinates,
+          Option.CLASSIFIERS);
+    }
     boolean ours = release.jars().stream().anyMatch(jar -> jar.manifest().isPresent());
     ReleaseRules.check(release.jars(), NativesJar::label, release.missing(), findings);
     release

@@ -21,6 +21,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -32,13 +33,14 @@ import java.util.stream.Stream;
  *
  * @param missing classifiers that were expected, and that no repository has
  * @param altered a message for each jar that is not the one in the index
+ * @param indexed the classifiers in its index; none if it has no index
  */
 public record PublishedRelease(
     Coordinates coordinates,
     List<NativesJar> jars,
     List<String> missing,
     List<String> altered,
-    boolean indexed) {
+    Set<String> indexed) {
   // Without an index, the default classifiers are asked for one by one.
   private static final int OLDEST_MAJOR = 11;
   private static final int NEWEST_MAJOR = 16;
@@ -53,16 +55,19 @@ public record PublishedRelease(
       List<String> required,
       Collection<String> guesses) {
     Map<String, String> hashes = new TreeMap<>();
-    Optional<ReleaseIndex> index =
-        repository
-            .find(coordinates.with(ReleaseIndex.CLASSIFIER, ReleaseIndex.EXTENSION))
-            .map(ReleaseIndex::read);
+    // This comes first, as it brings what the resolver knows of a snapshot up to date.
+    Set<String> unindexed =
+        coordinates.isSnapshot()
+            ? new Snapshot(repository, coordinates).unindexedBesides(List.of())
+            : Set.of();
+    Optional<ReleaseIndex> index = ReleaseIndex.find(repository, coordinates);
     index.ifPresent(
         found -> found.natives().forEach(row -> hashes.put(row.classifier(), row.sha256())));
     if (index.filter(ReleaseIndex::isInMainJar).isPresent()) {
       return inMainJar(repository, coordinates, required, hashes);
     }
     SortedSet<String> expected = new TreeSet<>(hashes.keySet());
+    expected.addAll(unindexed);
     // Other projects do publish linux-arm64-cuda12, so what was typed comes first.
     required.forEach(
         typed ->
@@ -96,7 +101,7 @@ public record PublishedRelease(
     }
     return jars.isEmpty() && hashes.isEmpty()
         ? inMainJar(repository, coordinates, required, hashes)
-        : new PublishedRelease(coordinates, jars, missing, altered, !hashes.isEmpty());
+        : new PublishedRelease(coordinates, jars, missing, altered, hashes.keySet());
   }
 
   private static PublishedRelease inMainJar(
@@ -131,7 +136,7 @@ public record PublishedRelease(
                             + " downloads the published one.",
                         part.file(), part.label(), coordinates))
             .toList();
-    return new PublishedRelease(coordinates, parts, missing, altered, !hashes.isEmpty());
+    return new PublishedRelease(coordinates, parts, missing, altered, hashes.keySet());
   }
 
   /**
@@ -151,6 +156,15 @@ public record PublishedRelease(
                 .findFirst()
                 .orElse(Variant.CPU)
                 .equals(major));
+  }
+
+  /** The natives that one deployment of a snapshot had, and the index of another forgot. */
+  List<String> forgotten() {
+    return jars.stream()
+        .filter(jar -> coordinates.isSnapshot() && !indexed.isEmpty() && jar.manifest().isPresent())
+        .map(NativesJar::label)
+        .filter(label -> !indexed.contains(label))
+        .toList();
   }
 
   /** Whether its natives are in its main jar, where none can have been lost. */
@@ -207,7 +221,7 @@ public record PublishedRelease(
     if (coordinates.version().endsWith("-SNAPSHOT")) {
       doubt = "is a snapshot, whose index lists only what was deployed last";
       likely = !project.coordinates().version().endsWith("-SNAPSHOT");
-    } else if (indexed || isInMainJar(repository)) {
+    } else if (!indexed.isEmpty() || isInMainJar(repository)) {
       return;
     } else if (repository.isOffline()) {
       doubt = "has no index in the local repository, and Maven is offline";

@@ -8,6 +8,7 @@ import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.jar.NativesJar;
+import io.github.cudamaven.core.project.Coordinates;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.Architectures;
@@ -18,12 +19,15 @@ import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The list of a release's natives jars, attached as JSON, so that later runs know its classifiers.
  *
  * @param jarLayout null in the indexes of earlier plugin versions, whose layout is the default
+ * @param dropped classifiers that earlier deployments of a snapshot had; null in the indexes of
+ *     earlier plugin versions
  */
 public record ReleaseIndex(
     int format,
@@ -32,7 +36,8 @@ public record ReleaseIndex(
     String version,
     String sourceDigest,
     @Nullable String jarLayout,
-    List<Row> natives) {
+    List<Row> natives,
+    @Nullable List<String> dropped) {
   public static final String CLASSIFIER = "cuda-index";
   public static final String EXTENSION = "json";
 
@@ -105,10 +110,28 @@ public record ReleaseIndex(
         project.coordinates().version(),
         digest,
         UserInput.label(layout),
-        rows);
+        rows,
+        List.of());
   }
 
-  static ReleaseIndex read(Path file) {
+  public List<String> classifiers() {
+    return natives.stream().map(Row::classifier).toList();
+  }
+
+  public ReleaseIndex withDropped(List<String> classifiers) {
+    return new ReleaseIndex(
+        format, groupId, artifactId, version, sourceDigest, jarLayout, natives, classifiers);
+  }
+
+  public void write(Path file) {
+    Disk.write(file, Json.pretty(this));
+  }
+
+  static Optional<ReleaseIndex> find(Repository repository, Coordinates coordinates) {
+    return repository.find(coordinates.with(CLASSIFIER, EXTENSION)).map(ReleaseIndex::read);
+  }
+
+  public static ReleaseIndex read(Path file) {
     try {
       ReleaseIndex index = Json.parse(Disk.read(file), ReleaseIndex.class);
       if (index != null && index.format() > FORMAT) {

@@ -3,6 +3,7 @@ package io.github.cudamaven.core.release;
 import io.github.cudamaven.core.project.Coordinates;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -12,6 +13,22 @@ import java.util.Optional;
 @FunctionalInterface
 public interface Repository {
   Optional<Path> find(Coordinates coordinates);
+
+  /**
+   * The classifier of each jar and index that a snapshot has ever had, with the number of the last
+   * deployment that had it. Empty if no remote repository says.
+   */
+  default Map<String, Integer> deployments(Coordinates snapshot) {
+    return Map.of();
+  }
+
+  /**
+   * The repository that the module's snapshot is deployed to, as it is now: without what this
+   * machine has built, installed or downloaded.
+   */
+  default Repository deployed(Path downloads) {
+    return this;
+  }
 
   /** If so, an artifact that is not found may well exist. */
   default boolean isOffline() {
