@@ -106,7 +106,7 @@ class SnapshotIT {
   }
 
   @Test
-  void theReleaseCheckNamesAPlatformThatTheIndexForgot() {
+  void aPlatformThatTheIndexForgotFailsTheReleaseCheckAndIsStillCarried() {
     editBoth("</goals>", "<goal>assemble</goal></goals>");
     windows.succeeds(deploy(WINDOWS));
     // As if both had looked at the repository before either had written to it.
@@ -131,5 +131,11 @@ class SnapshotIT {
             linux.fails(
                 "-N", Maven.PLUGIN + "check-release", "-Dcuda.artifact=small:lib:1.0-SNAPSHOT"))
         .contains("release-missing: windows-x86_64-cpu is from another deployment");
+
+    Stream.of("pom.xml", "lib/pom.xml", "app/pom.xml")
+        .forEach(pom -> linux.edit(pom, ">1\\.0-SNAPSHOT", ">1.1-SNAPSHOT"));
+    linux.succeeds("package", "-pl", "lib", "-Dcuda.platforms=none", CARRY);
+    assertThat(linux.folder.resolve("lib/target/lib-windows-x86_64-cpu.jar"))
+        .hasSameBinaryContentAs(latest("-windows-x86_64-cpu.jar"));
   }
 }

@@ -4,7 +4,6 @@ import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.audit.Label;
 import io.github.cudamaven.core.audit.Rule;
 import io.github.cudamaven.core.base.CudaException;
-import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
@@ -25,7 +24,6 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -211,46 +209,31 @@ public record PublishedRelease(
     return release;
   }
 
-  /**
-   * Says so if these may not be all of its natives jars: as an error where there is a reason to
-   * think that they are not.
-   */
+  /** An error, unless something shows that these are all of its natives jars. */
   void checkWhole(Repository repository, Project project, Findings findings) {
     String doubt;
-    boolean likely;
-    if (coordinates.version().endsWith("-SNAPSHOT")) {
-      doubt = "is a snapshot, whose index lists only what was deployed last";
-      likely = !project.coordinates().version().endsWith("-SNAPSHOT");
+    if (coordinates.isSnapshot() && !project.coordinates().isSnapshot()) {
+      doubt = "is a snapshot, which some machines may not have deployed yet";
+    } else if (coordinates.isSnapshot()) {
+      if (!repository.deployments(coordinates).isEmpty()) {
+        return;
+      }
+      doubt = "is a snapshot, and no remote repository could be asked for its files";
     } else if (!indexed.isEmpty() || isInMainJar(repository)) {
       return;
-    } else if (repository.isOffline()) {
-      doubt = "has no index in the local repository, and Maven is offline";
-      likely = true;
     } else {
-      // The POM is deployed first and the index last.
-      likely =
-          repository
-              .find(coordinates.with("", "pom"))
-              .map(Disk::read)
-              .filter(Pattern.compile("<goal>\\s*assemble\\s*</goal>").asPredicate())
-              .isPresent();
       doubt =
-          likely
-              ? "was assembled and has no index, so its deployment may have stopped half way"
-              : "has no index";
+          repository.isOffline()
+              ? "has no index in the local repository, and Maven is offline"
+              : "has no index: it was not assembled, or its deployment stopped half way";
     }
-    String message =
-        String.format(
-            "%s %s. Only %s was found. Name all that this release must have in %s.",
-            coordinates,
-            doubt,
-            Text.join(jars.stream().map(NativesJar::label).toList()),
-            Option.CLASSIFIERS);
-    if (likely) {
-      findings.error(Rule.RELEASE_MISSING, message);
-    } else {
-      findings.warning(Rule.RELEASE_MISSING, message);
-    }
+    findings.error(
+        Rule.RELEASE_MISSING,
+        "%s %s. Only %s was found. Name all that this release must have in %s.",
+        coordinates,
+        doubt,
+        Text.join(jars.stream().map(NativesJar::label).toList()),
+        Option.CLASSIFIERS);
   }
 
   static SortedSet<String> usualClassifiers(Naming naming) {

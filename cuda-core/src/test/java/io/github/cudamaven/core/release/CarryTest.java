@@ -403,14 +403,14 @@ class CarryTest {
   }
 
   @Test
-  void aVersionThatMayBeIncompleteIsNeverCarriedSilently() {
+  void aVersionWithNoIndexIsCarriedOnlyIfItsClassifiersAreNamed() {
     publish();
     published.remove("cuda-index.json");
-    assertCarried();
-    assertThat(space.logText())
-        .contains("WARN release-missing: g:a:0.9 has no index. Only linux-x86_64-cpu was found");
-    published.put(".pom", space.write("published.pom", "<goal>assemble</goal>"));
-    assertThat(refusal()).contains("release-missing", "stopped half way", "-Dcuda.classifiers");
+    assertThat(refusal())
+        .contains(
+            "release-missing: g:a:0.9 has no index",
+            "Only linux-x86_64-cpu was found",
+            "-Dcuda.classifiers");
     classifiers.add("linux-x86_64-cpu");
     assertCarried();
     classifiers.add("windows-x86_64-cpu");
@@ -418,10 +418,12 @@ class CarryTest {
   }
 
   @Test
-  void aSnapshotIsNotCarriedIntoAReleaseUnlessItsClassifiersAreNamed() {
+  void aSnapshotThatMayBeIncompleteIsCarriedOnlyIfItsClassifiersAreNamed() {
     publish();
     version = "0.9-SNAPSHOT";
     assertThat(refusal()).contains("release-missing: g:a:0.9-SNAPSHOT is a snapshot");
+    space.version = "1.0-SNAPSHOT";
+    assertThat(refusal()).contains("release-missing", "no remote repository could be asked");
     classifiers.add("linux-x86_64-cpu");
     assertCarried();
   }
