@@ -25,6 +25,7 @@ class PackageOrderTest {
           "project",
           "compiler",
           "direct",
+          "launcher",
           "cmake",
           "prebuilt",
           "kernel",

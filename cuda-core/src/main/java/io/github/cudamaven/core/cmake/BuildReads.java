@@ -5,6 +5,7 @@ import io.github.cudamaven.core.compiler.HostToolchain;
 import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.inputs.OptionWords;
+import io.github.cudamaven.core.launcher.CompileServer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -12,6 +12,7 @@ import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.inputs.Reach;
 import io.github.cudamaven.core.inputs.Stillness;
+import io.github.cudamaven.core.launcher.LaunchedCompiles;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.BuildOutput;
 import io.github.cudamaven.core.project.BuiltFile;
@@ -19,6 +20,7 @@ import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Target;
+import io.github.cudamaven.core.project.UnseenInputs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -174,7 +176,8 @@ public final class CmakeBuild {
 
     ledger.lookAgain();
     boolean programs = read.unseen().containsKey(Reach.FILES);
-    CmakeCompiles compiles = new CmakeCompiles(toolchain, runner, api, engine, programs, jobs);
+    LaunchedCompiles compiles =
+        new LaunchedCompiles(toolchain, plan(runner, programs), engine, jobs);
     if (runner.build(jobs, named, tests ? Set.of() : read.written(), compiles::compile)) {
       read =
           read.plus(
@@ -217,6 +220,18 @@ public final class CmakeBuild {
     copies.values().forEach(name -> outputs.add(libraries.copyNamed(name)));
     return new Ledger.Made<>(
         new Built(read, entries, copies), reads.all(unseen.heldStill(read, false, still)), outputs);
+  }
+
+  private LaunchedCompiles.Plan plan(CmakeRunner runner, boolean programs) {
+    Path commands = build.resolve("compile_commands.json");
+    return new LaunchedCompiles.Plan(
+        build,
+        folder -> !CmakeConfigure.isDownloaded(build, folder),
+        runner.settings().environment,
+        api.compilers(),
+        api.implicitIncludeFolders(),
+        Files.exists(commands) ? Disk.read(commands).split("\"file\":", -1).length - 1 : 0,
+        programs);
   }
 
   /** Removes what earlier builds made, with the libraries that they wrote among the sources. */

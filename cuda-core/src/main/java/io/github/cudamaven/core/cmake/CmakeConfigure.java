@@ -14,6 +14,7 @@ import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
+import io.github.cudamaven.core.project.UnseenInputs;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.core.toolkit.ToolkitSearch;
 import io.github.cudamaven.core.toolkit.Toolkits;

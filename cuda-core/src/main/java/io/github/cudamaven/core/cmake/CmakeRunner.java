@@ -9,6 +9,7 @@ import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.engine.Diagnostics;
 import io.github.cudamaven.core.engine.Ledger;
 import io.github.cudamaven.core.inputs.Depfile;
+import io.github.cudamaven.core.launcher.CompileServer;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;

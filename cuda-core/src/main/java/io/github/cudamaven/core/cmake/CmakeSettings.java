@@ -9,6 +9,7 @@ import io.github.cudamaven.core.compiler.HostToolchain;
 import io.github.cudamaven.core.compiler.Nvcc;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.jni.JniHeaders;
+import io.github.cudamaven.core.launcher.CompileServer;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.Toolkit;

@@ -1,4 +1,4 @@
-package io.github.cudamaven.core.cmake;
+package io.github.cudamaven.core.launcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -35,30 +35,47 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the compile commands of one CMake build into steps, and has the engine bring each up to
- * date.
+ * Turns the compile commands of one run of Ninja or Make into steps, and has the engine bring each
+ * up to date.
  */
-final class CmakeCompiles {
+public final class LaunchedCompiles {
   private static final Pattern SOURCE = Pattern.compile("(?i).*\\.(c|cc|cpp|cxx|c\\+\\+|cu)");
   private static final Pattern SET_BY_MAKE =
       Pattern.compile(
           "MAKE.*|MFLAGS|(OLD)?PWD|SHLVL|_|CLICOLOR.*|CMAKE_.*|CUDA_MAVEN_.*|GIT_TRACE2");
+
+  /**
+   * What is known of the build beforehand.
+   *
+   * @param fresh tells the folders that were emptied for it, where no depfile needs to be left
+   * @param environment what the build tool is given
+   * @param compilers those that it calls, perhaps behind a launcher
+   * @param systemFolders where they look for headers by themselves
+   * @param compiles how many there are at most
+   * @param othersWrite whether custom commands run between them
+   */
+  public record Plan(
+      Path folder,
+      Predicate<Path> fresh,
+      Map<String, String> environment,
+      List<String> compilers,
+      List<String> systemFolders,
+      int compiles,
+      boolean othersWrite) {}
 
   private final HostToolchain toolchain;
   private final Engine engine;
   private final Project project;
   private final Path build;
   private final Path objects;
-  private final Map<String, String> given;
-  private final List<String> compilers;
-  private final List<String> systemFolders;
-  private final boolean othersWrite;
+  private final Plan plan;
   private final Pattern checkout;
   private final PathUse paths;
   private final Map<String, Optional<HostToolchain>> toolchains = new ConcurrentHashMap<>();
@@ -69,37 +86,25 @@ final class CmakeCompiles {
   private final int jobs;
   private volatile boolean passedOn;
 
-  /** {@code othersWrite} says that custom commands run between the compiles. */
-  CmakeCompiles(
-      HostToolchain toolchain,
-      CmakeRunner runner,
-      FileApi api,
-      Engine engine,
-      boolean othersWrite,
-      int jobs) {
+  public LaunchedCompiles(HostToolchain toolchain, Plan plan, Engine engine, int jobs) {
     this.toolchain = toolchain;
+    this.plan = plan;
     this.engine = engine;
-    this.othersWrite = othersWrite;
     this.jobs = jobs;
     project = toolchain.target.project();
-    build = CmakeRunner.buildFolder(toolchain.target);
-    objects = toolchain.target.workFolder().resolve("cmake-objects");
-    given = runner.settings().environment;
-    compilers = api.compilers();
-    systemFolders = api.implicitIncludeFolders();
+    build = plan.folder();
+    objects = toolchain.target.workFolder().resolve("objects");
     checkout =
         Pattern.compile(
             Pattern.quote(Disk.portable(project.folders().root())) + "(?![^/=:;,\"' ])");
     paths = new PathUse(toolchain.target);
-    Path commands = build.resolve("compile_commands.json");
-    int all = Files.exists(commands) ? Disk.read(commands).split("\"file\":", -1).length - 1 : 0;
     long edited = engine.ledger().countOutdated(project.argument(objects) + "/");
-    due = Math.max(1, edited > 0 ? (int) edited : all);
-    engine.expect(all);
+    due = Math.max(1, edited > 0 ? (int) edited : plan.compiles());
+    engine.expect(plan.compiles());
   }
 
   /** Returns false for a command that is no plain compile, which must then run as it is. */
-  boolean compile(CompileServer.Request request) {
+  public boolean compile(CompileServer.Request request) {
     Path real = Disk.real(build);
     Path directory =
         request.directory().startsWith(real)
@@ -108,7 +113,7 @@ final class CmakeCompiles {
     List<String> words = request.words();
     int output = words.lastIndexOf("-o") + 1;
     // Any other folder outlives this build, and its Ninja or Make needs the compiler's depfile.
-    boolean ours = directory.startsWith(build) && !CmakeConfigure.isDownloaded(build, directory);
+    boolean ours = directory.startsWith(build) && plan.fresh().test(directory);
     Path object =
         ours && output > 0 && output < words.size()
             ? directory.resolve(words.get(output)).normalize()
@@ -126,7 +131,7 @@ final class CmakeCompiles {
         engine.runNow(
             step,
             () -> started.incrementAndGet() <= due ? Math.max(1, jobs / due) : 1,
-            othersWrite));
+            plan.othersWrite()));
     Disk.replace(
         requireNonNull(object),
         copy -> Files.copy(project.basedir().resolve(step.outputs().get(0)), copy));
@@ -139,7 +144,7 @@ final class CmakeCompiles {
     // A launcher such as ccache, or a linter, comes first.
     int start =
         IntStream.range(0, words.size())
-            .filter(i -> compilers.contains(words.get(i)))
+            .filter(i -> plan.compilers().contains(words.get(i)))
             .findFirst()
             .orElse(0);
     String program = words.get(start);
@@ -158,7 +163,7 @@ final class CmakeCompiles {
     more.entrySet()
         .removeIf(
             each ->
-                each.getValue().equals(given.get(each.getKey()))
+                each.getValue().equals(plan.environment().get(each.getKey()))
                     || SET_BY_MAKE.matcher(each.getKey()).matches());
     Map<String, String> settings = host.identity(false);
     settings.put("its folder", relocated(List.of(directory.toString())).get(0));
@@ -167,7 +172,7 @@ final class CmakeCompiles {
     if (options.anyMatches(".*=native.*")) {
       settings.put("the processor", SourceGroup.processor());
     }
-    Map<String, String> all = new HashMap<>(given);
+    Map<String, String> all = new HashMap<>(plan.environment());
     all.putAll(more);
     boolean threads =
         nvcc
@@ -186,7 +191,7 @@ final class CmakeCompiles {
             source -> 1,
             null);
     List<String> searched = new ArrayList<>(options.includeFolders());
-    searched.addAll(systemFolders);
+    searched.addAll(plan.systemFolders());
     searched.add(".");
     // A sub-build may set a variable such as CPATH.
     more.values().forEach(value -> searched.addAll(List.of(value.split(":"))));
@@ -283,7 +288,7 @@ final class CmakeCompiles {
   private Optional<HostToolchain> toolchainOf(String program) {
     Path path = Path.of(program);
     if (program.endsWith("/nvcc") || path.equals(toolchain.compiler.path())) {
-      return Optional.of(toolchain).filter(each -> compilers.contains(program));
+      return Optional.of(toolchain).filter(each -> plan.compilers().contains(program));
     }
     try {
       return Optional.of(path)
@@ -319,16 +324,16 @@ final class CmakeCompiles {
   }
 
   /** What each object in the build folder was made from. */
-  Map<Path, Dependencies> compiled() {
+  public Map<Path, Dependencies> compiled() {
     return compiled;
   }
 
   /** Whether a compiler ran whose reads the engine does not know. */
-  boolean passedAnyOn() {
+  public boolean passedAnyOn() {
     return passedOn;
   }
 
-  void report(Log log) {
+  public void report(Log log) {
     long restored = outcomes.stream().filter(Engine.Outcome.RESTORED::equals).count();
     if (restored > 0) {
       log.info(

@@ -1,4 +1,4 @@
-package io.github.cudamaven.core.cmake;
+package io.github.cudamaven.core.project;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
@@ -9,7 +9,6 @@ import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.inputs.Reach;
 import io.github.cudamaven.core.inputs.Stillness;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.core.project.Project;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,7 +23,7 @@ import java.util.stream.Stream;
  * The settings of a task that reads what no tool reports: the files and listings that it names, and
  * for a program the whole checkout with git's state.
  */
-record UnseenInputs(Machine machine, Project project, Path sourceFolder, Ledger ledger) {
+public record UnseenInputs(Machine machine, Project project, Path sourceFolder, Ledger ledger) {
   private static final long MAX_HASHED = 4 << 20;
   private static final Pattern COMPILED =
       Pattern.compile("(?i).*\\.(c|cc|cpp|cxx|cu|cuh|h|hh|hpp|hxx)");
@@ -33,7 +32,7 @@ record UnseenInputs(Machine machine, Project project, Path sourceFolder, Ledger 
    * With {@code exceptSources}, edits to Java, C, C++ and CUDA files and to git's state do not
    * count, unless they are in a folder that the task names.
    */
-  Map<String, String> settings(FilesRead read, boolean exceptSources) {
+  public Map<String, String> settings(FilesRead read, boolean exceptSources) {
     Map<String, String> settings = new LinkedHashMap<>();
     read.inputs(project.basedir())
         .sorted()
@@ -54,7 +53,7 @@ record UnseenInputs(Machine machine, Project project, Path sourceFolder, Ledger 
   /**
    * The settings are taken after the task, so they describe it only if nothing changed meanwhile.
    */
-  boolean heldStill(FilesRead read, boolean exceptSources, Stillness still) {
+  public boolean heldStill(FilesRead read, boolean exceptSources, Stillness still) {
     still.besides(read.written().stream().map(Path::of).toList());
     Stream<Path> files =
         Stream.of(

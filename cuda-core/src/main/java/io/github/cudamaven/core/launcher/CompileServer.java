@@ -1,4 +1,4 @@
-package io.github.cudamaven.core.cmake;
+package io.github.cudamaven.core.launcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  * Takes each compile that Ninja or Make starts, so that the engine does it as it does those of a
  * direct build. A launcher script stands in front of the compiler, and waits here for the result.
  */
-final class CompileServer implements AutoCloseable {
+public final class CompileServer implements AutoCloseable {
   private static final String SCRIPT =
       """
       # Hands a compile to cuda-maven-plugin if that is waiting for it, and otherwise runs it.
@@ -49,7 +49,7 @@ final class CompileServer implements AutoCloseable {
       """;
 
   /** A command that the build tool wants run. */
-  record Request(List<String> words, Path directory, Map<String, String> environment) {}
+  public record Request(List<String> words, Path directory, Map<String, String> environment) {}
 
   private final Predicate<Request> compiler;
   private final Path folder;
@@ -59,7 +59,7 @@ final class CompileServer implements AutoCloseable {
   private final Queue<RuntimeException> failures = new ConcurrentLinkedQueue<>();
 
   /** {@code compiler} returns false for a command that the script is to run itself. */
-  CompileServer(Machine machine, Predicate<Request> compiler) {
+  public CompileServer(Machine machine, Predicate<Request> compiler) {
     this.compiler = compiler;
     // Not in the build folder, whose file system may have no pipes.
     folder = Disk.unchecked(() -> Files.createTempDirectory("cuda-maven-compiles"));
@@ -81,18 +81,18 @@ final class CompileServer implements AutoCloseable {
   }
 
   /** Windows has no shell for the script. */
-  static boolean isAvailable(Machine machine) {
+  public static boolean isAvailable(Machine machine) {
     return !machine.host().isWindows();
   }
 
-  static Path script(Target target) {
+  public static Path script(Target target) {
     return Disk.write(target.workFolder().resolve("compile.sh"), SCRIPT);
   }
 
   /**
    * The variables that lead the project's compiles here, and those of sub-builds that use CMake.
    */
-  Map<String, String> environment(Target target) {
+  public Map<String, String> environment(Target target) {
     Map<String, String> variables = new HashMap<>(Map.of("CUDA_MAVEN_CALLS", folder.toString()));
     String launcher = "/bin/sh;" + script(target);
     Stream.of("C", "CXX", "CUDA")
@@ -101,7 +101,7 @@ final class CompileServer implements AutoCloseable {
   }
 
   /** It is deleted with this. */
-  Path folder() {
+  public Path folder() {
     return folder;
   }
 
@@ -156,7 +156,7 @@ final class CompileServer implements AutoCloseable {
   }
 
   /** Throws the first failure of a compile, which says more than Ninja can. */
-  void throwFailure() {
+  public void throwFailure() {
     if (!failures.isEmpty()) {
       throw failures.element();
     }

@@ -1,4 +1,4 @@
-package io.github.cudamaven.core.cmake;
+package io.github.cudamaven.core.launcher;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
