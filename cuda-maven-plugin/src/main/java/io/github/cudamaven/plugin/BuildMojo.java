@@ -74,7 +74,8 @@ public final class BuildMojo extends CompileMojo {
     }
     for (Artifact each : project.getAttachedArtifacts()) {
       if (draft.toFile().equals(each.getFile())) {
-        MainJarListener.add(session.getRequest(), project, module, each, getLog()::info);
+        RunEvents.listen(
+            session.getRequest(), new MainJarListener(project, module, each, getLog()::info));
       }
     }
   }

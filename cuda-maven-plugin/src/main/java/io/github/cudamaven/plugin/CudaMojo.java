@@ -170,7 +170,7 @@ abstract class CudaMojo extends AbstractMojo {
             Project.timestamp(context.configuration()));
     Runnable unlock = () -> context.runState().unlock(module);
     if (context.runState().lock(context.machine(), module)
-        && !ModuleEnd.await(session, project, unlock)) {
+        && !RunEvents.atEndOf(project, session.getRequest(), unlock)) {
       atEnd = unlock;
     }
     return module;

@@ -5,16 +5,10 @@ import io.github.cudamaven.core.goal.JarWithClasses;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.release.ReleaseIndex;
 import java.io.File;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.ExecutionEvent;
-import org.apache.maven.execution.ExecutionListener;
-import org.apache.maven.execution.MavenExecutionRequest;
 import org.apache.maven.project.MavenProject;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Makes a jar of the layout with-classes from the main jar, as soon as another plugin has written
  * that. The build goal runs long before, and a goal cannot add a step to a build that has begun.
  */
-final class MainJarListener implements InvocationHandler {
-  private final @Nullable ExecutionListener next;
+final class MainJarListener implements Consumer<ExecutionEvent> {
   private final MavenProject project;
   private final Project module;
   private final Artifact attached;
@@ -32,13 +25,8 @@ final class MainJarListener implements InvocationHandler {
   private String mainJarStamp = "";
   private String ownStamp;
 
-  private MainJarListener(
-      @Nullable ExecutionListener next,
-      MavenProject project,
-      Project module,
-      Artifact attached,
-      Consumer<String> log) {
-    this.next = next;
+  MainJarListener(MavenProject project, Project module, Artifact attached, Consumer<String> log) {
+
     this.project = project;
     this.module = module;
     this.attached = attached;
@@ -47,33 +35,11 @@ final class MainJarListener implements InvocationHandler {
     ownStamp = stamp(attached.getFile());
   }
 
-  static void add(
-      MavenExecutionRequest request,
-      MavenProject project,
-      Project module,
-      Artifact attached,
-      Consumer<String> log) {
-    synchronized (request) {
-      request.setExecutionListener(
-          (ExecutionListener)
-              Proxy.newProxyInstance(
-                  ExecutionListener.class.getClassLoader(),
-                  new Class<?>[] {ExecutionListener.class},
-                  new MainJarListener(
-                      request.getExecutionListener(), project, module, attached, log)));
-    }
-  }
-
   @Override
-  public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
-    if (method.getName().equals("mojoSucceeded")
-        && project.equals(((ExecutionEvent) arguments[0]).getProject())) {
+  public void accept(ExecutionEvent event) {
+    if (event.getType() == ExecutionEvent.Type.MojoSucceeded
+        && project.equals(event.getProject())) {
       follow(project.getArtifact().getFile());
-    }
-    try {
-      return next == null ? null : method.invoke(next, arguments);
-    } catch (InvocationTargetException e) {
-      throw e.getCause();
     }
   }
 
