@@ -111,7 +111,7 @@ public record Inspection(Repository repository, Policy policy, Log log) {
     release
         .jars()
         .forEach(jar -> ReleaseRules.checkSize(jar.file(), jar.label(), jar.about(findings)));
-    SourceRule.checkPublished(release.jars(), ours ? mainDigest(coordinates) : null, findings);
+    SourceRule.checkPublished(release.jars(), ours ? descriptor(coordinates) : null, findings);
     boolean inMainJar = release.isInMainJar(repository);
     log.info(
         ReleaseIndex.table(
@@ -125,7 +125,7 @@ public record Inspection(Repository repository, Policy policy, Log log) {
     return Report.of(release.jars(), findings);
   }
 
-  private @Nullable String mainDigest(Coordinates coordinates) {
+  private @Nullable Fields descriptor(Coordinates coordinates) {
     Optional<Path> mainJar = repository.find(coordinates);
     if (mainJar.isEmpty()) {
       return null;
@@ -134,10 +134,13 @@ public record Inspection(Repository repository, Policy policy, Log log) {
         Layout.module(coordinates.groupId(), coordinates.artifactId(), false) + Layout.DESCRIPTOR;
     try (Archive archive = Archive.open(mainJar.get())) {
       if (!archive.names().contains(name)) {
-        return "none";
+        return new Fields().put(Keys.SOURCE_DIGEST, "none");
       }
       try {
-        return Fields.read(new ByteArrayInputStream(archive.bytes(name))).get(Keys.SOURCE_DIGEST);
+        Fields descriptor = Fields.read(new ByteArrayInputStream(archive.bytes(name)));
+        // Throws if it is missing.
+        descriptor.get(Keys.SOURCE_DIGEST);
+        return descriptor;
       } catch (IOException | IllegalArgumentException e) {
         throw archive.refusal(name + " is not a descriptor: " + e.getMessage());
       }

@@ -13,6 +13,8 @@ import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.jar.SourceDigest;
 import io.github.cudamaven.core.project.DeclaredOptions;
 import io.github.cudamaven.core.project.NativeInputs;
+import io.github.cudamaven.loader.format.Fields;
+import io.github.cudamaven.loader.format.Keys;
 import io.github.cudamaven.loader.format.NativesManifest;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -147,23 +149,26 @@ public final class SourceRule {
   }
 
   /**
-   * With no checkout, the jars can only be compared with the main jar's digest, if it has one, and
-   * with each other.
+   * With no checkout, the jars can only be compared with the main jar's descriptor, if it has one,
+   * and with each other.
    */
-  static void checkPublished(List<NativesJar> jars, @Nullable String digest, Findings findings) {
-    String expected = digest;
+  static void checkPublished(
+      List<NativesJar> jars, @Nullable Fields descriptor, Findings findings) {
+    Fields expected = descriptor;
     Map<String, Map<String, String>> jarsByHash = new TreeMap<>();
     for (NativesJar jar : jars) {
-      String own = jar.manifest().map(NativesManifest::sourceDigest).orElse(null);
-      expected = expected == null ? own : expected;
-      if (own != null && !own.equals(expected)) {
+      NativesManifest own = jar.manifest().orElse(null);
+      if (own != null && expected == null) {
+        expected = new Fields().put(Keys.SOURCE_DIGEST, own.sourceDigest());
+      }
+      if (own != null && !own.belongsTo(requireNonNull(expected))) {
         jar.about(findings)
             .error(
                 Rule.RELEASE_SOURCES,
                 "%s was built from different sources, settings or JNI signatures than %s, so the"
                     + " loader refuses it. Build every natives jar from one commit.",
                 jar.label(),
-                digest != null ? "the main jar" : "the other jars");
+                descriptor != null ? "the main jar" : "the other jars");
       }
       InputRecord record = jar.inputs();
       for (String file : record == null ? Set.<String>of() : record.read()) {
