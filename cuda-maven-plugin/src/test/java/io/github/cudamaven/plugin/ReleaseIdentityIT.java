@@ -96,6 +96,25 @@ class ReleaseIdentityIT {
   }
 
   @Test
+  void aVariableInAnOptionThatAlsoDiffersByProfileCounts() {
+    Installed.program("x86_64-w64-mingw32-g++");
+    create(
+        "<compilerOptions>${flags} -DN=${env.TILE}</compilerOptions>",
+        BOTH_GOALS,
+        """
+        <profiles>
+        <profile><id>linux</id><activation><os><family>unix</family></os></activation><properties><flags>-O2</flags></properties></profile>
+        <profile><id>windows</id><properties><flags>-mwindows</flags></properties></profile>
+        </profiles>
+        """);
+    module.environment.put("TILE", "1");
+    deploy(module, "-Pwindows,!linux", "-Dcuda.platforms=windows-x86_64");
+    module.succeeds(carry("-U"));
+    module.environment.put("TILE", "2");
+    assertThat(module.fails(carry("-U"))).contains("<compilerOptions> ${env.TILE} changed");
+  }
+
+  @Test
   void anOptionThatAProfileSetsForAnotherSystemIsNoDifferenceUntilItIsEdited() {
     Installed.program("x86_64-w64-mingw32-g++");
     create(

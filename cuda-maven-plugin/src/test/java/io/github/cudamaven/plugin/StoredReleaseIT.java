@@ -12,7 +12,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A release that commit 068e595 deployed is checked, carried into a later version, and loaded. */
+/**
+ * A release that an earlier version deployed is checked, carried into a later version, and loaded.
+ */
 class StoredReleaseIT {
   private static final Path RELEASED =
       Path.of("src/test/resources/released/068e595").toAbsolutePath();
@@ -101,6 +103,26 @@ class StoredReleaseIT {
     maven.edit("src/main/cuda/value.c", "100", "200");
     assertThat(maven.fails(carry))
         .contains("release-sources", "a file in the source or include folders");
+  }
+
+  @Test
+  void theReleaseOfAed37e4IsCheckedByWhatItRecorded() {
+    Path published = RELEASED.resolveSibling("aed37e4").resolve(RELEASED.relativize(PUBLISHED));
+    maven.edit("pom.xml", "released/068e595", "released/aed37e4");
+    assertLoads(published);
+    assertThat(
+            maven.succeeds(
+                Maven.PLUGIN + "check-release", "-Dcuda.artifact=com.example:stored:1.0.0"))
+        .contains("passes the release check");
+    String[] carry = {"package", "-Dcuda.platforms=none", "-Dcuda.carryFrom=1.0.0"};
+    assertThat(maven.succeeds(carry)).doesNotContain("release-sources");
+    for (String classifier : CLASSIFIERS) {
+      assertThat(maven.folder.resolve("target/stored-1.0.1-" + classifier + ".jar"))
+          .hasSameBinaryContentAs(published.resolve("stored-1.0.0-" + classifier + ".jar"));
+    }
+    assertLoads(maven.folder.resolve("target"));
+    maven.edit("pom.xml", "<BASE>40", "<BASE>41");
+    assertThat(maven.fails(carry)).contains("<defines> BASE changed");
   }
 
   @Test
