@@ -41,7 +41,12 @@ final class BuildReads {
   /** {@code made} are the files that the build has left in its folder. */
   void addLink(FileApi.CmakeTarget target, List<Path> made, Set<Path> derived) {
     OptionWords options = new OptionWords(target.linkOptions(), build);
-    List<Path> read = new ArrayList<>(options.files().stream().map(build::resolve).toList());
+    List<Path> read =
+        new ArrayList<>(
+            options.files().stream()
+                .filter(name -> !name.endsWith(LINK_DEPFILE))
+                .map(build::resolve)
+                .toList());
     Optional<Path> depfile =
         made.stream().filter(file -> file.endsWith(target.name() + LINK_DEPFILE)).findFirst();
     depfile.ifPresent(

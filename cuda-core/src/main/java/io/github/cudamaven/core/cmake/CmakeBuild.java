@@ -99,6 +99,13 @@ public final class CmakeBuild {
                   .plus(configured.trace().configuring())
                   .plus(built.unseen())
                   .plus(FilesRead.only(more.stream().map(file -> file.path().toString()).toList()));
+          // The plugin's own files have names that differ from one checkout to the next.
+          read.files()
+              .removeIf(
+                  name -> {
+                    Path file = target.project().basedir().resolve(name).normalize();
+                    return file.startsWith(target.workFolder()) && !file.startsWith(build);
+                  });
           return libraries.collect(built.copies(), read, more);
         });
   }
@@ -213,7 +220,10 @@ public final class CmakeBuild {
       targets.forEach(
           each -> searched.addAll(new OptionWords(each.compileOptions(), build).includeFolders()));
       reads.addListed(runner.headersRead(), made, searched);
-      read = read.plus(FilesRead.unseen(Reach.FILES, "a compiler that CMake runs itself"));
+      read =
+          programs
+              ? read
+              : read.plus(FilesRead.unseen(Reach.FILES, "a compiler that CMake runs itself"));
     }
     Map<String, String> copies = tests ? Map.of() : libraries.copy();
     List<Path> outputs = new ArrayList<>(List.of(finished));

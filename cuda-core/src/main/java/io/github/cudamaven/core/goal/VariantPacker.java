@@ -211,10 +211,12 @@ record VariantPacker(
         .kernelClasses()
         .forEach(each -> parts.addAll(List.of(each.name(), each.file(), each.signatures())));
     probes.forEach(probe -> parts.add(probe.hash()));
-    // The digest has the others.
+    parts.add(sources);
+    // The digest has the hashes of the others.
     sources.stream()
         .filter(file -> !code.hashes().containsKey(code.inputs().name(file)))
-        .forEach(file -> parts.add(file + ledger.hash(file)));
+        .map(ledger::hash)
+        .forEach(parts::add);
     output.read().globs().stream()
         .flatMap(glob -> glob.matches(project.folders().build()).stream())
         .sorted()

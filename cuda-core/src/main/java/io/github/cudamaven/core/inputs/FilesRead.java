@@ -1,5 +1,7 @@
 package io.github.cudamaven.core.inputs;
 
+import static java.util.stream.Collectors.joining;
+
 import io.github.cudamaven.core.base.Disk;
 import java.io.File;
 import java.nio.file.Files;
@@ -17,7 +19,7 @@ import java.util.stream.Stream;
  * @param searched the folders in which a new file could be found in place of one of these
  * @param asked the names that __has_include asked for
  * @param written the files that the build itself writes, moves or deletes among the sources
- * @param unseen what may have been read besides these, with the first step that may have
+ * @param unseen what may have been read besides these, with the first steps that may have
  */
 public record FilesRead(
     Set<String> files,
@@ -76,8 +78,17 @@ public record FilesRead(
   }
 
   public FilesRead plus(FilesRead more) {
-    Map<Reach, String> steps = new TreeMap<>(more.unseen);
-    steps.putAll(unseen);
+    Map<Reach, String> steps = new TreeMap<>(unseen);
+    more.unseen.forEach(
+        (reach, step) ->
+            steps.merge(
+                reach,
+                step,
+                (first, next) ->
+                    Stream.of((first + " or " + next).split(" or "))
+                        .distinct()
+                        .limit(3)
+                        .collect(joining(" or "))));
     return new FilesRead(
         union(files, more.files),
         union(searched, more.searched),

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * The checkout as it was for a build with a step whose reads no tool reports. A release compares
  * these files as well as those that were read.
  *
- * @param steps the first step of each {@link Reach}, by its label; under {@link #GENERATED}, a file
- *     that another plugin made
+ * @param steps the first steps of each {@link Reach}, by its label; under {@link #GENERATED}, a
+ *     file that another plugin made
  * @param files a hash of each file that such a step may have read
  * @param commit as git describes it, if a step ran git
  * @param version a hash of the project's version, if a file was generated

@@ -40,7 +40,6 @@ record CheckoutDifferences(NativeSources code, InputRecord record, CheckoutRecor
             (name, hash) -> {
               Path file = inputs.file(name);
               if (CheckoutRecord.stepFor(steps, file, true) == null
-                  || record.read().contains(name)
                   || CheckoutRecord.isExcluded(code, file)) {
                 return;
               }

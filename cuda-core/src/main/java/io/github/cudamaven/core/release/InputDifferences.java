@@ -73,11 +73,12 @@ final class InputDifferences {
     }
     added(record).forEach(name -> found.add(new Difference(name, name + " is new")));
     if (checkout != null) {
-      List<String> named = found.stream().map(Difference::subject).toList();
-      new CheckoutDifferences(code, record, checkout)
-          .find(generatedUnknown).stream()
-              .filter(each -> !named.contains(each.subject()))
-              .forEach(found::add);
+      // These say the same, and name the step.
+      for (Difference each :
+          new CheckoutDifferences(code, record, checkout).find(generatedUnknown)) {
+        found.removeIf(other -> other.subject().equals(each.subject()));
+        found.add(each);
+      }
     }
     Map<String, String> then = asMap(record.signatures());
     Map<String, String> now = asMap(code.signatures());

@@ -1,5 +1,6 @@
 package io.github.cudamaven.core.inputs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.cudamaven.core.Installed;
@@ -9,6 +10,7 @@ import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.binary.Archive;
 import io.github.cudamaven.core.process.LocalProcessRunner;
 import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.release.Assembly;
@@ -330,6 +332,16 @@ class RebuildHistoryTest {
     return clean;
   }
 
+  /** The manifest and the input record, which say where two jars differ. */
+  private List<String> texts(byte[] jar) {
+    try (Archive archive = Archive.open(Disk.write(folder.resolve("compared.jar"), jar))) {
+      return archive.names().stream()
+          .filter(name -> name.matches(".*\\.(json|properties)"))
+          .flatMap(name -> new String(archive.bytes(name), UTF_8).lines())
+          .toList();
+    }
+  }
+
   private boolean isAccepted(Earlier earlier) {
     Path natives = Disk.write(folder.resolve("natives/a.jar"), earlier.jar()).getParent();
     Assembly.Origins origins = new Assembly.Origins(List.of(), natives, null, Set.of());
@@ -359,7 +371,11 @@ class RebuildHistoryTest {
               Disk.bytes(space.build()),
               Hashes.of(space.library()),
               Disk.read(folder.resolve("system/installed.h")));
-      assertThat(Hashes.of(now.jar())).as(history.toString()).isEqualTo(Hashes.of(cleanJar()));
+      byte[] clean = cleanJar();
+      assertThat(texts(now.jar()))
+          .as(history.toString())
+          .containsExactlyInAnyOrderElementsOf(texts(clean));
+      assertThat(now.jar()).as(history.toString()).isEqualTo(clean);
       for (Earlier old : earlier.subList(Math.max(0, round - 3), round)) {
         boolean other = !old.library().equals(now.library()) && old.outside().equals(now.outside());
         assertThat(other && isAccepted(old))
