@@ -11,6 +11,7 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.goal.AssembleGoal;
 import io.github.cudamaven.core.goal.BuildGoal;
@@ -50,7 +51,6 @@ import io.github.cudamaven.core.toolkit.ToolkitSearch;
 import io.github.cudamaven.loader.CudaLoader;
 import io.github.cudamaven.loader.format.Platform;
 import java.io.File;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -401,9 +401,7 @@ public final class Workspace {
   }
 
   public static Path loaderPath() {
-    return Path.of(
-        URI.create(
-            CudaLoader.class.getProtectionDomain().getCodeSource().getLocation().toString()));
+    return Stamp.location(CudaLoader.class);
   }
 
   public String classPath() {

@@ -84,7 +84,7 @@ final class TraceReader {
   private record Line(String cmd, List<String> args, String file, int line) {}
 
   private final Project project;
-  private final Path build;
+
   private final Set<String> own = new HashSet<>();
   private final String pluginsOwn;
   private final NamedFiles named;
@@ -106,7 +106,7 @@ final class TraceReader {
    */
   TraceReader(Project project, Path build, Collection<Path> scripts, Path pluginsOwn) {
     this.project = project;
-    this.build = build;
+
     this.pluginsOwn = Disk.portable(pluginsOwn);
     scripts.forEach(script -> own.add(Disk.portable(script.normalize())));
     named = new NamedFiles(project, build, scripts);
@@ -223,15 +223,10 @@ final class TraceReader {
         command.equals("aux_source_directory")
             || (command.equals("file") && words.get(0).startsWith("GLOB"));
     if (command.equals("add_custom_command") || command.equals("add_custom_target")) {
-      // A target with a name runs only in a build that needs it.
-      String target = command.endsWith("target") && !words.contains("ALL") ? words.get(0) : "";
-      if (words.size() > 1) {
-        commands.merge(target, named.byProgram(words, script, step()), FilesRead::plus);
-      }
+      addCommand(command, words, script);
     } else if (lists && isOwn) {
       note(named.byListing(command, words, script), !NamedFiles.isPlainListing(words));
-    } else if (ASKING.contains(command) && !words.contains("DOWNLOAD")
-        || MAY_LOOK.contains(command)) {
+    } else if (asks(command, words)) {
       note(
           isOwn || caller == Caller.PROJECT
               ? named.byQuestion(command, words, script)
@@ -248,6 +243,18 @@ final class TraceReader {
           true);
     } else {
       note(named.byProgram(words, script, step()), true);
+    }
+  }
+
+  private static boolean asks(String command, List<String> words) {
+    return MAY_LOOK.contains(command) || (ASKING.contains(command) && !words.contains("DOWNLOAD"));
+  }
+
+  /** A target with a name runs only in a build that needs it. */
+  private void addCommand(String command, List<String> words, Path script) {
+    String target = command.endsWith("target") && !words.contains("ALL") ? words.get(0) : "";
+    if (words.size() > 1) {
+      commands.merge(target, named.byProgram(words, script, step()), FilesRead::plus);
     }
   }
 

@@ -60,25 +60,26 @@ record VariantPacker(
     Path jar = new VariantJar(audit.target()).path();
 
     Map<String, String> steps = CheckoutRecord.steps(code.inputs(), output.read());
+    List<Path> tracked = CheckoutRecord.list(code, steps, output.read().written());
     List<Path> sources =
         Stream.concat(
-                output.read().inputs(code.project().basedir()).filter(owned()),
-                CheckoutRecord.list(code, steps, output.read().written()).stream())
+                output.read().inputs(code.project().basedir()).filter(owned()), tracked.stream())
             .distinct()
             .sorted()
             .toList();
-
+    String checkout =
+        steps.isEmpty()
+            ? ""
+            : Hashes.of(
+                List.of(
+                    steps + " " + tracked,
+                    CheckoutRecord.commit(code, steps),
+                    CheckoutRecord.version(code)));
     Packed packed =
         ledger.reuse(
             "jar",
             Packed.class,
-            Map.of(
-                "its contents",
-                key(output, sources),
-                "the checkout",
-                steps
-                    + CheckoutRecord.commit(code, steps)
-                    + (steps.isEmpty() ? "" : CheckoutRecord.version(code))),
+            Map.of("its contents", key(output, sources), "the checkout", checkout),
             (cause, still) -> write(output));
     if (!ledger.ran("jar")) {
       packed.warnings().forEach(audit.machine().log()::warn);
@@ -211,8 +212,7 @@ record VariantPacker(
         .kernelClasses()
         .forEach(each -> parts.addAll(List.of(each.name(), each.file(), each.signatures())));
     probes.forEach(probe -> parts.add(probe.hash()));
-    parts.add(sources);
-    // The digest has the hashes of the others.
+    // The digest has the others.
     sources.stream()
         .filter(file -> !code.hashes().containsKey(code.inputs().name(file)))
         .map(ledger::hash)

@@ -3,6 +3,7 @@ package io.github.cudamaven.core.cmake;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import io.github.cudamaven.core.Git;
 import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.StaticArchives;
 import io.github.cudamaven.core.Workspace;
@@ -14,7 +15,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -61,19 +61,6 @@ class UnseenInputsTest {
     }
     space.build();
     assertThat(space.logText()).doesNotContain("Building with", "Configuring");
-  }
-
-  private void git(String... arguments) {
-    space.exec(
-        Stream.concat(
-                Stream.of(
-                    Installed.program("git").toString(),
-                    "-c",
-                    "user.name=t",
-                    "-c",
-                    "user.email=t@example.com"),
-                Stream.of(arguments))
-            .toArray());
   }
 
   /** Its files have an old time stamp. */
@@ -168,11 +155,11 @@ class UnseenInputsTest {
   void aNewTagIsSeen(String code) {
     space.write("gen.sh", "echo \"int value(void) { return $(git describe --tags); }\" > v.c");
     project(code + "\ntarget_sources(x PRIVATE v.c)");
-    git("init", "--quiet");
+    new Git(space).run("init", "--quiet");
     assertSeen(
         value -> {
-          git("commit", "--quiet", "--allow-empty", "-m", "" + value);
-          git("tag", "" + value);
+          new Git(space).run("commit", "--quiet", "--allow-empty", "-m", "" + value);
+          new Git(space).run("tag", "" + value);
         });
   }
 

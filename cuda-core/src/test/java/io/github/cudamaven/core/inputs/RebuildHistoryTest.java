@@ -3,7 +3,7 @@ package io.github.cudamaven.core.inputs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.cudamaven.core.Installed;
+import io.github.cudamaven.core.Git;
 import io.github.cudamaven.core.OtherJvm;
 import io.github.cudamaven.core.StaticArchives;
 import io.github.cudamaven.core.Workspace;
@@ -121,9 +121,9 @@ class RebuildHistoryTest {
         "cmake_minimum_required(VERSION 3.20)\nproject(dep C)\nadd_library(dep dep.c)");
     space.write("dep/dep.c", "int dep = 0;");
     pack(0);
-    git("init", "--quiet");
-    commit();
-    git("tag", "v");
+    new Git(space).run("init", "--quiet");
+    new Git(space).commit();
+    new Git(space).run("tag", "v");
     if (cmake) {
       writeCmake();
     }
@@ -141,24 +141,6 @@ class RebuildHistoryTest {
     space.exec("tar", "--mtime=2020-01-01", "-C", folder, "-cf", "packed.tar", "libpacked.a");
   }
 
-  private void git(String... arguments) {
-    space.exec(
-        Stream.concat(
-                Stream.of(
-                    Installed.program("git").toString(),
-                    "-c",
-                    "user.name=t",
-                    "-c",
-                    "user.email=t@example.com"),
-                Stream.of(arguments))
-            .toArray());
-  }
-
-  private void commit() {
-    git("add", "--all");
-    git("commit", "--quiet", "--allow-empty", "-m", "next");
-  }
-
   /** Changes the project's parts, or something that only one of them reads. */
   private void editUnseen() {
     int number = random.nextInt(3);
@@ -168,7 +150,7 @@ class RebuildHistoryTest {
       case 0 -> write(space.root.resolve("tools/data"), "" + number);
       case 1 -> write(space.root.resolve("dep/dep.c"), "int dep = " + number + ";");
       case 2 -> pack(number);
-      case 3 -> git("tag", "--force", "v" + "1".repeat(history.size()));
+      case 3 -> new Git(space).run("tag", "--force", "v" + "1".repeat(history.size()));
       case 4 ->
           toggle(
               space.root.resolve("vendor/libfound.a"),
@@ -365,7 +347,7 @@ class RebuildHistoryTest {
     List<Earlier> earlier = new ArrayList<>();
     for (int round = 0; round < rounds; round++) {
       step();
-      commit();
+      new Git(space).commit();
       Earlier now =
           new Earlier(
               Disk.bytes(space.build()),

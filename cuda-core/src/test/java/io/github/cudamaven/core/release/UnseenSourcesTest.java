@@ -3,6 +3,7 @@ package io.github.cudamaven.core.release;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.cudamaven.core.Git;
 import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.CudaException;
@@ -33,37 +34,19 @@ class UnseenSourcesTest {
     Stream.of("README.md", "tools/module.py", "third_party/dep.h")
         .forEach(name -> space.write(name, ""));
     space.write(".gitignore", "target\n");
-    git("init", "--quiet");
-  }
-
-  private void git(String... arguments) {
-    space.exec(
-        Stream.concat(
-                Stream.of(
-                    Installed.program("git").toString(),
-                    "-c",
-                    "user.name=t",
-                    "-c",
-                    "user.email=t@example.com"),
-                Stream.of(arguments))
-            .toArray());
-  }
-
-  private void commit() {
-    git("add", "--all");
-    git("commit", "--quiet", "--allow-empty", "-m", "next");
+    new Git(space).run("init", "--quiet");
   }
 
   /** Builds the jar of this commit, as another machine would. */
   private Path buildAndKeep() {
-    commit();
+    new Git(space).commit();
     Path jar = space.build();
     return Disk.write(folder.resolve("natives").resolve(Disk.name(jar)), Disk.bytes(jar));
   }
 
   /** The refusal of the kept jar at the next commit; empty if it is accepted. */
   private String refusal() {
-    commit();
+    new Git(space).commit();
     Assembly.Origins origins =
         new Assembly.Origins(List.of(), folder.resolve("natives"), null, Set.of());
     try {

@@ -1,6 +1,5 @@
 package io.github.cudamaven.loader.format;
 
-
 /**
  * The names of the fields in manifests, descriptors and pointers. docs/formats.md explains them.
  */
