@@ -6,6 +6,7 @@ import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.launcher.CompileServer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -66,13 +67,13 @@ final class BuildReads {
             known));
   }
 
-  /**
-   * For compiles that the engine did not run: the lists of Ninja, of Make and of the old FindCUDA.
-   */
+  /** For commands that the engine did not run: what Ninja, depfiles and the old FindCUDA list. */
   void addListed(List<String> byNinja, List<Path> made, List<String> searchPath) {
     List<String> read = new ArrayList<>(byNinja);
     for (Path file : made) {
-      if (Disk.name(file).endsWith(".o.d")) {
+      if (Disk.name(file).endsWith(".d")
+          && !Disk.name(file).endsWith(LINK_DEPFILE)
+          && Files.isRegularFile(file)) {
         read.addAll(Depfile.make(Disk.read(file)));
       } else if (Disk.name(file).endsWith(".depend")) {
         Pattern.compile("(?m)^ \"(.*)\"$")

@@ -8,6 +8,7 @@ import io.github.cudamaven.core.compiler.ShellGuard;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Jobs;
 import io.github.cudamaven.core.engine.Ledger;
+import io.github.cudamaven.core.inputs.Checkout;
 import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.inputs.Reach;
@@ -19,6 +20,7 @@ import io.github.cudamaven.core.project.BuiltFile;
 import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.NativeInputs;
+import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.project.UnseenInputs;
 import java.nio.file.Files;
@@ -30,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -191,9 +194,26 @@ public final class CmakeBuild {
               FilesRead.unseen(Reach.GIT, read.unseen().getOrDefault(Reach.FILES, "the build")));
     }
     compiles.report(machine.log());
+    // A tracked file that a command names as its output is an input, unless that command has run.
+    List<String> untouched =
+        read.written().stream()
+            .filter(
+                file ->
+                    !trace.configuring().written().contains(file)
+                        && Files.exists(Path.of(file))
+                        && still.heldStill(Path.of(file)))
+            .toList();
+    if (!untouched.isEmpty()) {
+      Project module = target.project();
+      new Checkout(machine, module.folders().root())
+          .tracked(module.basedir()).orElse(List.of()).stream()
+              .map(Path::toString)
+              .filter(untouched::contains)
+              .forEach(read.written()::remove);
+    }
 
     Path finished = Disk.write(build.resolve("cuda-maven-" + task.replace(' ', '-')), "");
-    Set<String> entries = CmakeConfigure.entries(build);
+    Set<String> entries = new BuildFolder(build).entries();
     List<Path> made = entries.stream().map(build::resolve).toList();
     BuildReads reads = new BuildReads(toolchain, build);
     compiles.compiled().values().forEach(reads::add);
@@ -229,14 +249,14 @@ public final class CmakeBuild {
     List<Path> outputs = new ArrayList<>(List.of(finished));
     copies.values().forEach(name -> outputs.add(libraries.copyNamed(name)));
     return new Ledger.Made<>(
-        new Built(read, entries, copies), reads.all(unseen.heldStill(read, false, still)), outputs);
+        new Built(read, entries, copies), reads.all(unseen.heldStill(read, still)), outputs);
   }
 
   private LaunchedCompiles.Plan plan(CmakeRunner runner, boolean programs) {
     Path commands = build.resolve("compile_commands.json");
     return new LaunchedCompiles.Plan(
         build,
-        folder -> !CmakeConfigure.isDownloaded(build, folder),
+        Predicate.not(new BuildFolder(build)::isFetched),
         runner.settings().environment,
         api.compilers(),
         api.implicitIncludeFolders(),
@@ -246,9 +266,7 @@ public final class CmakeBuild {
 
   /** Removes what earlier builds made, with the libraries that they wrote among the sources. */
   private void reset(Set<String> kept, List<FileApi.CmakeTarget> targets) {
-    CmakeConfigure.entries(build).stream()
-        .filter(entry -> !kept.contains(entry))
-        .forEach(entry -> Disk.delete(build.resolve(entry)));
+    new BuildFolder(build).keepOnly(kept);
     for (FileApi.CmakeTarget each : targets) {
       if (each.artifact() != null
           && each.type().endsWith("LIBRARY")

@@ -20,20 +20,18 @@ import io.github.cudamaven.core.toolkit.ToolkitSearch;
 import io.github.cudamaven.core.toolkit.Toolkits;
 import io.github.cudamaven.core.toolkit.VersionRequest;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a build folder configured as it would be from nothing. If anything that the configure step
@@ -45,20 +43,17 @@ final class CmakeConfigure {
   // The variables that CMake and its modules read. A project that reads others is asked again.
   private static final Pattern VARIABLE =
       Pattern.compile("CMAKE_.*|CC|CXX|ASM|.*FLAGS|CUDA(?!_MAVEN).*|PATH|JAVA_HOME");
-  // FetchContent's sources, with the stamps of their downloads.
-  private static final Pattern DOWNLOADED =
-      Pattern.compile("(_deps/[^/]+-(src|subbuild|tmp)|CMakeFiles/fc-\\w+)(/.*)?");
-  // What two runs with the same result write differently, and what Make writes to.
-  private static final Pattern VARYING =
-      Pattern.compile(
-          "CMakeCache\\.txt|CMakeFiles/(\\d+\\.\\d[^/]*/.*|CMake[^/]*\\.(log|yaml)|Makefile\\.cmake|CMake(Scratch|Tmp)/.*)|.*/(compiler_)?depend\\.(make|ts)");
 
   /**
    * A build folder as the configure step left it.
    *
    * @param entries the files and folders in it, by their relative paths
+   * @param courseAgain the course that the same step takes once its own files are there, if that is
+   *     known
+   * @param downloadedFor a hash of all that decides what is in FetchContent's sources
    */
-  record Configured(ConfigureTrace trace, Set<String> entries) {}
+  record Configured(
+      ConfigureTrace trace, Set<String> entries, String courseAgain, String downloadedFor) {}
 
   private final Machine machine;
   private final Target target;
@@ -68,6 +63,8 @@ final class CmakeConfigure {
   private final UnseenInputs unseen;
   private final Path build;
   private final Map<String, String> setup;
+  private @Nullable Configured before;
+  private String courseAgain = "";
 
   CmakeConfigure(CmakeRunner runner, FileApi api, UnseenInputs unseen, Map<String, String> tools) {
     this.runner = runner;
@@ -82,6 +79,7 @@ final class CmakeConfigure {
 
   /** The list of {@code sources} counts too, as CMake looks for a file under several names. */
   Configured run(Collection<String> sources) {
+    before = ledger.last(TASK, Configured.class).orElse(null);
     Configured configured = reuse(sources);
     if (!ledger.ran(TASK) && !configured.trace().repeatedFor().isEmpty()) {
       machine.log().info("Asking CMake again, for " + configured.trace().repeatedFor());
@@ -104,15 +102,11 @@ final class CmakeConfigure {
         Configured.class,
         configured -> {
           Map<String, String> settings = new LinkedHashMap<>(setup);
-          FilesRead read = configured.trace().configuring();
-          boolean downloads = configured.trace().downloads();
-          settings.putAll(unseen.settings(read, downloads));
+          FilesRead read = configured.trace().configuringAlone();
+          settings.putAll(unseen.settings(read, false));
           settings.put(
               "the list of sources",
-              downloads
-                  ? ""
-                  : Hashes.of(
-                      sources.stream().filter(file -> !read.written().contains(file)).toList()));
+              Hashes.of(sources.stream().filter(file -> !read.written().contains(file)).toList()));
           settings.put(
               "CMakeCache.txt",
               String.valueOf(Files.exists(build.resolve("CMakeCache.txt")) && api.hasAnswered()));
@@ -123,40 +117,63 @@ final class CmakeConfigure {
 
   private Ledger.Made<Configured> anew(String cause, Stillness still) {
     machine.log().info("Configuring with CMake" + (cause.isEmpty() ? "" : " (" + cause + ")"));
-    ConfigureTrace trace = configure(build);
+    BuildFolder folder = new BuildFolder(build);
+    if (before == null
+        || before.trace().downloads() == ConfigureTrace.Downloads.NONE
+        || !before.downloadedFor().equals(downloadedFor(before.trace()))) {
+      folder.deleteFetched();
+    }
+    ConfigureTrace trace = configure(() -> folder.keepOnly(Set.of()));
     checkToolkit();
-    Set<String> entries = entries(build);
-    boolean steady = unseen.heldStill(trace.configuring(), trace.downloads(), still);
+    Set<String> entries = folder.entries();
+    // If it finds from nothing what it found before, then so did the run that took another course.
+    String again =
+        before == null || !before.trace().course().equals(trace.course())
+            ? ""
+            : courseAgain.isEmpty() ? before.courseAgain() : courseAgain;
+    boolean steady = unseen.heldStill(trace.configuringAlone(), still);
     return new Ledger.Made<>(
-        new Configured(trace, entries),
+        new Configured(trace, entries, again, downloadedFor(trace)),
         Dependencies.of(
             List.of(),
             List.of(),
             steady ? Dependencies.Coverage.COMPLETE : Dependencies.Coverage.INCOMPLETE,
             build),
-        entries.stream()
-            .filter(VARYING.asMatchPredicate().negate())
-            .map(build::resolve)
-            .filter(file -> !Files.isDirectory(file))
-            .toList());
+        folder.results(entries));
   }
 
-  /** In the folder as it is, so that nothing is downloaded. The ledger then compares the files. */
-  private boolean isTheSameAgain(Configured before) {
+  /**
+   * The CMake files and what they name. A patch is a program, but edits to sources must not count.
+   */
+  private String downloadedFor(ConfigureTrace trace) {
+    if (trace.downloads() == ConfigureTrace.Downloads.NONE) {
+      return "";
+    }
+    FilesRead read = trace.configuringAlone();
+    read.globs().clear();
+    if (trace.downloads() == ConfigureTrace.Downloads.PLAIN) {
+      read.unseen().clear();
+    }
+    return Hashes.of(
+        List.of(unseen.settings(read, true).toString(), runner.project().variables().toString()));
+  }
+
+  /** In the folder as it is, so that nothing is built again. The ledger then compares the files. */
+  private boolean isTheSameAgain(Configured configured) {
     try {
-      // A project that skips a download which it has takes another course.
-      return configure(build.resolve("CMakeCache.txt")).course().equals(before.trace().course())
-          || before.trace().downloads();
+      courseAgain = configure(() -> Disk.delete(build.resolve("CMakeCache.txt"))).course();
+      return courseAgain.equals(configured.trace().course())
+          || courseAgain.equals(configured.courseAgain());
     } catch (CudaException e) {
       machine.log().debug(e.getMessage());
       return false;
     }
   }
 
-  /** Runs CMake after deleting {@code old}, and once more if the cached checks were not its own. */
-  private ConfigureTrace configure(Path old) {
+  /** Runs CMake after {@code clearing}, and once more if the cached checks were not its own. */
+  private ConfigureTrace configure(Runnable clearing) {
     CompilerChecks checks = new CompilerChecks(machine, target.project(), build, setup);
-    Disk.delete(old);
+    clearing.run();
     List<String> known = checks.restore();
     if (!known.isEmpty()) {
       try {
@@ -167,7 +184,7 @@ final class CmakeConfigure {
       } catch (CudaException e) {
         machine.log().debug(e.getMessage());
       }
-      Disk.delete(old);
+      clearing.run();
     }
     ConfigureTrace trace = trace(List.of());
     checks.store(trace);
@@ -183,16 +200,14 @@ final class CmakeConfigure {
         Stream.concat(api.scripts().stream().map(Path::of), presets().stream())
             .map(Path::normalize)
             .toList();
-    List<Path> own =
-        scripts.stream()
-            .filter(
-                script ->
-                    project.folders().owns(script)
-                        || (script.startsWith(runner.project().sourceFolder())
-                            && !script.startsWith(project.workFolder())))
-            .toList();
+    Predicate<Path> isOwn =
+        script ->
+            project.folders().owns(script)
+                || (script.startsWith(runner.project().sourceFolder())
+                    && !script.startsWith(project.workFolder()));
     ConfigureTrace trace =
-        new TraceReader(project, build, own, runner.settings().projectInclude()).read(file);
+        new TraceReader(project, build, scripts, isOwn, runner.settings().projectInclude())
+            .read(file);
     Disk.delete(file);
     FilesRead read =
         trace
@@ -203,8 +218,7 @@ final class CmakeConfigure {
                         .filter(script -> !script.endsWith("CMakeUserPresets.json"))
                         .map(Path::toString)
                         .toList()));
-    // Whatever the build writes among the sources is no input of either step.
-    trace.commands().values().forEach(commands -> read.written().addAll(commands.written()));
+
     api.targets(CmakeSettings.buildType(target)).stream()
         .map(FileApi.CmakeTarget::artifact)
         .filter(artifact -> artifact != null && !artifact.startsWith(build))
@@ -231,29 +245,6 @@ final class CmakeConfigure {
         trace.downloads(),
         trace.course(),
         hidesSettings ? "" : trace.courseToChecks());
-  }
-
-  /**
-   * The entries of a build folder, not through links, without FetchContent's downloads and the File
-   * API's replies.
-   */
-  static Set<String> entries(Path build) {
-    Set<String> entries = new TreeSet<>();
-    Deque<Path> folders = new ArrayDeque<>(List.of(build));
-    while (!folders.isEmpty()) {
-      for (Path path : Disk.children(folders.pop(), name -> !name.equals(".cmake"))) {
-        if (!isDownloaded(build, path)
-            && entries.add(Disk.portable(build.relativize(path)))
-            && Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
-          folders.push(path);
-        }
-      }
-    }
-    return entries;
-  }
-
-  static boolean isDownloaded(Path build, Path path) {
-    return DOWNLOADED.matcher(Disk.portable(build.relativize(path))).matches();
   }
 
   private List<Path> presets() {

@@ -15,7 +15,6 @@ import java.util.stream.Stream;
  * @param repeatedFor the first command whose answer may change with no known file; else empty
  * @param configuring what the configure step itself read
  * @param commands what custom commands read: under the name of their target, or "" for all
- * @param downloads whether it fetches sources from a server
  * @param course a hash of the project's commands with their arguments
  * @param courseToChecks the same up to the last check of a compiler; empty if it may not tell all
  *     that the checks were given
@@ -24,9 +23,23 @@ record ConfigureTrace(
     String repeatedFor,
     FilesRead configuring,
     Map<String, FilesRead> commands,
-    boolean downloads,
+    Downloads downloads,
     String course,
     String courseToChecks) {
+  /** Whether FetchContent takes sources from a server, and whether a program then changes them. */
+  enum Downloads {
+    NONE,
+    PLAIN,
+    PATCHED
+  }
+
+  /** Whatever the build writes among the sources is no input of the configure step. */
+  FilesRead configuringAlone() {
+    FilesRead read = configuring.plus(FilesRead.NOTHING);
+    commands.values().forEach(each -> read.written().addAll(each.written()));
+    return read;
+  }
+
   static List<String> arguments(Path trace) {
     return List.of("--trace-expand", "--trace-format=json-v1", "--trace-redirect=" + trace);
   }

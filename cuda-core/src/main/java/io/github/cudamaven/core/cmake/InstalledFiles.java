@@ -182,14 +182,16 @@ record InstalledFiles(
     }
     Path build = CmakeRunner.buildFolder(target);
     List<String> lines =
-        CmakeConfigure.entries(build).stream()
-            .filter(entry -> entry.endsWith("cmake_install.cmake"))
-            .flatMap(entry -> Disk.read(build.resolve(entry)).lines())
-            .map(String::strip)
-            .filter(line -> line.startsWith("file(INSTALL ") && line.contains(" TYPE DIRECTORY "))
-            // A folder that only a target which was not built makes is no error.
-            .map(line -> line.replace(" TYPE DIRECTORY ", " TYPE DIRECTORY OPTIONAL "))
-            .toList();
+        new BuildFolder(build)
+            .entries().stream()
+                .filter(entry -> entry.endsWith("cmake_install.cmake"))
+                .flatMap(entry -> Disk.read(build.resolve(entry)).lines())
+                .map(String::strip)
+                .filter(
+                    line -> line.startsWith("file(INSTALL ") && line.contains(" TYPE DIRECTORY "))
+                // A folder that only a target which was not built makes is no error.
+                .map(line -> line.replace(" TYPE DIRECTORY ", " TYPE DIRECTORY OPTIONAL "))
+                .toList();
     if (lines.stream()
         .noneMatch(line -> line.contains(" REGEX ") || line.contains(" FILES_MATCHING"))) {
       return path -> true;

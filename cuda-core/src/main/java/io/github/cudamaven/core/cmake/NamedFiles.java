@@ -63,7 +63,7 @@ final class NamedFiles {
 
   /** For a command that reads the files that it names, or asks whether they are there. */
   FilesRead byQuestion(String command, List<String> words, Path script) {
-    FilesRead read = FilesRead.NOTHING.plus(FilesRead.NOTHING);
+    FilesRead read = FilesRead.empty();
     boolean copies = command.equals("file") && words.get(0).matches("COPY|INSTALL");
     boolean asks = command.matches("(else)?if|while|include");
     String keyword = "";
@@ -86,7 +86,9 @@ final class NamedFiles {
         for (Path path : paths(word.substring(word.indexOf('=') + 1), script)) {
           if (Files.isRegularFile(path)) {
             read.files().add(path.toString());
-          } else if (copies && keyword.equals(words.get(0)) && Files.isDirectory(path)) {
+          } else if (((copies && keyword.equals(words.get(0)))
+                  || (i > 0 && words.get(i - 1).startsWith("copy_directory")))
+              && Files.isDirectory(path)) {
             addFolder(path, read);
           }
         }
@@ -109,7 +111,7 @@ final class NamedFiles {
 
   /** The archive or folder that a sub-build is made from, which may lie outside the checkout. */
   FilesRead byModule(String command, List<String> words, Path script) {
-    FilesRead read = FilesRead.NOTHING.plus(FilesRead.NOTHING);
+    FilesRead read = FilesRead.empty();
     for (int i = 1; i < words.size() && command.matches("(externalproject|fetchcontent)_.*"); i++) {
       for (Path path : paths(words.get(i).replaceFirst("^file://", ""), script)) {
         if (Files.isRegularFile(path)) {
@@ -157,7 +159,7 @@ final class NamedFiles {
   }
 
   FilesRead byListing(String command, List<String> words, Path script) {
-    FilesRead read = FilesRead.NOTHING.plus(FilesRead.NOTHING);
+    FilesRead read = FilesRead.empty();
     List<String> patterns =
         command.equals("file")
             ? words.stream().skip(2).filter(word -> !KEYWORD.matcher(word).matches()).toList()

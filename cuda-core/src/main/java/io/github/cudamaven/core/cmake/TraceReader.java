@@ -25,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -66,10 +67,18 @@ final class TraceReader {
           "cmake_host_system_information",
           "site_name",
           "build_command");
+  private static final Set<String> ENTERING =
+      Set.of("include", "add_subdirectory", "project", "enable_language");
   private static final Pattern SEARCHING =
       Pattern.compile("find_\\w+|try_compile|check_\\w+|pkg_\\w+");
   // The plugin gives the toolkit, the JDK and the compiler that these find.
   private static final Set<String> GIVEN = Set.of("JNI", "CUDAToolkit", "Threads");
+  // With these, a script in the checkout becomes a tool that every compile or link runs.
+  private static final Pattern TOOL =
+      Pattern.compile(
+          "\"(RULE_LAUNCH_\\w+|\\w+_LAUNCHER|CMAKE_(AR|RANLIB|LINKER|\\w+_(COMPILER|COMPILE_OBJECT|(CREATE|ARCHIVE)_\\w+)))\"");
+  private static final Pattern FETCHING =
+      Pattern.compile(".*/(Modules/FetchContent\\.cmake|CMakeFiles/fc-tmp/.*)");
   private static final Pattern REMOTE = Pattern.compile("\\b(https?|ftps?|ssh|git)://|\\bgit@");
   // For this, the compiler checks record the GPUs of the machine.
   private static final Pattern NATIVE = Pattern.compile("ARCHITECTURES?(_NATIVE|.*\"native\")");
@@ -86,6 +95,7 @@ final class TraceReader {
   private final Project project;
 
   private final Set<String> own = new HashSet<>();
+  private final Set<String> foreign = new HashSet<>();
   private final String pluginsOwn;
   private final NamedFiles named;
   private final Set<String> functions = new HashSet<>();
@@ -98,17 +108,23 @@ final class TraceReader {
   private int checked;
   private int firstOpaque = Integer.MAX_VALUE;
   private boolean downloads;
+  private boolean patches;
   private boolean included;
 
   /**
-   * {@code scripts} are the project's own CMake files, and {@code pluginsOwn} the one that it is
-   * given.
+   * Of the {@code scripts} that do not come with CMake, some are the project's, and one is the
+   * plugin's.
    */
-  TraceReader(Project project, Path build, Collection<Path> scripts, Path pluginsOwn) {
+  TraceReader(
+      Project project,
+      Path build,
+      Collection<Path> scripts,
+      Predicate<Path> isOwn,
+      Path pluginsOwn) {
     this.project = project;
 
     this.pluginsOwn = Disk.portable(pluginsOwn);
-    scripts.forEach(script -> own.add(Disk.portable(script.normalize())));
+    scripts.forEach(script -> (isOwn.test(script) ? own : foreign).add(Disk.portable(script)));
     named = new NamedFiles(project, build, scripts);
   }
 
@@ -149,7 +165,9 @@ final class TraceReader {
         repeatedFor,
         configuring,
         commands,
-        downloads,
+        downloads
+            ? (patches ? ConfigureTrace.Downloads.PATCHED : ConfigureTrace.Downloads.PLAIN)
+            : ConfigureTrace.Downloads.NONE,
         Hashes.of(all),
         firstOpaque < checked ? "" : Hashes.of(all.subList(0, checked)));
   }
@@ -177,26 +195,44 @@ final class TraceReader {
     if (isOwn) {
       enter(text, command, harmless);
     }
-    downloads |=
-        (command.startsWith("fetchcontent_") || text.startsWith("{\"args\":[\"DOWNLOAD\""))
-            && REMOTE.matcher(text).find();
-    if (!harmless && caller != Caller.GIVEN_TOOLS && (isOwn || !functions.contains(command))) {
+    if (command.equals("fetchcontent_declare") || command.equals("fetchcontent_populate")) {
+      declare(Json.parse(text, Line.class), command);
+    }
+    boolean given = caller == Caller.GIVEN_TOOLS && !foreign.contains(script);
+    if (!harmless && !given && (isOwn || !functions.contains(command))) {
       classify(Json.parse(text, Line.class), command, isOwn);
+    }
+  }
+
+  /** A plain download from a server reads nothing of the checkout. */
+  private void declare(Line line, String command) {
+    FilesRead local = named.byModule(command, line.args(), Path.of(line.file()));
+    configuring = configuring.plus(local);
+    downloads |= line.args().stream().anyMatch(REMOTE.asPredicate());
+    if (!local.files().isEmpty()
+        || !local.searched().isEmpty()
+        || line.args().stream().anyMatch(word -> word.endsWith("_COMMAND"))) {
+      configuring = configuring.plus(FilesRead.unseen(Reach.FILES, step()));
+      patches |= line.args().contains("PATCH_COMMAND");
     }
   }
 
   /** Notes a command of the project's own. */
   private void enter(String text, String command, boolean harmless) {
+    if (command.startsWith("set") && TOOL.matcher(text).find()) {
+      Line line = Json.parse(text, Line.class);
+      if (line.args().toString().contains(Disk.portable(project.folders().root()))) {
+        lastOwn = text;
+        addCommand(command, line.args(), Path.of(line.file()));
+      }
+    }
     // A search or a program may set a variable of CMake's, and the trace does not show to what.
     if ((!harmless && !MAY_LOOK.contains(command) && text.contains("\"CMAKE_"))
         || (text.contains("ARCHITECTURE") && NATIVE.matcher(text).find())) {
       firstOpaque = text.contains("ARCHITECTURE") ? -1 : Math.min(firstOpaque, course.size());
     }
     // The commands of a toolchain file come between those of project()'s modules.
-    if (harmless
-        && !command.equals("include")
-        && !command.equals("project")
-        && !command.equals("enable_language")) {
+    if (harmless && !ENTERING.contains(command)) {
       return;
     }
     lastOwn = text;
@@ -226,7 +262,7 @@ final class TraceReader {
       addCommand(command, words, script);
     } else if (lists && isOwn) {
       note(named.byListing(command, words, script), !NamedFiles.isPlainListing(words));
-    } else if (asks(command, words)) {
+    } else if (asks(command)) {
       note(
           isOwn || caller == Caller.PROJECT
               ? named.byQuestion(command, words, script)
@@ -241,13 +277,16 @@ final class TraceReader {
           FilesRead.unseen(Reach.NATIVE_FILES, step())
               .plus(isOwn ? named.bySearch(words, script) : FilesRead.NOTHING),
           true);
+    } else if (FETCHING.matcher(line.file()).matches()) {
+      note(FilesRead.NOTHING, true);
     } else {
+      patches |= words.toString().contains("/_deps/");
       note(named.byProgram(words, script, step()), true);
     }
   }
 
-  private static boolean asks(String command, List<String> words) {
-    return MAY_LOOK.contains(command) || (ASKING.contains(command) && !words.contains("DOWNLOAD"));
+  private static boolean asks(String command) {
+    return MAY_LOOK.contains(command) || ASKING.contains(command);
   }
 
   /** A target with a name runs only in a build that needs it. */

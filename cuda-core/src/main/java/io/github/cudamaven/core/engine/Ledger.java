@@ -111,6 +111,14 @@ public final class Ledger implements AutoCloseable {
     return fingerprints.hashes().of(name(file));
   }
 
+  /** Whether a file has been written since the ledger was saved, with the content that it had. */
+  public boolean isRewrittenAlike(Path file) {
+    FileHashes.Known known = earlier.files().get(name(file));
+    return known != null
+        && !known.stamp().equals(Stamp.of(file).text())
+        && known.hash().equals(fingerprints.hashes().again().of(name(file)));
+  }
+
   private String name(Path file) {
     return Disk.portable(file.startsWith(folder) ? folder.relativize(file) : file);
   }

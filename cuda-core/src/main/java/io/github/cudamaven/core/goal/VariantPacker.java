@@ -36,6 +36,7 @@ import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.library.LibraryFile;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,6 +45,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
@@ -60,32 +62,43 @@ record VariantPacker(
     Path jar = new VariantJar(audit.target()).path();
 
     Map<String, String> steps = CheckoutRecord.steps(code.inputs(), output.read());
-    List<Path> tracked = CheckoutRecord.list(code, steps, output.read().written());
+    Set<Path> tracked = new TreeSet<>(CheckoutRecord.list(code, steps, output.read().written()));
     List<Path> sources =
         Stream.concat(
                 output.read().inputs(code.project().basedir()).filter(owned()), tracked.stream())
             .distinct()
             .sorted()
             .toList();
-    String checkout =
-        steps.isEmpty()
-            ? ""
-            : Hashes.of(
-                List.of(
-                    steps + " " + tracked,
-                    CheckoutRecord.commit(code, steps),
-                    CheckoutRecord.version(code)));
+    InputRecord.Searches searches = InputRecord.searches(code, output.read(), owned());
+    List<String> checkout = new ArrayList<>(searches.listed());
+    checkout.addAll(searches.folders());
+    searches.askedFiles(code.inputs()).forEach(file -> checkout.add(file.toString()));
+    if (!steps.isEmpty()) {
+      tracked.forEach(
+          file ->
+              checkout.add(file + (Files.isSymbolicLink(file) ? CheckoutRecord.hash(file) : "")));
+      checkout.addAll(
+          List.of(
+              steps.toString(), CheckoutRecord.commit(code, steps), CheckoutRecord.version(code)));
+    }
     Packed packed =
         ledger.reuse(
             "jar",
             Packed.class,
-            Map.of("its contents", key(output, sources), "the checkout", checkout),
-            (cause, still) -> write(output));
+            Map.of("its contents", key(output, sources), "the checkout", Hashes.of(checkout)),
+            (cause, still) -> write(output, searches));
     if (!ledger.ran("jar")) {
       packed.warnings().forEach(audit.machine().log()::warn);
     }
     return new PackedJar(
-        jar, NativesJar.parse(packed.manifest().getBytes(UTF_8)), packed.summary(), sources);
+        jar,
+        NativesJar.parse(packed.manifest().getBytes(UTF_8)),
+        packed.summary(),
+        // A generator that runs in every build makes no edit.
+        sources.stream()
+            .filter(
+                file -> steps.isEmpty() || tracked.contains(file) || !ledger.isRewrittenAlike(file))
+            .toList());
   }
 
   /** Tools may be installed inside a checkout, and are no part of it. */
@@ -108,11 +121,11 @@ record VariantPacker(
       String manifest, Map<String, byte[]> descriptions, String summary, List<String> warnings) {}
 
   /** The files are compressed during the audit, and the jar appears only if they pass. */
-  private Ledger.Made<Packed> write(BuildOutput output) {
+  private Ledger.Made<Packed> write(BuildOutput output, InputRecord.Searches searches) {
     Target target = audit.target();
     Audited audited =
         Parallel.alongside(
-            () -> describe(output),
+            () -> describe(output, searches),
             result ->
                 new VariantJar(target).write(output.files(), () -> result.get().descriptions()));
     if (target.shipsSymbols()) {
@@ -129,7 +142,7 @@ record VariantPacker(
             target.workFolder().resolve(Layout.BUILD_FOLDERS)));
   }
 
-  private Audited describe(BuildOutput output) {
+  private Audited describe(BuildOutput output, InputRecord.Searches searches) {
     Target target = audit.target();
     Log log = audit.machine().log();
     VariantJar jar = new VariantJar(target);
@@ -154,7 +167,8 @@ record VariantPacker(
                         || !LibraryFile.reads(target.platform())
                     ? List.of()
                     : libraries.linkedBy(file.path())));
-    InputRecord inputs = InputRecord.of(code, output.read(), !target.variant().isCpu(), owned());
+    InputRecord inputs =
+        InputRecord.of(code, output.read(), searches, !target.variant().isCpu(), owned());
     byte[] manifest =
         new ManifestWriter(target, findings.policy(), binaries, linked)
             .write(code, inputs, output.cpuOption());
@@ -217,10 +231,7 @@ record VariantPacker(
         .filter(file -> !code.hashes().containsKey(code.inputs().name(file)))
         .map(ledger::hash)
         .forEach(parts::add);
-    output.read().globs().stream()
-        .flatMap(glob -> glob.matches(project.folders().build()).stream())
-        .sorted()
-        .forEach(parts::add);
+
     parts.addAll(List.of(policy.allowed(), policy.provided(), String.valueOf(policy.maxGlibc())));
     parts.addAll(List.of(project.jarFolder(), project.timestamp().getEpochSecond()));
     parts.addAll(

@@ -46,7 +46,7 @@ public record Checkout(Machine machine, Path root) {
         files.add(path);
       } else if (Files.isDirectory(path)
           && !skipped.test(path)
-          && !SourceTree.isBuildFolder(path)) {
+          && (!SourceTree.isBuildFolder(path) || Files.exists(path.resolve("CMakeLists.txt")))) {
         add(path, skipped, entered, files);
       }
     }

@@ -32,6 +32,11 @@ public record FilesRead(
     return new FilesRead(Set.copyOf(files), Set.of(), Set.of(), Set.of(), Set.of(), Map.of());
   }
 
+  /** One whose sets can be added to. */
+  public static FilesRead empty() {
+    return NOTHING.plus(NOTHING);
+  }
+
   public static FilesRead unseen(Reach reach, String step) {
     return new FilesRead(Set.of(), Set.of(), Set.of(), Set.of(), Set.of(), Map.of(reach, step));
   }
@@ -39,7 +44,7 @@ public record FilesRead(
   public static final FilesRead NOTHING = only(Set.of());
 
   public static FilesRead of(Collection<Dependencies> calls, Fingerprints fingerprints) {
-    FilesRead read = NOTHING.plus(NOTHING);
+    FilesRead read = empty();
     for (Dependencies call : calls) {
       read.files.addAll(call.system());
       read.files.addAll(call.project());

@@ -123,8 +123,7 @@ public record InputRecord(
   }
 
   /** {@code owned} tells the project's files from those of the tools. */
-  public static InputRecord of(
-      NativeSources code, FilesRead read, boolean cuda, Predicate<Path> owned) {
+  public static Searches searches(NativeSources code, FilesRead read, Predicate<Path> owned) {
     NativeInputs inputs = code.inputs();
     Path basedir = code.project().basedir();
     List<Glob> globs =
@@ -133,7 +132,10 @@ public record InputRecord(
             .map(
                 glob ->
                     new Glob(inputs.name(Path.of(glob.folder())), glob.name(), glob.recursive()))
-            .sorted(Comparator.comparing(Glob::toString))
+            .sorted(
+                Comparator.comparing(Glob::folder)
+                    .thenComparing(Glob::name)
+                    .thenComparing(Glob::recursive))
             .toList();
     Searches searches =
         new Searches(
@@ -145,6 +147,13 @@ public record InputRecord(
     Stream.concat(searches.listNow(inputs), read.written().stream().map(Path::of).filter(owned))
         .map(inputs::name)
         .forEach(searches.listed()::add);
+    return searches;
+  }
+
+  public static InputRecord of(
+      NativeSources code, FilesRead read, Searches searches, boolean cuda, Predicate<Path> owned) {
+    NativeInputs inputs = code.inputs();
+    Path basedir = code.project().basedir();
     Set<String> names =
         sorted(
             Stream.concat(read.inputs(basedir), searches.askedFiles(inputs))

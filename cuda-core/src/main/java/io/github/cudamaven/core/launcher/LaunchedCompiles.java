@@ -46,7 +46,12 @@ import org.jspecify.annotations.Nullable;
  * up to date.
  */
 public final class LaunchedCompiles {
-  private static final Pattern SOURCE = Pattern.compile("(?i).*\\.(c|cc|cpp|cxx|c\\+\\+|cu)");
+  private static final Pattern SOURCE = Pattern.compile(".*\\.(S|(?i:c|cc|cpp|cxx|c\\+\\+|cu))");
+  // A compiler cache or a linter leaves the object as it is. Any other launcher is a program.
+  private static final Pattern HARMLESS_LAUNCHER =
+      Pattern.compile(
+          "(env (\\w+=\\S* )*)?((\\S*/)?s?ccache)?|.*/cmake -E __run_co_compile"
+              + " (?!.*--launcher=(?!\\S*ccache )).*");
   private static final Pattern SET_BY_MAKE =
       Pattern.compile(
           "MAKE.*|MFLAGS|(OLD)?PWD|SHLVL|_|CLICOLOR.*|CMAKE_.*|CUDA_MAVEN_.*|GIT_TRACE2");
@@ -154,6 +159,7 @@ public final class LaunchedCompiles {
     OptionWords options = new OptionWords(arguments.subList(2, arguments.size()), directory);
     HostToolchain host = toolchains.computeIfAbsent(program, this::toolchainOf).orElse(null);
     if (host == null
+        || !HARMLESS_LAUNCHER.matcher(String.join(" ", words.subList(0, start))).matches()
         || options.files().stream().noneMatch(SOURCE.asMatchPredicate())
         || options.writeMoreFiles()
         || options.anyMatches("--?(arch|gpu-architecture)=native")) {

@@ -25,6 +25,12 @@ import java.util.stream.Stream;
  */
 public record UnseenInputs(Machine machine, Project project, Path sourceFolder, Ledger ledger) {
   private static final long MAX_HASHED = 4 << 20;
+  // What editors and shells write while a build runs, and what later steps write in the build
+  // folder.
+  private static final Pattern NOTES =
+      Pattern.compile(".*(\\.log|\\.sw[op]|~)|nohup\\.out|\\.idea");
+  private static final Pattern LATER =
+      Pattern.compile("cuda|classes|.*test.*|.*reports|maven-.*|site|apidocs");
   private static final Pattern COMPILED =
       Pattern.compile("(?i).*\\.(c|cc|cpp|cxx|cu|cuh|h|hh|hpp|hxx)");
 
@@ -53,18 +59,29 @@ public record UnseenInputs(Machine machine, Project project, Path sourceFolder, 
   /**
    * The settings are taken after the task, so they describe it only if nothing changed meanwhile.
    */
-  public boolean heldStill(FilesRead read, boolean exceptSources, Stillness still) {
-    still.besides(read.written().stream().map(Path::of).toList());
-    Stream<Path> files =
+  public boolean heldStill(FilesRead read, Stillness still) {
+    List<Path> files =
         Stream.of(
                 read.inputs(project.basedir()),
                 listed(read),
                 read.unseen().containsKey(Reach.FILES)
-                    ? checkout(read, exceptSources)
+                    ? checkout(read, false)
                     : Stream.<Path>empty())
-            .flatMap(each -> each);
+            .flatMap(each -> each)
+            .toList();
+    Checkout checkout = new Checkout(machine, project.folders().root());
+    still.besides(read.written().stream().map(Path::of).toList());
+    // A generator may write the same bytes again.
+    still.besides(
+        files.stream()
+            .filter(
+                file ->
+                    !still.heldStill(file)
+                        && ledger.isRewrittenAlike(file)
+                        && checkout.ignores(file))
+            .toList());
     return Stream.concat(
-            files.flatMap(file -> Stream.of(file, Disk.parent(file))),
+            files.stream().flatMap(file -> Stream.of(file, Disk.parent(file))),
             read.globs().stream().map(glob -> Path.of(glob.folder())))
         .distinct()
         .filter(path -> project.folders().owns(path) || !Files.isDirectory(path))
@@ -77,15 +94,17 @@ public record UnseenInputs(Machine machine, Project project, Path sourceFolder, 
         .filter(file -> !read.written().contains(file.toString()));
   }
 
-  /** Of the module's build folder, what a generator may start from: generated files and classes. */
+  /** It has what earlier steps have left in the module's build folder too. */
   private Stream<Path> checkout(FilesRead read, boolean exceptSources) {
     Path build = project.folders().build();
-    Predicate<Path> skipped = folder -> folder.equals(build) || folder.equals(machine.cache());
+    Predicate<Path> skipped =
+        folder ->
+            folder.equals(build)
+                || folder.equals(machine.cache())
+                || NOTES.matcher(Disk.name(folder)).matches();
     List<Path> roots =
         new ArrayList<>(List.of(project.folders().root(), sourceFolder, project.jniHeaders()));
-    roots.addAll(
-        Disk.children(
-            build, name -> name.startsWith("generated") && !name.startsWith("generated-test")));
+    roots.addAll(Disk.children(build, name -> !LATER.matcher(name).matches()));
     Stream<Path> all =
         Stream.concat(
             roots.stream()
@@ -106,6 +125,7 @@ public record UnseenInputs(Machine machine, Project project, Path sourceFolder, 
             read.searched().stream()
                 .sorted()
                 .flatMap(folder -> Checkout.files(Path.of(folder), skipped).stream()))
+        .filter(file -> !NOTES.matcher(Disk.name(file)).matches())
         // A library with a version has further names.
         .filter(
             file ->

@@ -8,6 +8,7 @@ import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.StaticArchives;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -138,6 +139,59 @@ class UnseenInputsTest {
     assertSeen(value -> space.write(".data/module", VALUE.formatted(value)));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"CXX_COMPILER_LAUNCHER \"", "RULE_LAUNCH_COMPILE \"A=1 "})
+  void aLauncherScriptChanges(String property) {
+    space.returning("", "GIVEN");
+    project("set_property(TARGET x PROPERTY " + property + "${top}/wrap.sh\")");
+    assertSeen(
+        value -> Workspace.script(space.root.resolve("wrap.sh"), "exec \"$@\" -DGIVEN=" + value));
+  }
+
+  @Test
+  void aFileThatASubdirectoryOutsideTheCheckoutReadsChanges() {
+    Disk.write(
+        folder.resolve("common/CMakeLists.txt"),
+        "file(READ text text)\nfile(WRITE ${CMAKE_BINARY_DIR}/v.c \"${text}\")");
+    project("add_subdirectory(${top}/../common common)\ntarget_sources(x PRIVATE v.c)");
+    assertSeen(value -> Disk.write(folder.resolve("common/text"), VALUE.formatted(value)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"../outside/value", "target/dependency/value", "src/main/cuda/value"})
+  void aFileOutsideThePlainCheckoutThatAGeneratorReadsChanges(String name) {
+    Path file = space.root.resolve(name).normalize();
+    // As after cmake has been run there by hand.
+    space.source("CMakeCache.txt", "");
+    space.write(
+        "gen.sh",
+        "cp %s v.c; echo 'v.c: %s' > v.d".formatted(file, name.startsWith("..") ? file : ""));
+    project(
+        "add_custom_command(OUTPUT v.c COMMAND sh ${top}/gen.sh DEPFILE v.d)\n"
+            + "target_sources(x PRIVATE v.c)");
+    assertSeen(value -> Disk.write(file, VALUE.formatted(value)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "include(CheckIPOSupported)\ncheck_ipo_supported(RESULT works)",
+        "if(NOT EXISTS ${CMAKE_BINARY_DIR}/gen)\n"
+            + "file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/gen)\n"
+            + "endif()",
+        "execute_process(COMMAND sh -c \"echo > made.h; echo more >> build.log\" WORKING_DIRECTORY"
+            + " ${top})"
+      })
+  void commonCodeDoesNotHaveAnUnchangedProjectBuiltAgain(String code) {
+    space.returning("", "1").write(".gitignore", "made.h");
+    new Git(space).run("init", "--quiet");
+    project(code);
+    for (int i = 0; i < 3; i++) {
+      space.build();
+    }
+    assertThat(space.logText()).doesNotContain("Configuring", "Building with");
+  }
+
   @Test
   void aVariableThatAGeneratorReadsChanges() {
     space.write("gen.sh", "echo \"int value(void) { return $WANTED; }\" > v.c");
@@ -235,8 +289,21 @@ class UnseenInputsTest {
     assertThat(space.commands).isEmpty();
   }
 
-  @Test
-  void aDownloadIsKeptWhileSourcesAreEdited() throws IOException {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "include(FetchContent)\nFetchContent_Declare(dep URL %s)\nFetchContent_MakeAvailable(dep)",
+        "include(FetchContent)\n"
+            + "FetchContent_Declare(dep URL %s)\n"
+            + "FetchContent_MakeAvailable(dep)\n"
+            + "execute_process(COMMAND true)",
+        "include(ExternalProject)\n"
+            + "set(dep_SOURCE_DIR ${CMAKE_BINARY_DIR}/dep)\n"
+            + "ExternalProject_Add(dep URL %s SOURCE_DIR ${dep_SOURCE_DIR} CONFIGURE_COMMAND \"\""
+            + " BUILD_COMMAND \"\" INSTALL_COMMAND \"\" BUILD_BYPRODUCTS dep/libdep.a)\n"
+            + "add_dependencies(x dep)"
+      })
+  void aDownloadIsKeptWhileSourcesAreEdited(String fetching) throws IOException {
     archive(1);
     AtomicInteger requests = new AtomicInteger();
     HttpServer server =
@@ -252,15 +319,15 @@ class UnseenInputsTest {
         });
     server.start();
     try {
-      project(
-          """
-          include(FetchContent)
-          FetchContent_Declare(dep URL http://127.0.0.1:%d/dep.tar)
-          FetchContent_MakeAvailable(dep)
-          target_link_libraries(x ${dep_SOURCE_DIR}/libdep.a)
-          """
-              .formatted(server.getAddress().getPort()));
-      assertSeen(value -> space.returning("extern \"C\" int value();", "value() * " + value));
+      String source =
+          "http://127.0.0.1:%d/dep.tar URL_HASH SHA256=%s"
+              .formatted(server.getAddress().getPort(), Hashes.of(space.root.resolve("dep.tar")));
+      project(fetching.formatted(source) + "\ntarget_link_libraries(x ${dep_SOURCE_DIR}/libdep.a)");
+      assertSeen(
+          value ->
+              space
+                  .returning("extern \"C\" int value();", "value() * " + value)
+                  .write("README", "" + value));
       assertThat(requests).hasValue(1);
     } finally {
       server.stop(0);

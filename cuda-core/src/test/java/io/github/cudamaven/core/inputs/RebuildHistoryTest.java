@@ -354,10 +354,15 @@ class RebuildHistoryTest {
               Hashes.of(space.library()),
               Disk.read(folder.resolve("system/installed.h")));
       byte[] clean = cleanJar();
-      assertThat(texts(now.jar()))
-          .as(history.toString())
-          .containsExactlyInAnyOrderElementsOf(texts(clean));
-      assertThat(now.jar()).as(history.toString()).isEqualTo(clean);
+      Set<String> differing = new TreeSet<>(texts(now.jar()));
+      texts(clean).stream()
+          .distinct()
+          .filter(line -> !differing.remove(line))
+          .toList()
+          .forEach(differing::add);
+      assertThat(Hashes.of(now.jar()))
+          .as("%s differ after %s", differing, history)
+          .isEqualTo(Hashes.of(clean));
       for (Earlier old : earlier.subList(Math.max(0, round - 3), round)) {
         boolean other = !old.library().equals(now.library()) && old.outside().equals(now.outside());
         assertThat(other && isAccepted(old))

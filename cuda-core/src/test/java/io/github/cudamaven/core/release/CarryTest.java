@@ -218,6 +218,13 @@ class CarryTest {
   }
 
   @Test
+  void aJarThatIsUpToDateIsAcceptedThoughAFileWithAHeadersNameHasAppeared() {
+    build();
+    space.source("other/libm.so", "");
+    assertThat(assemble(build(), null).jars()).containsKey("linux-x86_64-cpu");
+  }
+
+  @Test
   void aWaiverForOneFileLeavesTheRuleOnForTheRest() {
     space.source("a.cpp", "").source("b.cpp", "");
     publish();

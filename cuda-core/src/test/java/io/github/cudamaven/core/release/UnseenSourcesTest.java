@@ -118,6 +118,32 @@ class UnseenSourcesTest {
   }
 
   @Test
+  void aTrackedFileCountsThoughACommandThatDoesNotRunWouldWriteIt() {
+    space.withCmake(
+        PROGRAM + "\nadd_custom_command(OUTPUT " + space.root + "/tools/module.py COMMAND false)");
+    buildAndKeep();
+    space.write("tools/module.py", "edited");
+    assertThat(refusal()).contains("tools/module.py changed");
+  }
+
+  @Test
+  void anAssemblySourceAndACompilerCacheAreNoPrograms() {
+    space
+        .source("a.S", ".section .note.GNU-stack,\"\",@progbits\n")
+        .environment
+        .put("CCACHE_DIR", folder + "/ccache");
+    space.withCmake(
+        "enable_language(ASM)\n"
+            + "target_sources(x PRIVATE a.S)\n"
+            + "set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE \"CCACHE_CPP2=yes "
+            + Installed.tool("tools/bin/ccache")
+            + "\")");
+    buildAndKeep();
+    space.write("README.md", "edited");
+    assertThat(refusal()).isEmpty();
+  }
+
+  @Test
   void javaSourcesCountIfAScriptNamesThem() {
     space.source("tool.sh", "cat src/main/java/*.java; true").withCmake(PROGRAM);
     buildAndKeep();
