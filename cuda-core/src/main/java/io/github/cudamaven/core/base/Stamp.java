@@ -9,6 +9,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -18,13 +19,17 @@ import java.util.concurrent.TimeUnit;
 public record Stamp(String text, long changedMillis, boolean trusted) {
   public static final Stamp ABSENT = new Stamp("absent", 0, false);
 
+  private static final Map<Object, Boolean> FAT_BY_DEVICE = new ConcurrentHashMap<>();
+
   public static Stamp of(Path file, LinkOption... options) {
     boolean unix = file.getFileSystem().supportedFileAttributeViews().contains("unix");
     try {
       Map<String, Object> attributes =
           Files.readAttributes(
               file,
-              unix ? "unix:size,lastModifiedTime,ctime,ino" : "size,lastModifiedTime,creationTime",
+              unix
+                  ? "unix:size,lastModifiedTime,ctime,ino,dev"
+                  : "size,lastModifiedTime,creationTime",
               options);
       FileTime modified = (FileTime) requireNonNull(attributes.get("lastModifiedTime"));
       FileTime changed = (FileTime) attributes.getOrDefault("ctime", modified);
@@ -37,12 +42,27 @@ public record Stamp(String text, long changedMillis, boolean trusted) {
               + " "
               + attributes.get(unix ? "ino" : "creationTime");
       // FAT has no change time, and Linux gives its coarse time stamp for one.
-      boolean copied =
+      boolean coarse =
           changed.equals(modified) && changed.to(TimeUnit.NANOSECONDS) % 10_000_000 == 0;
-      return new Stamp(text, changed.toMillis(), unix && !copied);
+      return new Stamp(
+          text,
+          changed.toMillis(),
+          unix && !(coarse && isOnFat(file, requireNonNull(attributes.get("dev")))));
     } catch (IOException e) {
       return ABSENT;
     }
+  }
+
+  private static boolean isOnFat(Path file, Object device) {
+    return FAT_BY_DEVICE.computeIfAbsent(
+        device,
+        key -> {
+          try {
+            return Files.getFileStore(file).type().matches("v?fat|exfat|msdos|fuseblk");
+          } catch (IOException noMountTable) {
+            return false;
+          }
+        });
   }
 
   /**

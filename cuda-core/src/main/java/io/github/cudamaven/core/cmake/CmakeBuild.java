@@ -3,6 +3,7 @@ package io.github.cudamaven.core.cmake;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Preloading;
 import io.github.cudamaven.core.compiler.HostToolchain;
 import io.github.cudamaven.core.compiler.ShellGuard;
 import io.github.cudamaven.core.engine.Engine;
@@ -81,11 +82,13 @@ public final class CmakeBuild {
   }
 
   public BuildOutput build(NativeInputs inputs, Jobs jobs) {
+    Preloading.start("cmake", "launcher");
     CmakeRunner runner = runner(inputs);
     List<String> sources = inputs.files().values().stream().map(Path::toString).toList();
     // Variants may write the same files among the sources, so each takes its libraries in its turn.
     return jobs.withAll(
         () -> {
+          ledger.lookAgain();
           CmakeConfigure.Configured configured =
               new CmakeConfigure(runner, api, unseen, toolchain.identity(false)).run(sources);
           List<String> named = libraries.namedTargets();
@@ -184,7 +187,6 @@ public final class CmakeBuild {
                 Map.of()));
     reset(kept, tests ? List.of() : targets);
 
-    ledger.lookAgain();
     boolean programs = read.unseen().containsKey(Reach.FILES);
     LaunchedCompiles compiles =
         new LaunchedCompiles(toolchain, plan(runner, programs), engine, jobs);
@@ -236,6 +238,7 @@ public final class CmakeBuild {
                         file.toString().matches(".*\\.dir[/\\\\].*(?<!cmake_device_link)\\.(o|obj)")
                             && !derived.contains(file));
     if (unasked || programs) {
+      ledger.lookAgain();
       List<String> searched = new ArrayList<>(api.implicitIncludeFolders());
       targets.forEach(
           each -> searched.addAll(new OptionWords(each.compileOptions(), build).includeFolders()));

@@ -124,6 +124,7 @@ final class CmakeConfigure {
       folder.deleteFetched();
     }
     ConfigureTrace trace = configure(() -> folder.keepOnly(Set.of()));
+    ledger.lookAgain();
     checkToolkit();
     Set<String> entries = folder.entries();
     // If it finds from nothing what it found before, then so did the run that took another course.
@@ -279,7 +280,10 @@ final class CmakeConfigure {
     given.environment.forEach(
         (name, value) -> {
           if (VARIABLE.matcher(name).matches()) {
-            settings.put("the environment's " + name, Hashes.of(List.of(value)));
+            settings.put(
+                "the environment's " + name,
+                Hashes.of(
+                    List.of(value.replace(target.project().folders().root().toString(), ""))));
           }
         });
     return settings;

@@ -51,7 +51,10 @@ public final class Ledger implements AutoCloseable {
   /** Work that is done in this JVM, or by several programs. */
   @FunctionalInterface
   public interface Task<T> {
-    /** {@code cause} is empty the first time. {@code still} has watched since just before. */
+    /**
+     * {@code cause} is empty the first time. {@code still} has watched since before any file was
+     * hashed.
+     */
     Made<T> run(String cause, Stillness still);
   }
 
@@ -65,6 +68,7 @@ public final class Ledger implements AutoCloseable {
   private final Set<String> dropped = ConcurrentHashMap.newKeySet();
   private final String plugin = Stamp.ofPlugin();
   private volatile Fingerprints fingerprints;
+  private volatile long lookedMillis = System.currentTimeMillis();
   private volatile boolean changed;
 
   /**
@@ -104,6 +108,7 @@ public final class Ledger implements AutoCloseable {
 
   /** Call this after a program that may have written anywhere. */
   public void lookAgain() {
+    lookedMillis = System.currentTimeMillis();
     fingerprints = fingerprints.again();
   }
 
@@ -139,9 +144,9 @@ public final class Ledger implements AutoCloseable {
     }
     forget(id);
     Disk.write(unfinished().resolve(Hashes.of(List.of(id))), id);
-    Stillness still = new Stillness(folder, generated);
+    Stillness still = new Stillness(folder, generated, lookedMillis);
     Made<T> made = task.run(cause, still);
-    lookAgain();
+    made.outputs().forEach(file -> fingerprints.hashes().forget(name(file)));
     Map<String, String> outputs = new TreeMap<>();
     made.outputs().forEach(file -> outputs.put(name(file), hash(file)));
     Map<String, String> given = settings.apply(made.value());

@@ -166,7 +166,8 @@ public final class BuildGoal {
       NativeSources code, List<PackedJar> jars, Shortfall shortfall, boolean edited) {}
 
   private Attempt attempt() {
-    Stillness still = new Stillness(project.basedir(), project.workFolder());
+    Stillness still =
+        new Stillness(project.basedir(), project.workFolder(), System.currentTimeMillis());
     JavaClasses classes = context.scanClasses(request);
     // This reads every source, and is not needed until a jar is packed.
     Supplier<NativeSources> code = Parallel.start(() -> context.readSources(request, classes));

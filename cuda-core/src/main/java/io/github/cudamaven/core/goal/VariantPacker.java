@@ -85,7 +85,13 @@ record VariantPacker(
         ledger.reuse(
             "jar",
             Packed.class,
-            Map.of("its contents", key(output, sources), "the checkout", Hashes.of(checkout)),
+            Map.of(
+                "its name",
+                jar.toString(),
+                "its contents",
+                key(output, sources),
+                "the checkout",
+                Hashes.of(checkout)),
             (cause, still) -> write(output, searches));
     if (!ledger.ran("jar")) {
       packed.warnings().forEach(audit.machine().log()::warn);

@@ -6,8 +6,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -26,6 +28,9 @@ public final class OptionWords {
   private static final Pattern BEFORE_A_FILE = Pattern.compile("[,=@]|^-T|(?i)/DEF:");
   private static final Set<String> READ_NEXT = Set.of("-optf", "--options-file");
   private static final Set<String> PASS_ON = Set.of("-Xlinker", "-Xcompiler", "-Xpreprocessor");
+
+  // Each compile of a build is asked the same questions.
+  private static final Map<String, Pattern> PATTERNS = new ConcurrentHashMap<>();
 
   private final Path folder;
   private final List<String> words = new ArrayList<>();
@@ -78,7 +83,9 @@ public final class OptionWords {
   }
 
   public Optional<String> find(String regex) {
-    return words.stream().filter(Pattern.compile(regex).asMatchPredicate()).findFirst();
+    return words.stream()
+        .filter(PATTERNS.computeIfAbsent(regex, Pattern::compile).asMatchPredicate())
+        .findFirst();
   }
 
   public List<String> includeFolders() {
@@ -91,7 +98,7 @@ public final class OptionWords {
 
   /** The values of the flags that a pattern matches, written as -Ix, -I=x or -I x. */
   public List<String> valuesOf(String flags) {
-    Pattern form = Pattern.compile("(?:" + flags + ")=?(.*)");
+    Pattern form = PATTERNS.computeIfAbsent("(?:" + flags + ")=?(.*)", Pattern::compile);
     List<String> values = new ArrayList<>();
     List<String> plain = words.stream().filter(word -> !PASS_ON.contains(word)).toList();
     for (int i = 0; i < plain.size(); i++) {

@@ -26,12 +26,9 @@ public final class Stillness {
   private final Map<Path, Boolean> stillPaths = new HashMap<>();
   private final Map<String, String> stillFiles = new HashMap<>();
 
-  /**
-   * For work that starts now, and writes under {@code generated}. Relative paths start at {@code
-   * folder}.
-   */
-  public Stillness(Path folder, Path generated) {
-    this(folder, generated, System.currentTimeMillis(), true);
+  /** For work that writes under {@code generated}. Relative paths start at {@code folder}. */
+  public Stillness(Path folder, Path generated, long startMillis) {
+    this(folder, generated, startMillis, true);
   }
 
   /**
@@ -74,7 +71,10 @@ public final class Stillness {
     // reads.
     boolean exempt =
         path.normalize().startsWith(generated) && (writesGenerated || !Files.isRegularFile(path));
-    boolean still = exempt || (now.text().equals(stamp) && heldStill(path, now));
+    boolean still =
+        exempt
+            || written.contains(path.normalize())
+            || (now.text().equals(stamp) && heldStill(path, now));
     if (still) {
       stillFiles.put(name, stamp);
     }

@@ -223,7 +223,7 @@ public final class LaunchedCompiles {
     for (int i = 0; i < words.size(); i++) {
       if (List.of("-o", "-MF", "-MT").contains(words.get(i))) {
         i++;
-      } else if (!words.get(i).matches("-MM?D")) {
+      } else if (!List.of("-MD", "-MMD").contains(words.get(i))) {
         arguments.add(words.get(i));
       }
     }

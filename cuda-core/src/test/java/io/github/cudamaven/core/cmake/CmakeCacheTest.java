@@ -130,6 +130,22 @@ class CmakeCacheTest {
   }
 
   @Test
+  void cudasCompilerChecksServeAnotherCheckout() {
+    for (String name : List.of("a", "b")) {
+      Workspace space =
+          checkout(name, "0", "enable_language(CUDA)\ntarget_sources(x PRIVATE k.cu)")
+              .cuda("13.0")
+              .source("k.cu", Workspace.KERNEL);
+      space.hostCompiler = null;
+      space.build();
+      assertThat(
+              Disk.read(space.library().resolveSibling("../cmake-configure.log"))
+                  .contains("identification"))
+          .isEqualTo(name.equals("a"));
+    }
+  }
+
+  @Test
   void whatAFailedBuildCompiledIsCached() {
     // jni.cpp is compiled only once the library that it waits for is there.
     Workspace space =
