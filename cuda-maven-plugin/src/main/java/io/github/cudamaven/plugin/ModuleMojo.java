@@ -33,7 +33,7 @@ abstract class ModuleMojo extends CudaMojo {
   /**
    * Globs, from the source folder, of files and folders that are not native sources, such as tests
    * or *_old.cu. They are not compiled, and changing them does not stop carryFrom from reusing
-   * jars.
+   * jars. For that, a glob may also start at the top of the checkout, as README.md does.
    */
   @Parameter @Nullable List<String> sourceExcludes;
 
