@@ -64,7 +64,7 @@ final class NamedFiles {
   /** For a command that reads the files that it names, or asks whether they are there. */
   FilesRead byQuestion(String command, List<String> words, Path script) {
     FilesRead read = FilesRead.empty();
-    boolean copies = command.equals("file") && words.get(0).matches("COPY|INSTALL");
+
     boolean asks = command.matches("(else)?if|while|include");
     String keyword = "";
     for (int i = 0; i < words.size(); i++) {
@@ -86,15 +86,18 @@ final class NamedFiles {
         for (Path path : paths(word.substring(word.indexOf('=') + 1), script)) {
           if (Files.isRegularFile(path)) {
             read.files().add(path.toString());
-          } else if (((copies && keyword.equals(words.get(0)))
-                  || (i > 0 && words.get(i - 1).startsWith("copy_directory")))
-              && Files.isDirectory(path)) {
+          } else if (isCopied(words, i, keyword) && Files.isDirectory(path)) {
             addFolder(path, read);
           }
         }
       }
     }
     return read;
+  }
+
+  private static boolean isCopied(List<String> words, int i, String keyword) {
+    return (keyword.equals(words.get(0)) && keyword.matches("COPY|INSTALL"))
+        || (i > 0 && words.get(i - 1).startsWith("copy_directory"));
   }
 
   /** The second word of some commands, and the end of each cmake -E copy. */
