@@ -1,5 +1,7 @@
 package io.github.cudamaven.core.cmake;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.compiler.HostToolchain;
 import io.github.cudamaven.core.inputs.Dependencies;
@@ -12,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -22,25 +25,53 @@ final class BuildReads {
   /** How the depfile of a target's link ends. */
   static final String LINK_DEPFILE = ".link.d";
 
+  private static final Pattern OBJECT =
+      Pattern.compile(".*\\.dir/.*(?<!cmake_device_link)\\.(o|obj)");
+
   private final HostToolchain toolchain;
   private final Path build;
+  private final List<Path> made;
+  private final List<FileApi.CmakeTarget> targets;
+  private final Set<Path> derived;
   private final Set<String> files = new HashSet<>();
   private final Set<String> searched = new HashSet<>();
   private Dependencies.Coverage coverage = Dependencies.Coverage.COMPLETE;
 
-  BuildReads(HostToolchain toolchain, Path build) {
+  /** The build has left {@code entries} in its folder, and the engine has {@code compiled} some. */
+  BuildReads(
+      HostToolchain toolchain,
+      Path build,
+      Set<String> entries,
+      List<FileApi.CmakeTarget> targets,
+      Map<Path, Dependencies> compiled) {
     this.toolchain = toolchain;
     this.build = build;
+    this.targets = targets;
+    made = entries.stream().map(build::resolve).toList();
+    derived = new HashSet<>(compiled.keySet());
+    targets.forEach(each -> derived.add(each.artifact()));
+    compiled.values().forEach(this::add);
+    targets.stream()
+        .filter(
+            each ->
+                each.type().matches("(SHARED|MODULE)_LIBRARY|EXECUTABLE")
+                    && Files.exists(requireNonNull(each.artifact())))
+        .forEach(this::addLink);
   }
 
-  void add(Dependencies call) {
+  /** Whether a target's compiles have gone past the launcher. */
+  boolean hasOtherObjects() {
+    return made.stream()
+        .anyMatch(file -> !derived.contains(file) && OBJECT.matcher(Disk.portable(file)).matches());
+  }
+
+  private void add(Dependencies call) {
     call.all().forEach(files::add);
     searched.addAll(call.searchPath());
     coverage = Collections.max(List.of(coverage, call.coverage()));
   }
 
-  /** {@code made} are the files that the build has left in its folder. */
-  void addLink(FileApi.CmakeTarget target, List<Path> made, Set<Path> derived) {
+  private void addLink(FileApi.CmakeTarget target) {
     OptionWords options = new OptionWords(target.linkOptions(), build);
     List<Path> read =
         new ArrayList<>(
@@ -68,7 +99,10 @@ final class BuildReads {
   }
 
   /** For commands that the engine did not run: what Ninja, depfiles and the old FindCUDA list. */
-  void addListed(List<String> byNinja, List<Path> made, List<String> searchPath) {
+  void addListed(List<String> byNinja, List<String> systemFolders) {
+    List<String> searchPath = new ArrayList<>(systemFolders);
+    targets.forEach(
+        each -> searchPath.addAll(new OptionWords(each.compileOptions(), build).includeFolders()));
     List<String> read = new ArrayList<>(byNinja);
     for (Path file : made) {
       if (Disk.name(file).endsWith(".d")

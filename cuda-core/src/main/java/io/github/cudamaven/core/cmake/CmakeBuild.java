@@ -11,7 +11,6 @@ import io.github.cudamaven.core.engine.Jobs;
 import io.github.cudamaven.core.engine.Ledger;
 import io.github.cudamaven.core.inputs.Checkout;
 import io.github.cudamaven.core.inputs.FilesRead;
-import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.inputs.Reach;
 import io.github.cudamaven.core.inputs.Stillness;
 import io.github.cudamaven.core.launcher.LaunchedCompiles;
@@ -27,7 +26,6 @@ import io.github.cudamaven.core.project.UnseenInputs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +33,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -176,83 +175,51 @@ public final class CmakeBuild {
     FilesRead read =
         trace.readBy(
             (tests ? targets : libraries.built()).stream().map(FileApi.CmakeTarget::name).toList());
-    read =
-        read.plus(
-            new FilesRead(
-                Set.of(),
-                trace.configuring().searched(),
-                Set.of(),
-                Set.of(),
-                trace.configuring().written(),
-                Map.of()));
-    reset(kept, tests ? List.of() : targets);
-
     boolean programs = read.unseen().containsKey(Reach.FILES);
+    reset(kept, tests ? List.of() : targets);
+    unseen.ageObjects(read);
+
     LaunchedCompiles compiles =
         new LaunchedCompiles(toolchain, plan(runner, programs), engine, jobs);
     if (runner.build(jobs, named, tests ? Set.of() : read.written(), compiles::compile)) {
-      read =
-          read.plus(
-              FilesRead.unseen(Reach.GIT, read.unseen().getOrDefault(Reach.FILES, "the build")));
+      read.unseen().put(Reach.GIT, read.unseen().getOrDefault(Reach.FILES, "the build"));
     }
     compiles.report(machine.log());
-    // A tracked file that a command names as its output is an input, unless that command has run.
-    List<String> untouched =
-        read.written().stream()
-            .filter(
-                file ->
-                    !trace.configuring().written().contains(file)
-                        && Files.exists(Path.of(file))
-                        && still.heldStill(Path.of(file)))
-            .toList();
-    if (!untouched.isEmpty()) {
-      Project module = target.project();
-      new Checkout(machine, module.folders().root())
-          .tracked(module.basedir()).orElse(List.of()).stream()
-              .map(Path::toString)
-              .filter(untouched::contains)
-              .forEach(read.written()::remove);
-    }
+    read.written().removeAll(trackedAndUntouched(read.written(), still));
+    read.written().addAll(trace.configuring().written());
+
+    read.written().addAll(unseen.builtAmongSources(read, still));
 
     Path finished = Disk.write(build.resolve("cuda-maven-" + task.replace(' ', '-')), "");
     Set<String> entries = new BuildFolder(build).entries();
-    List<Path> made = entries.stream().map(build::resolve).toList();
-    BuildReads reads = new BuildReads(toolchain, build);
-    compiles.compiled().values().forEach(reads::add);
-    Set<Path> derived = new HashSet<>(compiles.compiled().keySet());
-    targets.forEach(each -> derived.add(each.artifact()));
-    targets.stream()
-        .filter(
-            each ->
-                !each.linkOptions().isEmpty()
-                    && !each.type().equals("STATIC_LIBRARY")
-                    && each.artifact() != null
-                    && Files.exists(each.artifact()))
-        .forEach(each -> reads.addLink(each, made, derived));
-    // A project may have kept the launcher from a target.
-    boolean unasked =
-        compiles.passedAnyOn()
-            || made.stream()
-                .anyMatch(
-                    file ->
-                        file.toString().matches(".*\\.dir[/\\\\].*(?<!cmake_device_link)\\.(o|obj)")
-                            && !derived.contains(file));
-    if (unasked || programs) {
+    BuildReads reads = new BuildReads(toolchain, build, entries, targets, compiles.compiled());
+    if (programs || compiles.passedAnyOn() || reads.hasOtherObjects()) {
       ledger.lookAgain();
-      List<String> searched = new ArrayList<>(api.implicitIncludeFolders());
-      targets.forEach(
-          each -> searched.addAll(new OptionWords(each.compileOptions(), build).includeFolders()));
-      reads.addListed(runner.headersRead(), made, searched);
-      read =
-          programs
-              ? read
-              : read.plus(FilesRead.unseen(Reach.FILES, "a compiler that CMake runs itself"));
+      reads.addListed(runner.headersRead(), api.implicitIncludeFolders());
+      read.unseen().putIfAbsent(Reach.FILES, "a compiler that CMake runs itself");
     }
     Map<String, String> copies = tests ? Map.of() : libraries.copy();
     List<Path> outputs = new ArrayList<>(List.of(finished));
     copies.values().forEach(name -> outputs.add(libraries.copyNamed(name)));
     return new Ledger.Made<>(
         new Built(read, entries, copies), reads.all(unseen.heldStill(read, still)), outputs);
+  }
+
+  /** A tracked file that a command names as its output is an input, unless that command has run. */
+  private Set<String> trackedAndUntouched(Set<String> outputs, Stillness still) {
+    Project module = target.project();
+    List<Path> untouched =
+        outputs.stream()
+            .map(Path::of)
+            .filter(file -> Files.exists(file) && still.heldStill(file))
+            .toList();
+    return untouched.isEmpty()
+        ? Set.of()
+        : new Checkout(machine, module.folders().root())
+            .tracked(module.basedir()).orElse(List.of()).stream()
+                .filter(untouched::contains)
+                .map(Path::toString)
+                .collect(Collectors.toSet());
   }
 
   private LaunchedCompiles.Plan plan(CmakeRunner runner, boolean programs) {

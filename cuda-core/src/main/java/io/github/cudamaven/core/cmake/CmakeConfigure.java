@@ -123,8 +123,12 @@ final class CmakeConfigure {
         || !before.downloadedFor().equals(downloadedFor(before.trace()))) {
       folder.deleteFetched();
     }
+    if (before != null) {
+      unseen.ageObjects(before.trace().configuring());
+    }
     ConfigureTrace trace = configure(() -> folder.keepOnly(Set.of()));
     ledger.lookAgain();
+    trace.configuring().written().addAll(unseen.builtAmongSources(trace.configuring(), still));
     checkToolkit();
     Set<String> entries = folder.entries();
     // If it finds from nothing what it found before, then so did the run that took another course.

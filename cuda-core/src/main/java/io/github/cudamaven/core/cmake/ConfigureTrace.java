@@ -46,9 +46,12 @@ record ConfigureTrace(
 
   /** What the custom commands read that may run when these targets are built. */
   FilesRead readBy(Collection<String> targets) {
+    FilesRead read = FilesRead.empty();
+    // The folders of sub-builds are named while configuring.
+    read.searched().addAll(configuring.searched());
     return Stream.concat(Stream.of(""), targets.stream())
         .map(commands::get)
         .filter(Objects::nonNull)
-        .reduce(FilesRead.NOTHING, FilesRead::plus);
+        .reduce(read, FilesRead::plus);
   }
 }

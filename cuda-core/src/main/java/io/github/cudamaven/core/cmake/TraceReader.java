@@ -93,7 +93,6 @@ final class TraceReader {
   private record Line(String cmd, List<String> args, String file, int line) {}
 
   private final Project project;
-
   private final Set<String> own = new HashSet<>();
   private final Set<String> foreign = new HashSet<>();
   private final String pluginsOwn;
@@ -122,7 +121,6 @@ final class TraceReader {
       Predicate<Path> isOwn,
       Path pluginsOwn) {
     this.project = project;
-
     this.pluginsOwn = Disk.portable(pluginsOwn);
     scripts.forEach(script -> (isOwn.test(script) ? own : foreign).add(Disk.portable(script)));
     named = new NamedFiles(project, build, scripts);

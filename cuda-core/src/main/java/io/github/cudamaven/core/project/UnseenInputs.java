@@ -9,6 +9,7 @@ import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.inputs.Reach;
 import io.github.cudamaven.core.inputs.Stillness;
 import io.github.cudamaven.core.process.Machine;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,6 +32,9 @@ public record UnseenInputs(Machine machine, Project project, Path sourceFolder, 
       Pattern.compile(".*(\\.log|\\.sw[op]|~)|nohup\\.out|\\.idea");
   private static final Pattern LATER =
       Pattern.compile("cuda|classes|.*test.*|.*reports|maven-.*|site|apidocs");
+  private static final Pattern OBJECT = Pattern.compile(".*\\.(o|lo)");
+  private static final Pattern BINARY =
+      Pattern.compile(".*\\.(o|lo|obj|d|a|la|lib|dll|dylib|so[.\\d]*)");
   private static final Pattern COMPILED =
       Pattern.compile("(?i).*\\.(c|cc|cpp|cxx|cu|cuh|h|hh|hpp|hxx)");
 
@@ -86,6 +90,33 @@ public record UnseenInputs(Machine machine, Project project, Path sourceFolder, 
         .distinct()
         .filter(path -> project.folders().owns(path) || !Files.isDirectory(path))
         .allMatch(still::heldStill);
+  }
+
+  /**
+   * A sub-build among the sources goes by time stamps of its own, and no clean reaches it. So
+   * before a program runs, the objects there are made to look older than their sources. None is
+   * deleted.
+   */
+  public void ageObjects(FilesRead read) {
+    objects(read).filter(file -> file.lastModified() != 0).forEach(file -> file.setLastModified(0));
+  }
+
+  /** If such a sub-build has then run, the binaries that it wrote. */
+  public List<String> builtAmongSources(FilesRead read, Stillness still) {
+    return objects(read).allMatch(file -> file.lastModified() == 0)
+        ? List.of()
+        : checkout(read, false)
+            .filter(file -> BINARY.matcher(Disk.name(file)).matches() && !still.heldStill(file))
+            .map(Path::toString)
+            .toList();
+  }
+
+  private Stream<File> objects(FilesRead read) {
+    return !read.unseen().containsKey(Reach.FILES)
+        ? Stream.empty()
+        : checkout(read, false)
+            .filter(file -> OBJECT.matcher(Disk.name(file)).matches() && file.toFile().canWrite())
+            .map(Path::toFile);
   }
 
   private Stream<Path> listed(FilesRead read) {

@@ -193,6 +193,21 @@ class UnseenInputsTest {
   }
 
   @Test
+  void aHeaderThatAMakefileAmongTheSourcesDoesNotKnowChanges() {
+    space.write("dep/Makefile", "CFLAGS = -fPIC\nlibdep.a: dep.o\n\tar rcs $@ $^\n");
+    space.write("dep/dep.c", "#include \"dep.h\"");
+    project(
+        "add_custom_target(dep COMMAND make -C ${top}/dep)\n"
+            + "add_dependencies(x dep)\n"
+            + "target_link_libraries(x -L${top}/dep -ldep)");
+    assertSeen(value -> space.write("dep/dep.h", VALUE.formatted(value)));
+    Disk.delete(space.root.resolve("target/cuda"));
+    space.write("dep/dep.h", VALUE.formatted(3));
+    assertThat(space.buildAndRun()).isEqualTo("cpu 3");
+    assertThat(space.logText()).doesNotContain("A source changed");
+  }
+
+  @Test
   void aVariableThatAGeneratorReadsChanges() {
     space.write("gen.sh", "echo \"int value(void) { return $WANTED; }\" > v.c");
     project(
