@@ -153,10 +153,10 @@ final class TraceReader {
       throw new UncheckedIOException(e);
     }
     if (!included) {
-      throw CudaException.of(
+      throw new CudaException(
           "The CMake project does not get the plugin's settings, as CMAKE_PROJECT_INCLUDE is set to"
-              + " another file, or project() is never called. Use CMAKE_PROJECT_<name>_INCLUDE for"
-              + " that file.");
+              + " another file. Name that file in CMAKE_PROJECT_X_INCLUDE instead, where X is the"
+              + " project's name.");
     }
     List<String> all = List.copyOf(course);
     return new ConfigureTrace(

@@ -2,6 +2,7 @@ package io.github.cudamaven.core.engine;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.inputs.Dependencies;
@@ -13,6 +14,7 @@ import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.loader.internal.Renames;
 import java.io.File;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,7 +55,21 @@ final class Call implements AutoCloseable {
     inPlace = new OptionWords(arguments, step.tool().directory()).writeMoreFiles();
   }
 
-  static Path scratchFolders(Ledger ledger) {
+  /** Removes the folders that a killed build has left. */
+  static void sweep(Ledger ledger, Log log) {
+    Disk.children(scratchFolders(ledger)).forEach(folder -> remove(folder, log));
+  }
+
+  /** A program may still be writing there, which harms nothing. */
+  private static void remove(Path scratch, Log log) {
+    try {
+      Disk.delete(scratch);
+    } catch (UncheckedIOException e) {
+      log.debug("Left for the next build: " + e.getMessage());
+    }
+  }
+
+  private static Path scratchFolders(Ledger ledger) {
     return ledger.generated.resolve("scratch");
   }
 
@@ -155,6 +171,6 @@ final class Call implements AutoCloseable {
 
   @Override
   public void close() {
-    Disk.delete(scratch);
+    remove(scratch, machine.log());
   }
 }

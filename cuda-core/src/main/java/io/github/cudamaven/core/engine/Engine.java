@@ -2,7 +2,6 @@ package io.github.cudamaven.core.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Preloading;
 import io.github.cudamaven.core.inputs.FileHashes;
@@ -61,8 +60,7 @@ public final class Engine implements AutoCloseable {
     this.cache = cache;
     this.jobs = jobs;
     diagnostics = new Diagnostics(ledger.folder);
-    // What a killed build left.
-    Disk.children(Call.scratchFolders(ledger)).forEach(Disk::delete);
+    Call.sweep(ledger, machine.log());
   }
 
   /**

@@ -110,7 +110,7 @@ class CmakeOptionsTest {
     space.set(
         Option.CMAKE_VARIABLES,
         Map.of("CMAKE_PROJECT_INCLUDE", space.write("own.cmake", "").toString()));
-    assertThat(space.refusal()).contains("CMAKE_PROJECT_INCLUDE", "CMAKE_PROJECT_<name>_INCLUDE");
+    assertThat(space.refusal()).contains("CMAKE_PROJECT_INCLUDE", "CMAKE_PROJECT_X_INCLUDE");
   }
 
   @Test
