@@ -266,7 +266,7 @@ final class TraceReader {
               ? named.byQuestion(command, words, script)
               : FilesRead.NOTHING,
           !command.equals("configure_file") || !named.isInBuildFolder(words.get(1)));
-    } else if (functions.contains(command) && !command.startsWith("find_")) {
+    } else if (functions.contains(command)) {
       // Its own commands follow. A module may hide what it is given in a script or a sub-build.
       configuring = configuring.plus(named.byModule(command, words, script));
     } else if (SEARCHING.matcher(command).matches()

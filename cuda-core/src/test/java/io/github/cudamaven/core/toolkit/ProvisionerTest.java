@@ -65,6 +65,10 @@ class ProvisionerTest {
         .contains("libcurand.so.10")
         .doesNotContain("libstdc++.so.6");
     spaces.get(0).offline = true;
+    // Installing the compiler has hard-linked libraries that nvcc loads, so nvcc is asked once
+    // more.
+    spaces.get(0).build();
+    assertThat(spaces.get(0).logText()).doesNotContain("Installing", "[1/");
     spaces.get(0).build();
     assertThat(spaces.get(0).commands).isEmpty();
   }
