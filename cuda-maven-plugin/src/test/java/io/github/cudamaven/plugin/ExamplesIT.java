@@ -7,6 +7,8 @@ import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.base.Disk;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -47,18 +49,19 @@ class ExamplesIT {
             "Running the cpu variant: no usable NVIDIA driver",
             "sums are right",
             "Tests run: 2");
-    byte[] descriptor =
-        Disk.bytes(
-            maven.folder.resolve(
-                "target/classes/META-INF/cuda/com.example/vector-add/module.properties"));
+    Path file =
+        maven.folder.resolve(
+            "target/classes/META-INF/cuda/com.example/vector-add/module.properties");
+    // All but the identities of the natives that were built is the same on every platform.
+    Supplier<List<String>> shared =
+        () -> Disk.read(file).lines().filter(line -> !line.startsWith("identity.")).toList();
+    List<String> descriptor = shared.get();
     assertThat(
             maven.succeeds(
                 "clean", "package", "-Pnatives-windows", "-Dcuda.version=none", "-DskipTests"))
         .contains("-windows-x86_64-cpu.jar");
-    assertThat(
-            maven.folder.resolve(
-                "target/classes/META-INF/cuda/com.example/vector-add/module.properties"))
-        .hasBinaryContent(descriptor);
+    assertThat(shared.get()).isEqualTo(descriptor);
+    assertThat(file).content().contains("identity.windows-x86_64-cpu=");
   }
 
   @Test
