@@ -69,7 +69,7 @@ public final class ArchiveSite {
       if (text.matches("(?i)(https?://[^/]|file:/)[^?#]*")) {
         return new URI(text.replace(" ", "%20").replaceFirst("/*$", "/"));
       }
-      if (Files.isDirectory(host.path(text))) {
+      if (Disk.isFolder(host.path(text))) {
         return host.path(text).toUri();
       }
     } catch (URISyntaxException | InvalidPathException e) {
@@ -125,7 +125,7 @@ public final class ArchiveSite {
 
   /** Leaves a file with the archive's SHA-256 at this path, which an earlier try may have done. */
   public void download(RemoteArchive archive, Path file) {
-    if (Files.exists(file) && Hashes.of(file).equals(archive.sha256())) {
+    if (Disk.exists(file) && Hashes.of(file).equals(archive.sha256())) {
       return;
     }
     for (int attempt = 1; ; attempt++) {

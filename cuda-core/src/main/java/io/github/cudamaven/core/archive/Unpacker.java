@@ -104,7 +104,7 @@ public final class Unpacker {
     }
     // Each archive has a LICENSE of its own.
     Path file = root.resolve(path.equals("LICENSE") ? "licenses/" + name + ".txt" : path);
-    if (Files.isDirectory(file)) {
+    if (Disk.isFolder(file)) {
       throw refused(entry, "would replace a folder");
     }
     file = Disk.real(Disk.folder(Disk.parent(file))).resolve(Disk.name(file));

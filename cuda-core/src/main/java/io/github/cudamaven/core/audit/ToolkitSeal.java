@@ -4,7 +4,6 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -69,7 +68,7 @@ public final class ToolkitSeal {
   public void checkFolders(List<Path> includeFolders, Findings findings) {
     for (Path folder : includeFolders) {
       if (foreignRoot(folder).equals(Optional.of(folder))
-          && !Files.exists(folder.resolve("stdio.h"))) {
+          && !Disk.exists(folder.resolve("stdio.h"))) {
         findings
             .about(Disk.portable(folder))
             .error(
@@ -96,7 +95,7 @@ public final class ToolkitSeal {
   private Optional<Path> findForeignRoot(Path folder) {
     return Stream.iterate(folder, Objects::nonNull, Path::getParent)
         .limit(MAX_DEPTH)
-        .filter(each -> Files.exists(each.resolve("cuda_runtime_api.h")) && !each.endsWith(".."))
+        .filter(each -> Disk.exists(each.resolve("cuda_runtime_api.h")) && !each.endsWith(".."))
         .findFirst()
         .filter(root -> !ownHeaders.contains(Disk.real(root.resolve("cuda_runtime_api.h"))));
   }

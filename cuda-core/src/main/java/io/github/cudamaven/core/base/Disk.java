@@ -54,8 +54,40 @@ public final class Disk {
     }
   }
 
+  public static boolean exists(Path path) {
+    return Files.exists(path);
+  }
+
+  public static boolean isFile(Path path) {
+    return Files.isRegularFile(path);
+  }
+
+  public static boolean isFolder(Path path) {
+    return Files.isDirectory(path);
+  }
+
+  public static boolean isExecutable(Path path) {
+    return Files.isExecutable(path);
+  }
+
+  /** Where a symbolic link points; empty for anything else. */
+  public static Optional<Path> linkTarget(Path path) {
+    return Files.isSymbolicLink(path)
+        ? Optional.of(unchecked(() -> Files.readSymbolicLink(path)))
+        : Optional.empty();
+  }
+
+  /** For a reader that takes a {@link File}. */
+  public static File forReading(Path file) {
+    return file.toFile();
+  }
+
+  public static InputStream open(Path file) throws IOException {
+    return new FileInputStream(forReading(file));
+  }
+
   public static byte[] bytes(Path file) {
-    try (InputStream input = new FileInputStream(file.toFile())) {
+    try (InputStream input = open(file)) {
       return input.readAllBytes();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

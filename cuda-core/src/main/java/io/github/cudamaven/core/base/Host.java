@@ -123,9 +123,7 @@ public record Host(
         program.contains("/") || program.contains("\\")
             ? Stream.of(path(program))
             : searchPath().stream().map(folder -> folder.resolve(executable(program)));
-    return candidates
-        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
-        .findFirst();
+    return candidates.filter(file -> Disk.isFile(file) && Files.isExecutable(file)).findFirst();
   }
 
   public Path defaultCache() {

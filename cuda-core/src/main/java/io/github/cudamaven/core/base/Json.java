@@ -5,7 +5,6 @@ import com.google.gson.GsonBuilder;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonPrimitive;
 import com.google.gson.JsonSerializer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -64,7 +63,7 @@ public final class Json {
 
   /** Empty if the file is absent or damaged. */
   public static <T> Optional<T> recall(Path file, Class<T> type) {
-    String text = Files.isRegularFile(file) ? Disk.read(file) : "";
+    String text = Disk.isFile(file) ? Disk.read(file) : "";
     int start = Math.max(0, text.indexOf('{'));
     String json = text.substring(start);
     return text.substring(0, start).equals(Hashes.of(List.of(STATE_FORMAT, type.getName(), json)))

@@ -13,7 +13,6 @@ import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.toolkit.Provisioner;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +49,7 @@ public final class Bindings {
     Optional<Path> own =
         Stream.concat(Stream.of(request.basedir()), request.includeFolders().stream())
             .map(place -> place.resolve(request.header()).normalize())
-            .filter(Files::isRegularFile)
+            .filter(Disk::isFile)
             .findFirst();
     Toolkit toolkit = own.isPresent() ? optional.get().orElse(null) : required.get();
     Path header =

@@ -63,7 +63,7 @@ record BuildFolder(Path path) {
                     && !VARYING.matcher(entry).matches()
                     && trials.stream().noneMatch(entry::startsWith))
         .map(path::resolve)
-        .filter(file -> !Files.isDirectory(file))
+        .filter(file -> !Disk.isFolder(file))
         .toList();
   }
 

@@ -8,7 +8,6 @@ import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.launcher.CompileServer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -55,7 +54,7 @@ final class BuildReads {
         .filter(
             each ->
                 each.type().matches("(SHARED|MODULE)_LIBRARY|EXECUTABLE")
-                    && Files.exists(requireNonNull(each.artifact())))
+                    && Disk.exists(requireNonNull(each.artifact())))
         .forEach(this::addLink);
   }
 
@@ -107,7 +106,7 @@ final class BuildReads {
     for (Path file : made) {
       if (Disk.name(file).endsWith(".d")
           && !Disk.name(file).endsWith(LINK_DEPFILE)
-          && Files.isRegularFile(file)) {
+          && Disk.isFile(file)) {
         read.addAll(Depfile.make(Disk.read(file)));
       } else if (Disk.name(file).endsWith(".depend")) {
         Pattern.compile("(?m)^ \"(.*)\"$")

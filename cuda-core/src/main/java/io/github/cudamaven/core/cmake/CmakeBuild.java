@@ -23,7 +23,6 @@ import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.project.UnseenInputs;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -119,7 +118,7 @@ public final class CmakeBuild {
    * After {@link #build}, builds the targets that it left out. Empty if the project has no tests.
    */
   public Optional<Tests> buildTests(NativeInputs inputs, Jobs jobs) {
-    if (!Files.exists(build.resolve("CTestTestfile.cmake"))) {
+    if (!Disk.exists(build.resolve("CTestTestfile.cmake"))) {
       return Optional.empty();
     }
     CmakeRunner runner = runner(inputs);
@@ -211,7 +210,7 @@ public final class CmakeBuild {
     List<Path> untouched =
         outputs.stream()
             .map(Path::of)
-            .filter(file -> Files.exists(file) && still.heldStill(file))
+            .filter(file -> Disk.exists(file) && still.heldStill(file))
             .toList();
     return untouched.isEmpty()
         ? Set.of()
@@ -230,7 +229,7 @@ public final class CmakeBuild {
         runner.settings().environment,
         api.compilers(),
         api.implicitIncludeFolders(),
-        Files.exists(commands) ? Disk.read(commands).split("\"file\":", -1).length - 1 : 0,
+        Disk.exists(commands) ? Disk.read(commands).split("\"file\":", -1).length - 1 : 0,
         programs);
   }
 

@@ -19,7 +19,6 @@ import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.core.toolkit.ToolkitSearch;
 import io.github.cudamaven.core.toolkit.Toolkits;
 import io.github.cudamaven.core.toolkit.VersionRequest;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -109,7 +108,7 @@ final class CmakeConfigure {
               Hashes.of(sources.stream().filter(file -> !read.written().contains(file)).toList()));
           settings.put(
               "CMakeCache.txt",
-              String.valueOf(Files.exists(build.resolve("CMakeCache.txt")) && api.hasAnswered()));
+              String.valueOf(Disk.exists(build.resolve("CMakeCache.txt")) && api.hasAnswered()));
           return settings;
         },
         this::anew);
@@ -237,7 +236,7 @@ final class CmakeConfigure {
             .filter(
                 script ->
                     script.endsWith("CMakePresets.json")
-                        || (Files.isRegularFile(script) && Disk.holds(script, "ENV{")))
+                        || (Disk.isFile(script) && Disk.holds(script, "ENV{")))
             .map(project::argument)
             .findFirst()
             .orElse("");

@@ -17,7 +17,6 @@ import io.github.cudamaven.core.toolkit.StaticLibraries;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -258,7 +257,7 @@ final class CmakeFlags {
     }
     for (String link :
         Stream.concat(links.stream(), StaticLibraries.neededBy(links).stream()).toList()) {
-      Optional<Path> own = Optional.of(target.project().resolve(link)).filter(Files::isRegularFile);
+      Optional<Path> own = Optional.of(target.project().resolve(link)).filter(Disk::isFile);
       Optional<Path> nvidias = toolkit == null ? Optional.empty() : toolkit.linkable(link);
       if (own.isPresent() || (nvidias.isPresent() && toolchain.compiler.isMsvc())) {
         words.add(ShellGuard.checkArgument(Disk.portable(own.or(() -> nvidias).orElseThrow())));

@@ -124,7 +124,7 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
     for (FileApi.CmakeTarget each : shipped()) {
       Path artifact = each.artifact();
       // A library that is excluded from "all" has no file.
-      if (artifact != null && Files.exists(artifact)) {
+      if (artifact != null && Disk.exists(artifact)) {
         String name =
             BinaryReader.tables(artifact, symbol -> false)
                 .map(DynamicTables::soname)

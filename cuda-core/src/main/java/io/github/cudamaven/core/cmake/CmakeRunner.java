@@ -15,7 +15,6 @@ import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.Target;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -174,7 +173,7 @@ record CmakeRunner(
   /** Git notes each work tree that it opens, whichever script has started it. */
   private boolean ranGit() {
     String checkout = " worktree " + Disk.portable(target.project().folders().root());
-    return Files.exists(log("git"))
+    return Disk.exists(log("git"))
         && Disk.read(log("git"))
             .lines()
             .anyMatch(

@@ -15,7 +15,6 @@ import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.loader.format.Platform;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -111,7 +110,7 @@ final class CmakeSettings {
     if (target.platform() != host.platform()) {
       Stream.of("JVM", "AWT").forEach(name -> variables.put("JAVA_" + name + "_LIBRARY", "m"));
     } else if (host.platform().os().equals("linux")
-        && !Files.exists(host.javaHome().resolve("lib/libjawt.so"))) {
+        && !Disk.exists(host.javaHome().resolve("lib/libjawt.so"))) {
       put("JAVA_AWT_LIBRARY", host.javaHome().resolve("lib/server/libjvm.so"));
     }
     return folders;

@@ -6,7 +6,6 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.inputs.OptionWords;
 import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,7 +41,7 @@ final class FileApi {
           .map(word -> word.replaceFirst("^([-/]LIBPATH:|-L)", ""))
           .filter(word -> new File(word).isAbsolute())
           .map(Path::of)
-          .map(path -> Files.isDirectory(path) ? path : Disk.parent(path));
+          .map(path -> Disk.isFolder(path) ? path : Disk.parent(path));
     }
 
     boolean isShared() {
@@ -274,7 +273,7 @@ final class FileApi {
         compilers.put("CMAKE_CUDA_COMPILER", Path.of(toolchain.compiler().path()));
       }
     }
-    compilers.values().removeIf(path -> !Files.isRegularFile(path));
+    compilers.values().removeIf(path -> !Disk.isFile(path));
     return compilers;
   }
 

@@ -18,7 +18,6 @@ import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.Architecture;
 import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.NativeFile;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,11 +74,11 @@ record InstalledFiles(
     List<BuiltFile> shipped = new ArrayList<>();
     files.forEach(
         (path, file) -> {
-          if (isDeviceCode(file) && Files.exists(file)) {
+          if (isDeviceCode(file) && Disk.exists(file)) {
             if (target instanceof Target.Cuda cuda) {
               shipped.add(kernel(cuda, path, files));
             }
-          } else if (project.shipsInstalledFiles() && Files.exists(file)) {
+          } else if (project.shipsInstalledFiles() && Disk.exists(file)) {
             BuiltFile other = other(path, file);
             // A library may be installed with links to it.
             if (other.kind() == NativeFile.Kind.RESOURCE
@@ -87,7 +86,7 @@ record InstalledFiles(
               shipped.add(other);
             }
           } else {
-            leftOut.add(path + (Files.exists(file) ? "" : " (not built)"));
+            leftOut.add(path + (Disk.exists(file) ? "" : " (not built)"));
           }
         });
     if (!leftOut.isEmpty()) {
@@ -105,7 +104,7 @@ record InstalledFiles(
       FileApi.CmakeTarget each, boolean inALibrary, Map<String, Path> files) {
     for (Path file :
         each.deviceFiles().stream()
-            .filter(file -> Files.exists(file) && !files.containsValue(file))
+            .filter(file -> Disk.exists(file) && !files.containsValue(file))
             .toList()) {
       if (project.targets().contains(each.name())) {
         // An object library keeps its sources' folders.
@@ -146,12 +145,12 @@ record InstalledFiles(
     for (FileApi.Installed each : rules) {
       if (each.targetId() == null || isDeviceCode(each.source())) {
         for (Path file :
-            Files.isDirectory(each.source()) ? Disk.files(each.source()) : List.of(each.source())) {
+            Disk.isFolder(each.source()) ? Disk.files(each.source()) : List.of(each.source())) {
           Path path =
               Path.of("/", each.destination().replace(":", ""))
                   .resolve(each.source().relativize(file))
                   .normalize();
-          if (!Files.isDirectory(each.source()) || chosen.test(path)) {
+          if (!Disk.isFolder(each.source()) || chosen.test(path)) {
             files.put(Disk.portable(path).replaceFirst("^/", ""), file);
           }
         }
@@ -177,7 +176,7 @@ record InstalledFiles(
    * into a folder of links, and this tells which paths they made.
    */
   private Predicate<Path> chosenFromFolders(List<FileApi.Installed> rules) {
-    if (rules.stream().noneMatch(rule -> Files.isDirectory(rule.source()))) {
+    if (rules.stream().noneMatch(rule -> Disk.isFolder(rule.source()))) {
       return path -> true;
     }
     Path build = CmakeRunner.buildFolder(target);
@@ -213,7 +212,7 @@ record InstalledFiles(
       throw new CudaException(
           "CMake could not list what install(DIRECTORY) installs:", result.tail(10), "");
     }
-    return path -> Files.exists(stage.resolve(Disk.portable(path).replaceFirst("^/", "")));
+    return path -> Disk.exists(stage.resolve(Disk.portable(path).replaceFirst("^/", "")));
   }
 
   /** A shared library is shipped as a bundled one is, so that the rules apply to it. */

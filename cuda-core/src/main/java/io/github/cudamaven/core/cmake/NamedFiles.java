@@ -6,7 +6,6 @@ import io.github.cudamaven.core.inputs.Glob;
 import io.github.cudamaven.core.inputs.Reach;
 import io.github.cudamaven.core.project.Project;
 import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
@@ -84,9 +83,9 @@ final class NamedFiles {
                         .add(new Glob(Disk.parent(file).toString(), Disk.name(file), false)));
       } else if (!writes && !asks && !keyword.matches("COMMENT|SOURCES")) {
         for (Path path : paths(word.substring(word.indexOf('=') + 1), script)) {
-          if (Files.isRegularFile(path)) {
+          if (Disk.isFile(path)) {
             read.files().add(path.toString());
-          } else if (isCopied(words, i, keyword) && Files.isDirectory(path)) {
+          } else if (isCopied(words, i, keyword) && Disk.isFolder(path)) {
             addFolder(path, read);
           }
         }
@@ -117,9 +116,9 @@ final class NamedFiles {
     FilesRead read = FilesRead.empty();
     for (int i = 1; i < words.size() && command.matches("(externalproject|fetchcontent)_.*"); i++) {
       for (Path path : paths(words.get(i).replaceFirst("^file://", ""), script)) {
-        if (Files.isRegularFile(path)) {
+        if (Disk.isFile(path)) {
           read.files().add(path.toString());
-        } else if (Files.isDirectory(path)
+        } else if (Disk.isFolder(path)
             && words.get(i - 1).matches("URL|SOURCE_DIR|GIT_REPOSITORY")) {
           read.searched().add(path.toString());
         }
@@ -139,7 +138,7 @@ final class NamedFiles {
     words.stream()
         .filter(word -> new File(word).isAbsolute())
         .flatMap(word -> paths(word, script).stream())
-        .filter(folder -> project.folders().owns(folder) && !Files.isRegularFile(folder))
+        .filter(folder -> project.folders().owns(folder) && !Disk.isFile(folder))
         .forEach(
             folder ->
                 names.forEach(

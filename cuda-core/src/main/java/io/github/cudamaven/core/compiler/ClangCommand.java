@@ -3,7 +3,6 @@ package io.github.cudamaven.core.compiler;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.project.Target;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +67,7 @@ public final class ClangCommand {
             .distinct()
             .toList()) {
       // Debian's headers are in /usr/include, which must keep its place at the end of the search.
-      if (!Files.exists(include.resolve("stdio.h"))) {
+      if (!Disk.exists(include.resolve("stdio.h"))) {
         common.addAll(List.of("-isystem", include.toString()));
       }
     }

@@ -7,7 +7,6 @@ import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.toolkit.HostCompiler;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,7 +93,7 @@ public final class CompileReport {
     Path headers = call.scratch().resolve(HEADERS);
     List<String> files =
         new ArrayList<>(nvcc ? Depfile.make(Disk.read(headers)) : toolchain.headersRead(headers));
-    if (Files.exists(call.scratch().resolve(EMBEDDED))) {
+    if (Disk.exists(call.scratch().resolve(EMBEDDED))) {
       files.addAll(Depfile.assembler(Disk.read(call.scratch().resolve(EMBEDDED)), directory));
     }
     call.result()
@@ -109,7 +108,7 @@ public final class CompileReport {
     if (options.readUnlistedFiles()) {
       return Dependencies.Coverage.INCOMPLETE;
     }
-    return !assembles || Files.exists(call.scratch().resolve(EMBEDDED))
+    return !assembles || Disk.exists(call.scratch().resolve(EMBEDDED))
         ? Dependencies.Coverage.COMPLETE
         : Dependencies.Coverage.WITHOUT_ASSEMBLER;
   }

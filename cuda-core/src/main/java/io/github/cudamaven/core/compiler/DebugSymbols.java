@@ -9,7 +9,6 @@ import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Step;
 import io.github.cudamaven.core.project.BuiltFile;
 import io.github.cudamaven.loader.format.NativeFile;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +56,7 @@ public record DebugSymbols(HostToolchain host, Engine engine) {
 
   private static Path pdbOf(BuiltFile file) {
     Path pdb = file.path().resolveSibling(file.fileName().replaceFirst("\\.\\w+$", "") + ".pdb");
-    if (!Files.exists(pdb)) {
+    if (!Disk.exists(pdb)) {
       throw CudaException.of(
           "%s is not supported for a CMake project that is built with MSVC. Turn it off on"
               + " Windows.",

@@ -7,7 +7,6 @@ import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Step;
 import io.github.cudamaven.core.toolkit.ProbeCache;
 import io.github.cudamaven.core.toolkit.Toolkit;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +36,7 @@ public final class DriverStub {
     }
     Path folder = host.target.workFolder().resolve("stubs");
     Path file = folder.resolve("cuda-" + toolkit.version() + ".c");
-    if (!Files.exists(file)) {
+    if (!Disk.exists(file)) {
       List<String> key = List.of("driver stub", toolkit.includeFolders().toString());
       Disk.write(
           file,

@@ -10,7 +10,6 @@ import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.HostCompiler;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +60,7 @@ sealed class GnuToolchain extends HostToolchain permits MacToolchain {
             .path()
             .resolveSibling(
                 Disk.name(compiler.path()).replace("clang++", "clang").replace("g++", "gcc"));
-    return Files.exists(c) && !c.equals(compiler.path())
+    return Disk.exists(c) && !c.equals(compiler.path())
         ? Map.of("CMAKE_C_COMPILER", Disk.portable(c))
         : Map.of();
   }
@@ -119,7 +118,7 @@ sealed class GnuToolchain extends HostToolchain permits MacToolchain {
     group.includes.forEach(include -> arguments.add("-I" + include));
     for (Path folder : toolkitIncludeFolders()) {
       // Debian's headers are in /usr/include, which must keep its place at the end of the search.
-      arguments.add(Files.exists(folder.resolve("stdio.h")) ? "-idirafter" : "-isystem");
+      arguments.add(Disk.exists(folder.resolve("stdio.h")) ? "-idirafter" : "-isystem");
       arguments.add(folder.toString());
     }
     return arguments;

@@ -13,7 +13,6 @@ import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.HostCompiler;
 import io.github.cudamaven.loader.format.Version;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -158,7 +157,7 @@ final class MsvcToolchain extends HostToolchain {
         .map(Path::of)
         .map(
             file ->
-                Files.exists(file)
+                Disk.exists(file)
                     ? Disk.unchecked(() -> file.toRealPath(LinkOption.NOFOLLOW_LINKS))
                     : file)
         .map(this::argument)

@@ -186,7 +186,7 @@ public final class Nvcc {
     Optional<Path> nvvm = toolkit.linkable("nvvm");
     if (host.machine.host().isWindows()
         || nvvm.isEmpty()
-        || Files.exists(toolkit.home().resolve("nvvm/lib64/libnvvm.so"))) {
+        || Disk.exists(toolkit.home().resolve("nvvm/lib64/libnvvm.so"))) {
       return List.of();
     }
     Path folder = target.workFolder().resolve("nvvm");

@@ -1,7 +1,7 @@
 package io.github.cudamaven.core.compiler;
 
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -17,7 +17,7 @@ final class OptixSdk {
     return VARIABLES.stream()
         .flatMap(name -> host.variable(name).stream())
         .map(host::path)
-        .map(root -> Files.isDirectory(root.resolve("include")) ? root.resolve("include") : root)
+        .map(root -> Disk.isFolder(root.resolve("include")) ? root.resolve("include") : root)
         .limit(1)
         .toList();
   }

@@ -7,7 +7,6 @@ import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Project;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -135,7 +134,7 @@ public final class SourceGroup {
   /** What -march=native depends on. */
   public static String processor() {
     Path cpuinfo = Path.of("/proc/cpuinfo");
-    String text = Files.exists(cpuinfo) ? Disk.read(cpuinfo) : "";
+    String text = Disk.exists(cpuinfo) ? Disk.read(cpuinfo) : "";
     return Hashes.of(
         text.lines()
             .filter(line -> line.matches("(model name|flags|Features|CPU part).*"))

@@ -14,7 +14,6 @@ import io.github.cudamaven.core.toolkit.MissingParts;
 import io.github.cudamaven.core.toolkit.StaticLibraries;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,7 +92,7 @@ final class LinkedLibraries {
   private void add(String link) {
     if (UserInput.isPath(link) || link.matches(".*\\.(a|lib|o|dylib|so(\\.\\d+)*)")) {
       Path file = host.target.project().resolve(link);
-      if (Files.isRegularFile(file)) {
+      if (Disk.isFile(file)) {
         addFile(file);
         return;
       }

@@ -15,7 +15,6 @@ import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.loader.internal.Renames;
 import java.io.File;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,8 +93,7 @@ final class Call implements AutoCloseable {
             .run(new Command(line, tool.directory(), tool.environment(), tool.output()));
     double seconds = (System.currentTimeMillis() - start) / 1000.0;
     String messages = step.discovery().messages().apply(result);
-    if (!result.succeeded()
-        || !step.outputs().stream().map(this::written).allMatch(Files::isRegularFile)) {
+    if (!result.succeeded() || !step.outputs().stream().map(this::written).allMatch(Disk::isFile)) {
       boolean killed = result.status() == 137 || KILLED.matcher(result.output()).find();
       throw new CudaException(
           step.label() + " failed:",

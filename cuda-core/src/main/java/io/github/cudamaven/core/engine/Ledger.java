@@ -14,7 +14,6 @@ import io.github.cudamaven.core.inputs.InstalledHashes;
 import io.github.cudamaven.core.inputs.Stillness;
 import io.github.cudamaven.core.process.Machine;
 import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Comparator;
@@ -257,7 +256,7 @@ public final class Ledger implements AutoCloseable {
               (id, stored) -> {
                 if (!done.containsKey(id)
                     && stored.result().outputs().keySet().stream()
-                        .allMatch(output -> Files.exists(folder.resolve(output)))) {
+                        .allMatch(output -> Disk.exists(folder.resolve(output)))) {
                   find(id);
                 }
               });

@@ -146,7 +146,7 @@ public final class ObjectCache {
     }
     Path ledger = root.resolve("sizes");
     try {
-      boolean known = Files.exists(ledger);
+      boolean known = Disk.exists(ledger);
       Files.writeString(
           ledger, added.getAndSet(0) + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
       List<String> sizes = Disk.read(ledger).lines().toList();

@@ -6,7 +6,6 @@ import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.release.Assembly;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -45,7 +44,7 @@ public record AssembleGoal(GoalContext context, Project project) {
             module.policy(),
             configuration.words(Option.CLASSIFIERS),
             origins,
-            mainJar != null && Files.isRegularFile(mainJar) && Disk.name(mainJar).endsWith(".jar")
+            mainJar != null && Disk.isFile(mainJar) && Disk.name(mainJar).endsWith(".jar")
                 ? mainJar
                 : null);
     Assembly.Result result = assemble(request);
@@ -79,7 +78,7 @@ public record AssembleGoal(GoalContext context, Project project) {
     if (typed == null) {
       return null;
     }
-    return Files.exists(project.resolve(typed))
+    return Disk.exists(project.resolve(typed))
         ? project.resolve(typed)
         : context.machine().host().path(typed);
   }

@@ -11,7 +11,6 @@ import io.github.cudamaven.core.project.Bundled;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,7 +81,7 @@ final class BundledLibraries {
 
   private BuiltFile byPath(Bundled item) {
     Path file = target.project().resolve(item.source());
-    if (!Files.isRegularFile(file)) {
+    if (!Disk.isFile(file)) {
       throw CudaException.of(
           "%s names %s, but there is no file %s. Give a library's name, or its path from the"
               + " project's folder.",

@@ -10,7 +10,6 @@ import io.github.cudamaven.core.engine.Step;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +47,7 @@ final class CompileCommands {
     Path fromCmake = target.workFolder().resolve("cmake").resolve(NAME);
     Disk.write(
         own,
-        Files.exists(fromCmake)
+        Disk.exists(fromCmake)
             ? Disk.read(fromCmake)
             : Json.compact(entries(target.project(), engine)));
     writeForClangd(target, engine.ledger());
@@ -66,9 +65,7 @@ final class CompileCommands {
 
   private static void writeForClangd(Target target, Ledger ledger) {
     List<Path> parts =
-        Stream.of(target.workFolder().resolve(NAME), ofTests(target))
-            .filter(Files::exists)
-            .toList();
+        Stream.of(target.workFolder().resolve(NAME), ofTests(target)).filter(Disk::exists).toList();
     Path file = target.project().folders().build().resolve(NAME);
     ledger.reuse(
         NAME,

@@ -65,7 +65,7 @@ final class GeneratedFiles {
   /** A file gets the time of its jar, so that an unchanged build does not read it. */
   private static Path extract(Path jar, ZipEntry entry, Path file) throws IOException {
     FileTime time = Files.getLastModifiedTime(jar);
-    boolean sameSize = Files.isRegularFile(file) && Files.size(file) == entry.getSize();
+    boolean sameSize = Disk.isFile(file) && Files.size(file) == entry.getSize();
     if (sameSize && Files.getLastModifiedTime(file).equals(time)) {
       return file;
     }
@@ -104,7 +104,7 @@ final class GeneratedFiles {
   void discardIfStale(Path jar) {
     boolean stale;
     try {
-      stale = Files.isRegularFile(jar) && entries(jar).stream().anyMatch(this::isStale);
+      stale = Disk.isFile(jar) && entries(jar).stream().anyMatch(this::isStale);
     } catch (IOException halfWritten) {
       stale = true;
     }
@@ -116,7 +116,7 @@ final class GeneratedFiles {
   private boolean isStale(ZipEntry entry) {
     Wanted now = wanted.get(entry.getName());
     return now == null
-        ? entry.getName().startsWith(Layout.ROOT) && !Files.exists(folder.resolve(entry.getName()))
+        ? entry.getName().startsWith(Layout.ROOT) && !Disk.exists(folder.resolve(entry.getName()))
         : now.crc() != entry.getCrc();
   }
 

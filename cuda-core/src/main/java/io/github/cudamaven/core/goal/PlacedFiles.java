@@ -49,7 +49,7 @@ final class PlacedFiles {
             folder.resolve(
                 Layout.module(Disk.name(group), Disk.name(artifact), test) + Layout.DESCRIPTOR);
         Path pom = folder.resolve("META-INF/maven/" + Disk.name(group) + "/" + Disk.name(artifact));
-        if (Files.exists(descriptor) && !Files.exists(pom) && !isResource(descriptor)) {
+        if (Disk.exists(descriptor) && !Disk.exists(pom) && !isResource(descriptor)) {
           formerModules.add(Layout.module(Disk.name(group), Disk.name(artifact), false));
         }
       }
@@ -120,7 +120,7 @@ final class PlacedFiles {
   /** The source maps of earlier plugin versions do not say where a template put the source. */
   private static List<Path> copies(Path folder, Path source) {
     return Disk.files(folder, each -> !each.equals(folder.resolve(Layout.ROOT))).stream()
-        .filter(file -> Files.exists(source) && Disk.size(file) == Disk.size(source))
+        .filter(file -> Disk.exists(source) && Disk.size(file) == Disk.size(source))
         .filter(file -> Disk.unchecked(() -> Files.mismatch(file, source)) < 0)
         .toList();
   }

@@ -20,7 +20,6 @@ import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.format.Platform;
 import java.net.URLEncoder;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -79,7 +78,7 @@ record Placement(GoalContext context, Project project, Target.JarLayout layout) 
     for (NativesManifest manifest : manifests) {
       Path folders =
           project.workFolder().resolve(manifest.variant().toString()).resolve(Layout.BUILD_FOLDERS);
-      if (Files.exists(folders)) {
+      if (Disk.exists(folders)) {
         tests.put(
             Layout.variant(project.jarFolder(), manifest.variant()) + Layout.BUILD_FOLDERS,
             Disk.bytes(folders));

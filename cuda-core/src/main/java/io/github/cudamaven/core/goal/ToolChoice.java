@@ -1,6 +1,7 @@
 package io.github.cudamaven.core.goal;
 
 import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.inputs.OptionWords;
@@ -23,7 +24,6 @@ import io.github.cudamaven.core.toolkit.VersionRequest;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Variant;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -113,7 +113,7 @@ final class ToolChoice {
       // A file of that name may be the project's own, and kernels link nothing.
       boolean linked =
           CudaLibraries.isToolkit(name)
-              && !Files.exists(request.project().resolve(name))
+              && !Disk.exists(request.project().resolve(name))
               && (!request.sources().libraries().isEmpty()
                   || (auto && request.sources().hasLibraries()));
       if (linked && toolkit.linkable(name).isEmpty()) {

@@ -5,7 +5,6 @@ import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -42,11 +41,11 @@ public record Checkout(Machine machine, Path root) {
       return;
     }
     for (Path path : Disk.children(folder, name -> !name.equals(".git"))) {
-      if (Files.isRegularFile(path)) {
+      if (Disk.isFile(path)) {
         files.add(path);
-      } else if (Files.isDirectory(path)
+      } else if (Disk.isFolder(path)
           && !skipped.test(path)
-          && (!SourceTree.isBuildFolder(path) || Files.exists(path.resolve("CMakeLists.txt")))) {
+          && (!SourceTree.isBuildFolder(path) || Disk.exists(path.resolve("CMakeLists.txt")))) {
         add(path, skipped, entered, files);
       }
     }
@@ -87,7 +86,7 @@ public record Checkout(Machine machine, Path root) {
 
   private Optional<String> git(String... arguments) {
     Path git = machine.host().which("git").orElse(null);
-    if (git == null || !Files.exists(root.resolve(".git"))) {
+    if (git == null || !Disk.exists(root.resolve(".git"))) {
       return Optional.empty();
     }
     List<String> command = new ArrayList<>(List.of(git.toString(), "--no-optional-locks"));

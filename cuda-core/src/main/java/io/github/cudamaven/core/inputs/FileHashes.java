@@ -10,7 +10,6 @@ import io.github.cudamaven.core.base.Stamp;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.List;
@@ -102,7 +101,7 @@ public final class FileHashes {
     if (known != null && known.settled() && known.stamp().equals(stamp.text())) {
       return known;
     }
-    if (!Files.isRegularFile(file)) {
+    if (!Disk.isFile(file)) {
       latest.remove(name);
       return new Known(stamp.text(), false, ABSENT, List.of());
     }

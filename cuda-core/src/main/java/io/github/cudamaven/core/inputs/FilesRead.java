@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.Disk;
 import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashSet;
@@ -77,7 +76,7 @@ public record FilesRead(
         .map(folder::resolve)
         .map(
             path ->
-                path.normalize().equals(path) || Files.exists(path.normalize())
+                path.normalize().equals(path) || Disk.exists(path.normalize())
                     ? path.normalize()
                     : Disk.real(path));
   }

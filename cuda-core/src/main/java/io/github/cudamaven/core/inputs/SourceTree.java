@@ -8,7 +8,6 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.List;
@@ -45,8 +44,8 @@ public final class SourceTree {
   }
 
   static boolean isBuildFolder(Path folder) {
-    return (folder.endsWith("target") && Files.exists(folder.resolveSibling("pom.xml")))
-        || Files.exists(folder.resolve("CMakeCache.txt"));
+    return (folder.endsWith("target") && Disk.exists(folder.resolveSibling("pom.xml")))
+        || Disk.exists(folder.resolve("CMakeCache.txt"));
   }
 
   /** The hash of {@link #normalized}, for a file of any size. */

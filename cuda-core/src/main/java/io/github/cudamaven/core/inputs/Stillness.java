@@ -70,7 +70,7 @@ public final class Stillness {
     // Other steps write into the generated folders meanwhile, but not the files that this one
     // reads.
     boolean exempt =
-        path.normalize().startsWith(generated) && (writesGenerated || !Files.isRegularFile(path));
+        path.normalize().startsWith(generated) && (writesGenerated || !Disk.isFile(path));
     boolean still =
         exempt
             || written.contains(path.normalize())

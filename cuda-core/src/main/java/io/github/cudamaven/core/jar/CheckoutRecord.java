@@ -102,7 +102,7 @@ public record CheckoutRecord(
                 stepFor(steps, file, true) != null
                     && !written.contains(file.toString())
                     && !isExcluded(code, file))
-        .filter(file -> Files.isSymbolicLink(file) || Files.isRegularFile(file))
+        .filter(file -> Files.isSymbolicLink(file) || Disk.isFile(file))
         .toList();
   }
 

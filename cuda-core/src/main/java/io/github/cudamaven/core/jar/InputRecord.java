@@ -12,7 +12,6 @@ import io.github.cudamaven.core.inputs.Glob;
 import io.github.cudamaven.core.inputs.SourceTree;
 import io.github.cudamaven.core.project.NativeInputs;
 import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -118,7 +117,7 @@ public record InputRecord(
       String name = Disk.name(file);
       return (names.contains(name) || names.contains(name.replaceFirst("\\.so$", ".a")))
           && !name.equals("CMakeLists.txt")
-          && Files.isRegularFile(file);
+          && Disk.isFile(file);
     }
   }
 
@@ -158,7 +157,7 @@ public record InputRecord(
         sorted(
             Stream.concat(read.inputs(basedir), searches.askedFiles(inputs))
                 .filter(owned)
-                .filter(Files::isRegularFile)
+                .filter(Disk::isFile)
                 .map(inputs::name));
     Map<String, String> files = new TreeMap<>(code.hashes());
     names.forEach(

@@ -63,7 +63,7 @@ public record MergedJar(Project project, List<Part> parts, @Nullable String dige
   public void writeWithClasses(Path jar, Path classes) {
     Path own = classes.resolve(JarFile.MANIFEST_NAME);
     byte[] manifest =
-        Files.exists(own) ? Disk.bytes(own) : "Manifest-Version: 1.0\r\n\r\n".getBytes(UTF_8);
+        Disk.exists(own) ? Disk.bytes(own) : "Manifest-Version: 1.0\r\n\r\n".getBytes(UTF_8);
     write(
         jar,
         false,

@@ -2,7 +2,6 @@ package io.github.cudamaven.core.jni;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.binary.Archive;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -22,7 +21,7 @@ final class ClassFiles {
         path ->
             path.endsWith(EXTENSION)
                 && wanted.test(path.substring(0, path.length() - EXTENSION.length()));
-    if (!Files.isRegularFile(place)) {
+    if (!Disk.isFile(place)) {
       Disk.files(place).stream()
           .filter(file -> chosen.test(Disk.portable(place.relativize(file))))
           .forEach(file -> reader.accept(file.toString(), Disk.bytes(file)));

@@ -8,7 +8,6 @@ import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.loader.format.Platform;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -47,7 +46,7 @@ public final class JniHeaders {
   /** The folders with jni.h and jni_md.h for a target. */
   public static List<Path> jdkFolders(Host host, Platform target, Path workFolder) {
     Path include = host.javaHome().resolve("include");
-    if (!Files.exists(include.resolve("jni.h"))) {
+    if (!Disk.exists(include.resolve("jni.h"))) {
       throw new CudaException(
           "There is no jni.h in " + include + ". Run Maven on a full JDK: point JAVA_HOME at one.");
     }
@@ -60,7 +59,7 @@ public final class JniHeaders {
         include.resolve(
             host.isWindows()
                 ? "win32"
-                : Files.isDirectory(include.resolve("darwin")) ? "darwin" : "linux"));
+                : Disk.isFolder(include.resolve("darwin")) ? "darwin" : "linux"));
   }
 
   private static String header(JavaClasses.NativeClass nativeClass) {

@@ -13,7 +13,6 @@ import io.github.cudamaven.core.project.Sources;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.Architecture;
 import io.github.cudamaven.loader.format.Signature;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -164,7 +163,7 @@ public record KernelProbe(
         !file.startsWith(target.toolkit.home())
             && target.toolkit.includeFolders().stream().noneMatch(file::startsWith)
             && known.computeIfAbsent(
-                file, key -> Files.isRegularFile(file) && Disk.holds(file, ARCHITECTURE_MACROS));
+                file, key -> Disk.isFile(file) && Disk.holds(file, ARCHITECTURE_MACROS));
   }
 
   /** What the file declares, as far as Java can use it. */

@@ -44,7 +44,7 @@ public record PrebuiltTargets(
           "%s is %s, which %s. Put .so, .dll or .dylib files there, at any depth.",
           Option.PREBUILT_DIRECTORY,
           folder,
-          Files.isDirectory(folder) ? "holds no shared library" : "is not a folder");
+          Disk.isFolder(folder) ? "holds no shared library" : "is not a folder");
     }
     Map<String, List<PrebuiltFile>> byPlatform =
         files.stream()

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
@@ -82,7 +81,7 @@ public final class FolderLock implements AutoCloseable {
   private void lock(Path file) throws IOException, InterruptedException {
     while (true) {
       Disk.folder(Disk.parent(file));
-      boolean existed = Files.exists(file);
+      boolean existed = Disk.exists(file);
       FileChannel channel =
           FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       try {
@@ -100,7 +99,7 @@ public final class FolderLock implements AutoCloseable {
           channel.close();
         }
       }
-      waitFor(Files.exists(file) ? Disk.read(file) : "");
+      waitFor(Disk.exists(file) ? Disk.read(file) : "");
     }
   }
 

@@ -51,13 +51,13 @@ public final class Orphans {
 
   /** Windows does not tell. There, a folder cannot be deleted while a program works in it. */
   private static List<Long> find(Machine machine, String mark) {
-    if (Files.exists(Path.of("/proc/self/environ"))) {
+    if (Disk.exists(Path.of("/proc/self/environ"))) {
       return Disk.children(Path.of("/proc"), name -> Character.isDigit(name.charAt(0))).stream()
           .filter(process -> has(process, mark))
           .map(process -> Long.valueOf(Disk.name(process)))
           .toList();
     }
-    return !Files.exists(Path.of("/bin/ps"))
+    return !Disk.exists(Path.of("/bin/ps"))
         ? List.of()
         : machine
             .ask(Map.of(), "/bin/ps", "-xwwE", "-o", "pid=,command=")

@@ -1,7 +1,6 @@
 package io.github.cudamaven.core.project;
 
 import io.github.cudamaven.core.base.Disk;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.UnaryOperator;
 
@@ -28,10 +27,10 @@ public record Folders(Path basedir, Path root, Path build, Path classes, Path te
   private static Path top(Path basedir) {
     Path top = basedir;
     for (Path folder = basedir; folder.getParent() != null; folder = folder.getParent()) {
-      if (Files.exists(folder.resolve(".git"))) {
+      if (Disk.exists(folder.resolve(".git"))) {
         return folder;
       }
-      if (Files.exists(folder.resolve("pom.xml"))) {
+      if (Disk.exists(folder.resolve("pom.xml"))) {
         top = folder;
       }
     }

@@ -3,7 +3,6 @@ package io.github.cudamaven.core.project;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.inputs.SourceTree;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -86,7 +85,7 @@ public record Library(
 
   public List<Path> sourceFolders() {
     return sources.stream()
-        .map(source -> Files.isDirectory(source) ? source : Disk.parent(source))
+        .map(source -> Disk.isFolder(source) ? source : Disk.parent(source))
         .distinct()
         .toList();
   }

@@ -2,11 +2,11 @@ package io.github.cudamaven.core.project;
 
 import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.loader.format.Layout;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -34,7 +34,7 @@ public record SourcesReader(Configuration configuration, Project project) {
           flags.including(headers));
     }
     String typed = configuration.optional(Option.KERNEL_DIRECTORY);
-    if (typed != null && !Files.isDirectory(kernels)) {
+    if (typed != null && !Disk.isFolder(kernels)) {
       throw Option.KERNEL_DIRECTORY.invalid(typed, "There is no folder " + kernels + ".");
     }
     Sources sources = read(main, kernels, flags);
@@ -75,7 +75,7 @@ public record SourcesReader(Configuration configuration, Project project) {
     List<Library> libraries =
         children.stream().map(library -> library(library, folder, single)).toList();
     CmakeProject cmake = null;
-    if (libraries.isEmpty() && Files.exists(folder.resolve("CMakeLists.txt"))) {
+    if (libraries.isEmpty() && Disk.exists(folder.resolve("CMakeLists.txt"))) {
       cmake =
           new CmakeProject(
               folder,
@@ -109,7 +109,7 @@ public record SourcesReader(Configuration configuration, Project project) {
       return null;
     }
     Path fromHere = Path.of(typed).toAbsolutePath().normalize();
-    return Files.exists(project.resolve(typed)) || !Files.exists(fromHere)
+    return Disk.exists(project.resolve(typed)) || !Disk.exists(fromHere)
         ? project.resolve(typed)
         : fromHere;
   }
@@ -150,7 +150,7 @@ public record SourcesReader(Configuration configuration, Project project) {
     boolean taken =
         name != null
             && project.test()
-            && Files.exists(
+            && Disk.exists(
                 project.folders().classes().resolve(Layout.pointer(Layout.LIBRARY, name)));
     return taken ? name + "-test" : name;
   }
@@ -194,14 +194,14 @@ public record SourcesReader(Configuration configuration, Project project) {
             shared.modes(),
             own.optional(Option.HOST_COMPILER),
             shared.excludes());
-    if (!library.sources().stream().allMatch(Files::exists)
+    if (!library.sources().stream().allMatch(Disk::exists)
         || library.compiledFiles(true).isEmpty()) {
       throw new CudaException(
           String.format(
               "The %s of the library %s must exist, and hold a .cu, .cpp, .cc or .c file:",
               Option.SOURCES, name),
           library.sources().stream()
-              .map(path -> path + (Files.exists(path) ? "" : " (missing)"))
+              .map(path -> path + (Disk.exists(path) ? "" : " (missing)"))
               .toList(),
           "Give folders or files, from the project's folder.");
     }

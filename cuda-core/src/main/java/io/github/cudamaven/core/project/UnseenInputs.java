@@ -88,7 +88,7 @@ public record UnseenInputs(Machine machine, Project project, Path sourceFolder, 
             files.stream().flatMap(file -> Stream.of(file, Disk.parent(file))),
             read.globs().stream().map(glob -> Path.of(glob.folder())))
         .distinct()
-        .filter(path -> project.folders().owns(path) || !Files.isDirectory(path))
+        .filter(path -> project.folders().owns(path) || !Disk.isFolder(path))
         .allMatch(still::heldStill);
   }
 

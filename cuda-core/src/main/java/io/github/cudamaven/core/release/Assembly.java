@@ -22,7 +22,6 @@ import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -128,7 +127,7 @@ public final class Assembly {
         .built()
         .forEach(file -> add(NativesJar.read(file, Disk.name(file)), "built here"));
     Path folder = request.origins().nativesDirectory();
-    if (folder != null && !Files.isDirectory(folder)) {
+    if (folder != null && !Disk.isFolder(folder)) {
       throw CudaException.of(
           "%s is %s, which is not a folder. Put the other machines' jars there.",
           Option.NATIVES_DIRECTORY, folder);

@@ -1,5 +1,6 @@
 package io.github.cudamaven.core.release;
 
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.inputs.Reach;
 import io.github.cudamaven.core.jar.CheckoutRecord;
@@ -43,7 +44,7 @@ record CheckoutDifferences(NativeSources code, InputRecord record, CheckoutRecor
                   || CheckoutRecord.isExcluded(code, file)) {
                 return;
               }
-              if (!Files.isSymbolicLink(file) && !Files.isRegularFile(file)) {
+              if (!Files.isSymbolicLink(file) && !Disk.isFile(file)) {
                 changes.put(name, " is gone");
               } else if (!CheckoutRecord.hash(file).equals(hash)) {
                 changes.put(name, " changed");

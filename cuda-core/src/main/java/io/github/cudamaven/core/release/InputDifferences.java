@@ -1,5 +1,6 @@
 package io.github.cudamaven.core.release;
 
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.inputs.SourceTree;
 import io.github.cudamaven.core.jar.CheckoutRecord;
@@ -11,7 +12,6 @@ import io.github.cudamaven.core.project.DeclaredOptions;
 import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Variant;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -119,7 +119,7 @@ final class InputDifferences {
 
   private Optional<Difference> compare(String name, String hash, InputRecord record) {
     Path file = inputs.file(name);
-    if (!Files.isRegularFile(file)) {
+    if (!Disk.isFile(file)) {
       // What the build downloads or generates need not be on the machine that assembles.
       boolean fetched =
           !record.compiled().contains(name)

@@ -20,7 +20,6 @@ import io.github.cudamaven.loader.format.Keys;
 import io.github.cudamaven.loader.format.Layout;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -36,7 +35,7 @@ public record Inspection(Repository repository, Policy policy, Log log) {
         coordinates.isPresent()
             ? repository.find(coordinates.get()).orElseThrow(() -> unpublished(coordinates.get()))
             : host.path(artifact);
-    if (!Files.isRegularFile(file)) {
+    if (!Disk.isFile(file)) {
       throw CudaException.invalid(
           Option.ARTIFACT.flag(),
           artifact,

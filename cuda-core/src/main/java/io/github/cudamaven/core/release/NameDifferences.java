@@ -14,7 +14,6 @@ import io.github.cudamaven.core.project.Sources;
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -145,7 +144,7 @@ record NameDifferences(NativeSources code, NativesManifest manifest) {
           UserInput.isPath(typed)
               && CudaLibraries.stem(Disk.name(path)).equals(CudaLibraries.stem(file.fileName()))
               && code.inputs().owned().test(path)
-              && Files.isRegularFile(path);
+              && Disk.isFile(path);
       // Another platform's library of the same name is not this one.
       if (same
           && BinaryReader.tables(path, symbol -> false)

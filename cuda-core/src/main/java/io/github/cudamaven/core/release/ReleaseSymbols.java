@@ -52,7 +52,7 @@ record ReleaseSymbols(Project project, Assembly.Origins origins, Repository repo
     Stream<Path> gathered =
         Stream.ofNullable(origins.nativesDirectory())
             .flatMap(folder -> Disk.files(folder).stream());
-    return Stream.concat(Stream.of(own).filter(Files::exists), gathered)
+    return Stream.concat(Stream.of(own).filter(Disk::exists), gathered)
         .filter(jar -> isSymbols(jar) && SymbolsJar.isFor(jar, manifest))
         .findFirst();
   }

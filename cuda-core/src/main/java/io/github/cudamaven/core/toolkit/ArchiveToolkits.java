@@ -106,7 +106,7 @@ record ArchiveToolkits(Machine machine, @Nullable String url) implements Toolkit
     Host host = machine.host();
     boolean jetson =
         host.platform() == Platform.LINUX_AARCH64
-            && Files.exists(host.root().resolve("etc/nv_tegra_release"))
+            && Disk.exists(host.root().resolve("etc/nv_tegra_release"))
             && manifest.find("cuda_nvcc", "linux-aarch64").isPresent();
     return jetson ? "linux-aarch64" : name(host.platform());
   }

@@ -2,10 +2,10 @@ package io.github.cudamaven.core.toolkit;
 
 import static java.util.stream.Collectors.joining;
 
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.loader.format.Version;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Optional;
@@ -39,7 +39,7 @@ record Candidate(String origin, Path place, boolean named) {
             place.resolve(nvcc),
             place.resolve("Library/bin").resolve(nvcc),
             place)
-        .filter(Files::isRegularFile)
+        .filter(Disk::isFile)
         .findFirst();
   }
 }

@@ -9,7 +9,6 @@ import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Version;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -108,7 +107,7 @@ public final class GnuProbe {
                     Arrays.stream(
                         line.replaceFirst("libraries: =?", "").split(host.pathSeparator())))
             .map(host::path)
-            .filter(Files::isDirectory)
+            .filter(Disk::isFolder)
             .map(folder -> Disk.real(folder).toString())
             .distinct()
             .toList();
@@ -121,7 +120,7 @@ public final class GnuProbe {
         identity,
         libraries,
         ask.apply("-Wl,--help").contains("--dependency-file"),
-        Files.isRegularFile(specs) ? withoutRpath(Disk.read(specs)) : "");
+        Disk.isFile(specs) ? withoutRpath(Disk.read(specs)) : "");
   }
 
   /** conda's g++ adds its own lib folder as an RPATH to every link, through its specs file. */

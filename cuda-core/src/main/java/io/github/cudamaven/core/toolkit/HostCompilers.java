@@ -8,7 +8,6 @@ import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Version;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -129,7 +128,7 @@ public final class HostCompilers {
   }
 
   private Sighting look(Path path, Need need) {
-    if (!Files.isRegularFile(path)) {
+    if (!Disk.isFile(path)) {
       return new Sighting(path, null, "no such program");
     }
     try {
@@ -167,7 +166,7 @@ public final class HostCompilers {
     Optional<Path> own =
         Optional.ofNullable(toolkit)
             .map(found -> found.home().resolve("bin").resolve(condaName(need.target())))
-            .filter(Files::isRegularFile);
+            .filter(Disk::isFile);
 
     String prefix = "";
     if (isCross(need)) {
@@ -202,13 +201,13 @@ public final class HostCompilers {
       return new VisualStudio(machine).compilers().stream().findFirst().orElse(host.path(typed));
     }
     Path path = host.which(typed).orElseGet(() -> host.path(typed));
-    if (Files.isDirectory(path)) {
+    if (Disk.isFolder(path)) {
       return path.resolve(host.isWindows() ? "cl.exe" : "g++");
     }
     Path cxx =
         path.resolveSibling(
             Disk.name(path).replace("gcc", "g++").replaceFirst("clang(?!\\+)", "clang++"));
-    return Files.exists(cxx) ? cxx : path;
+    return Disk.exists(cxx) ? cxx : path;
   }
 
   private boolean isCross(Need need) {

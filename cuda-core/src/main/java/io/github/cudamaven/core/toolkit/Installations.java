@@ -8,7 +8,6 @@ import io.github.cudamaven.core.process.Machine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Comparator;
@@ -51,7 +50,7 @@ record Installations(Machine machine) {
   }
 
   static boolean isWhole(Path folder) {
-    return Files.exists(folder.resolve(COMPLETE));
+    return Disk.exists(folder.resolve(COMPLETE));
   }
 
   /** What a finished installation was asked to hold. */

@@ -77,7 +77,7 @@ record NvrtcProbe(Machine machine) {
 
   private List<Path> includeFolders(Path home, NvrtcCall nvrtc, Version version) {
     Path include = home.resolve("include");
-    if (!Files.exists(include.resolve("cuda_fp16.h")) && !FIRST_WITH_HEADERS.isAfter(version)) {
+    if (!Disk.exists(include.resolve("cuda_fp16.h")) && !FIRST_WITH_HEADERS.isAfter(version)) {
       include =
           new Installations(machine)
               .install(
@@ -93,7 +93,7 @@ record NvrtcProbe(Machine machine) {
                   });
     }
     return Stream.of(include, include.resolve("cccl"))
-        .filter(Files::isDirectory)
+        .filter(Disk::isFolder)
         .map(Disk::real)
         .toList();
   }

@@ -25,8 +25,8 @@ final class ProgramFiles {
    * Adds the files to {@code witnesses}. The hash is the same on each machine that has these tools.
    */
   static String identity(Machine machine, List<Path> programs, List<Path> witnesses) {
-    List<Path> files = new ArrayList<>(programs.stream().filter(Files::isRegularFile).toList());
-    if (!machine.host().isWindows() && Files.exists(LDD) && !files.isEmpty()) {
+    List<Path> files = new ArrayList<>(programs.stream().filter(Disk::isFile).toList());
+    if (!machine.host().isWindows() && Disk.exists(LDD) && !files.isEmpty()) {
       String[] command =
           Stream.concat(Stream.of(LDD), files.stream()).map(Path::toString).toArray(String[]::new);
       Pattern.compile("=> (/.*) \\(0x")

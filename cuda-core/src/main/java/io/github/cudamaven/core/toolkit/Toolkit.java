@@ -9,7 +9,6 @@ import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import io.github.cudamaven.loader.nvidia.LibraryVersion;
 import io.github.cudamaven.loader.nvidia.ToolkitLayout;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,16 +50,16 @@ public record Toolkit(
     for (String name :
         platform == Platform.LINUX_AARCH64 ? List.of("sbsa", machine) : List.of(machine)) {
       Path target = home.resolve("targets/" + name + "-linux");
-      if (libraries.isEmpty() && Files.exists(target.resolve("lib/libcudart_static.a"))) {
+      if (libraries.isEmpty() && Disk.exists(target.resolve("lib/libcudart_static.a"))) {
         libraries.add(target.resolve("lib"));
         includes =
-            Files.isDirectory(target.resolve("include"))
+            Disk.isFolder(target.resolve("include"))
                 ? List.of(target.resolve("include"), target.resolve("include/cccl"))
                 : includes;
       }
     }
     Path debian = home.resolve("lib/" + machine + "-linux-gnu");
-    if (libraries.isEmpty() && Files.exists(debian.resolve("libcudart_static.a"))) {
+    if (libraries.isEmpty() && Disk.exists(debian.resolve("libcudart_static.a"))) {
       libraries.add(debian);
     }
     if (libraries.isEmpty() || platform.isWindows()) {
@@ -94,7 +93,7 @@ public record Toolkit(
     return includeFolders.stream()
         .filter(
             folder ->
-                !folder.endsWith("cccl") && !Files.exists(folder.resolve("cuda_runtime_api.h")))
+                !folder.endsWith("cccl") && !Disk.exists(folder.resolve("cuda_runtime_api.h")))
         .toList();
   }
 

@@ -137,7 +137,7 @@ final class ToolkitProbe {
     if (folders.isEmpty()) {
       Path own = ownTarget(home).resolve("include");
       for (Path folder :
-          Files.isDirectory(own)
+          Disk.isFolder(own)
               ? List.of(own)
               : List.of(home.resolve("include"), home.resolve("include/targets/x64"))) {
         folders.addAll(List.of(folder, folder.resolve("cccl")));
@@ -154,7 +154,7 @@ final class ToolkitProbe {
   private List<Path> libraryFolders(String settings, Path home) {
     List<Path> folders = flagged("LIBRARIES", host.isWindows() ? "/LIBPATH:" : "-L", settings);
     folders.removeIf(folder -> folder.endsWith("stubs"));
-    if (folders.stream().noneMatch(folder -> Files.exists(folder.resolve(staticRuntime())))) {
+    if (folders.stream().noneMatch(folder -> Disk.exists(folder.resolve(staticRuntime())))) {
       Stream.of(
               ownTarget(home).resolve("lib").toString(),
               "lib64",
@@ -162,7 +162,7 @@ final class ToolkitProbe {
               "lib/" + System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu",
               "lib")
           .map(home::resolve)
-          .filter(folder -> Files.exists(folder.resolve(staticRuntime())))
+          .filter(folder -> Disk.exists(folder.resolve(staticRuntime())))
           .findFirst()
           .ifPresent(folder -> folders.add(0, folder));
     }
@@ -186,11 +186,11 @@ final class ToolkitProbe {
    * folders.
    */
   private static boolean hasCondaAddOn(Path home) {
-    return Files.isDirectory(home.resolve("conda-meta"))
+    return Disk.isFolder(home.resolve("conda-meta"))
         && Arrays.stream(Component.values())
             .anyMatch(
                 part ->
-                    part.isAddOn() && Files.exists(home.resolve("include").resolve(part.header())));
+                    part.isAddOn() && Disk.exists(home.resolve("include").resolve(part.header())));
   }
 
   /** The HPC SDK has cuda/12.6 and, beside it, math_libs/12.6. */
@@ -275,7 +275,7 @@ final class ToolkitProbe {
   }
 
   private static List<Path> existing(List<Path> folders) {
-    return folders.stream().filter(Files::isDirectory).map(Disk::real).distinct().toList();
+    return folders.stream().filter(Disk::isFolder).map(Disk::real).distinct().toList();
   }
 
   private static Optional<String> setting(String name, String settings) {

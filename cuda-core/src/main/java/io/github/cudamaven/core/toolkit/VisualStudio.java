@@ -8,7 +8,6 @@ import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Version;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -52,7 +51,7 @@ final class VisualStudio {
         host.which("cl").filter(cl -> Disk.name(Disk.parent(cl)).equalsIgnoreCase("x64"));
     return Stream.concat(
             prompt.stream(), toolsets.stream().map(each -> each.resolve("bin/Hostx64/x64/cl.exe")))
-        .filter(Files::isRegularFile)
+        .filter(Disk::isFile)
         .distinct()
         .toList();
   }
@@ -64,7 +63,7 @@ final class VisualStudio {
             .map(
                 folder ->
                     host.path(folder).resolve("Microsoft Visual Studio/Installer/vswhere.exe"))
-            .filter(Files::isRegularFile)
+            .filter(Disk::isFile)
             .or(() -> host.which("vswhere"));
     if (vswhere.isPresent()) {
       // Without -products, the Build Tools are left out.
