@@ -1,11 +1,14 @@
 package io.github.cudamaven.plugin;
 
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.goal.AssembleGoal;
 import io.github.cudamaven.core.goal.GoalContext;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.release.Assembly;
 import io.github.cudamaven.core.release.ReleaseIndex;
 import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -74,11 +77,25 @@ public final class AssembleMojo extends ModuleMojo {
   }
 
   private void attach(Assembly.Result result) {
+    Path assembled = result.mainJar();
+    if (assembled != null) {
+      replaceMainJar(assembled);
+    }
     result
         .jars()
         .forEach(
             (classifier, jar) -> attacher.attachArtifact(project, "jar", classifier, jar.toFile()));
     attacher.attachArtifact(
         project, ReleaseIndex.EXTENSION, ReleaseIndex.CLASSIFIER, result.index().toFile());
+  }
+
+  /** A main jar that needs no change keeps its time, by which other plugins skip their work. */
+  private void replaceMainJar(Path assembled) {
+    Path mainJar = project.getArtifact().getFile().toPath();
+    if (Disk.unchecked(() -> Files.mismatch(assembled, mainJar)) == -1) {
+      Disk.delete(assembled);
+    } else {
+      Disk.replace(mainJar, temporary -> Files.move(assembled, temporary));
+    }
   }
 }

@@ -62,8 +62,13 @@ public final class Assembly {
       Origins origins,
       @Nullable Path mainJar) {}
 
-  /** The files to attach. */
-  public record Result(Map<String, Path> jars, Path index) {}
+  /**
+   * The files to attach.
+   *
+   * @param mainJar in the work folder, for the caller to put in the place of the request's main
+   *     jar; null if the request had none
+   */
+  public record Result(Map<String, Path> jars, Path index, @Nullable Path mainJar) {}
 
   private record Gathered(NativesJar jar, NativesManifest manifest, String origin) {
     /**

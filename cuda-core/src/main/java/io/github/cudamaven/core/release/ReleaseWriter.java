@@ -16,6 +16,8 @@ import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.NativesManifest;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +36,7 @@ record ReleaseWriter(Assembly.Request request, String digest, Log log) {
   Assembly.Result write(List<Item> items) {
     Project project = request.code().project();
     Target.JarLayout layout = request.code().options().jarLayout();
-    Path mainJar = request.mainJar();
+    Path mainJar = request.mainJar() == null ? null : ownCopy(request.mainJar());
     if (mainJar != null) {
       MainEntries.addTo(
           mainJar,
@@ -85,7 +87,22 @@ record ReleaseWriter(Assembly.Request request, String digest, Log log) {
             .resolve(
                 project.finalName() + "-" + ReleaseIndex.CLASSIFIER + "." + ReleaseIndex.EXTENSION);
     return new Assembly.Result(
-        jars, Disk.write(index, Json.pretty(ReleaseIndex.of(project, digest, layout, rows))));
+        jars,
+        Disk.write(index, Json.pretty(ReleaseIndex.of(project, digest, layout, rows))),
+        mainJar);
+  }
+
+  /** The main jar is another plugin's file, so it is the caller who replaces it. */
+  private Path ownCopy(Path mainJar) {
+    Path copy = request.code().project().workFolder().resolve("assembled/" + Disk.name(mainJar));
+    Disk.replace(
+        copy,
+        temporary -> {
+          try (InputStream input = Disk.open(mainJar)) {
+            Files.copy(input, temporary);
+          }
+        });
+    return copy;
   }
 
   private MergedJar merged(List<Item> items) {
