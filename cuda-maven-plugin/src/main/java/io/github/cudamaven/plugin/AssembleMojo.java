@@ -33,31 +33,10 @@ public final class AssembleMojo extends ModuleMojo {
   @Parameter(property = "cuda.maxJarSize")
   @Nullable String maxJarSize;
 
-  /** Accepted and not used: assemble needs no toolkit. */
-  @Parameter(property = "cuda.version")
-  @Nullable List<String> cudaVersion;
-
-  /** Accepted and not used. */
-  @Parameter(property = "cuda.home")
-  @Nullable String cudaHome;
-
-  /** Accepted and not used. */
-  @Parameter(property = "cuda.toolkits")
-  @Nullable List<String> toolkits;
-
-  /** Accepted and not used. */
-  @Parameter(property = "cuda.provision", defaultValue = "false")
-  String provision;
-
-  /** Accepted and not used. */
-  @Parameter(property = "cuda.archiveUrl")
-  @Nullable String archiveUrl;
-
-  /** Accepted and not used. */
-  @Parameter(property = "cuda.hostCompiler")
-  @Nullable String hostCompiler;
-
-  /** Accepted and not used. */
+  /**
+   * The cache folder that build uses. If it is inside a checkout without git, its files are not
+   * taken for new sources.
+   */
   @Parameter(property = "cuda.cacheDirectory")
   @Nullable String cacheDirectory;
 
