@@ -39,6 +39,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class CmakeConfigure {
   private static final String TASK = "configure";
+  private static final Dependencies UNKNOWN =
+      new Dependencies(List.of(), List.of(), List.of(), Dependencies.Coverage.INCOMPLETE);
   // The variables that CMake and its modules read. A project that reads others is asked again.
   private static final Pattern VARIABLE =
       Pattern.compile("CMAKE_.*|CC|CXX|ASM|.*FLAGS|CUDA(?!_MAVEN).*|PATH|JAVA_HOME");
@@ -80,15 +82,17 @@ final class CmakeConfigure {
   Configured run(Collection<String> sources) {
     before = ledger.last(TASK, Configured.class).orElse(null);
     Configured configured = reuse(sources);
-    if (!ledger.ran(TASK) && !configured.trace().repeatedFor().isEmpty()) {
-      machine.log().info("Asking CMake again, for " + configured.trace().repeatedFor());
-      if (!isTheSameAgain(configured)) {
-        ledger.forget(TASK);
-      }
-      ledger.lookAgain();
-      configured = reuse(sources);
+    if (configured.trace().repeatedFor().isEmpty()) {
+      return configured;
     }
-    return configured;
+    // No file decides the answers, so this task is never up to date.
+    Ledger.Task<Boolean> asking =
+        (cause, still) ->
+            new Ledger.Made<>(ledger.ran(TASK) || isTheSameAgain(configured), UNKNOWN, List.of());
+    if (!ledger.reuse("answers", Boolean.class, Map.of(), asking)) {
+      ledger.forget(TASK);
+    }
+    return ledger.ran(TASK) ? configured : reuse(sources);
   }
 
   static ConfigureTrace lastTrace(Ledger ledger) {
@@ -138,11 +142,7 @@ final class CmakeConfigure {
     boolean steady = unseen.heldStill(trace.configuringAlone(), still);
     return new Ledger.Made<>(
         new Configured(trace, entries, again, downloadedFor(trace)),
-        Dependencies.of(
-            List.of(),
-            List.of(),
-            steady ? Dependencies.Coverage.COMPLETE : Dependencies.Coverage.INCOMPLETE,
-            build),
+        steady ? Dependencies.NONE : UNKNOWN,
         folder.results(entries));
   }
 
@@ -164,6 +164,7 @@ final class CmakeConfigure {
 
   /** In the folder as it is, so that nothing is built again. The ledger then compares the files. */
   private boolean isTheSameAgain(Configured configured) {
+    machine.log().info("Asking CMake again, for " + configured.trace().repeatedFor());
     try {
       courseAgain = configure(() -> Disk.delete(build.resolve("CMakeCache.txt"))).course();
       return courseAgain.equals(configured.trace().course())
@@ -171,6 +172,8 @@ final class CmakeConfigure {
     } catch (CudaException e) {
       machine.log().debug(e.getMessage());
       return false;
+    } finally {
+      ledger.lookAgain();
     }
   }
 
