@@ -1,10 +1,8 @@
 package io.github.cudamaven.loader;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.cudamaven.loader.nvidia.DriverSearch;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,16 +18,11 @@ final class StandInMachine {
   }
 
   Path write(String path, String text) throws IOException {
-    Files.createDirectories(root.resolve(path).getParent());
-    return Files.writeString(root.resolve(path), text);
+    return Tools.write(root.resolve(path), text);
   }
 
   StandInMachine nvidiaSmi(String folder, String script) throws IOException {
-    assertThat(
-            write(folder + "/nvidia-smi", "#!/bin/sh\n" + script + "\n")
-                .toFile()
-                .setExecutable(true))
-        .isTrue();
+    Tools.script(root.resolve(folder).resolve("nvidia-smi"), script);
     return this;
   }
 

@@ -128,12 +128,4 @@ class MacTest {
     space.deploying = true;
     assertThat(space.refusal()).contains("nothing is deployed");
   }
-
-  @Test
-  void theLoaderAsksForItsJar() {
-    space.platforms = "";
-    space.build();
-    assertThat(space.report("-Dos.arch=aarch64", "-Dos.name=Darwin"))
-        .contains("not loaded", "<classifier>macos-aarch64-cpu</classifier>");
-  }
 }

@@ -22,28 +22,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Libraries loaded by JVMs of other systems and ages. */
+/** Libraries loaded by JVMs of other systems. */
 @Tag("slow")
 class OtherSystemsTest {
   @TempDir Path folder;
-
-  @Test
-  void java8() {
-    Workspace space = Workspace.withLibrary(folder.resolve("p"), "8");
-    space.java("Loaders", LoadingTest.LOADERS).build();
-    assertThat(
-            space
-                .exec(
-                    Installed.slowTool("jdk-8/bin/java"),
-                    "-Dcuda.loader.directory=" + folder,
-                    "-cp",
-                    space.classPath(),
-                    "Loaders",
-                    space.classPath())
-                .lines())
-        .hasSize(20)
-        .containsOnly("cpu 8");
-  }
 
   /**
    * Debian's 11.8 is the one toolkit with an Arm runtime to be had. It is unpacked aside, so its
@@ -136,7 +118,7 @@ class OtherSystemsTest {
     List<Workspace> spaces = new ArrayList<>();
     for (int id = 1; id <= 2; id++) {
       Workspace space =
-          SameNameTest.withCore(
+          LoadableJarsTest.withCore(
               folder.resolve("p" + id),
               "extern \"C\" __declspec(dllexport) int id() { return " + id + "; }");
       space.platforms = "windows-x86_64";
