@@ -17,6 +17,7 @@ import io.github.cudamaven.core.engine.Parallel;
 import io.github.cudamaven.core.jar.CheckoutRecord;
 import io.github.cudamaven.core.jar.DecisiveSettings;
 import io.github.cudamaven.core.jar.InputRecord;
+import io.github.cudamaven.core.jar.JarContents;
 import io.github.cudamaven.core.jar.KernelSignatures;
 import io.github.cudamaven.core.jar.LinkedLibrary;
 import io.github.cudamaven.core.jar.ManifestWriter;
@@ -33,20 +34,18 @@ import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.Fields;
 import io.github.cudamaven.loader.format.Keys;
 import io.github.cudamaven.loader.format.Layout;
+import io.github.cudamaven.loader.format.NativesManifest;
+import io.github.cudamaven.loader.format.Version;
 import io.github.cudamaven.loader.library.LibraryFile;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -56,7 +55,11 @@ import java.util.stream.Stream;
 record VariantPacker(
     VariantAudit audit, NativeSources code, Ledger ledger, List<KernelProbe> probes) {
   /** What the last audit passed, so that an unchanged build reads no binary and writes no jar. */
-  private record Packed(String manifest, String summary, List<String> warnings) {}
+  private record Packed(String manifest, String summary, List<String> warnings) {
+    NativesManifest parsed() {
+      return new NativesManifest(JarContents.fields(manifest.getBytes(UTF_8)));
+    }
+  }
 
   PackedJar pack(BuildOutput output) {
     Path jar = new VariantJar(audit.target()).path();
@@ -76,7 +79,8 @@ record VariantPacker(
     if (!steps.isEmpty()) {
       tracked.forEach(
           file ->
-              checkout.add(file + (Files.isSymbolicLink(file) ? CheckoutRecord.hash(file) : "")));
+              checkout.add(
+                  file + (Disk.linkTarget(file).isPresent() ? CheckoutRecord.hash(file) : "")));
       checkout.addAll(
           List.of(
               steps.toString(), CheckoutRecord.commit(code, steps), CheckoutRecord.version(code)));
@@ -98,7 +102,7 @@ record VariantPacker(
     }
     return new PackedJar(
         jar,
-        NativesJar.parse(packed.manifest().getBytes(UTF_8)),
+        packed.parsed(),
         packed.summary(),
         // A generator that runs in every build makes no edit.
         sources.stream()
@@ -123,29 +127,25 @@ record VariantPacker(
   }
 
   /** What the audit found in files that passed it. */
-  private record Audited(
-      String manifest, Map<String, byte[]> descriptions, String summary, List<String> warnings) {}
+  private record Audited(Packed packed, Map<String, byte[]> descriptions) {}
 
   /** The files are compressed during the audit, and the jar appears only if they pass. */
   private Ledger.Made<Packed> write(BuildOutput output, InputRecord.Searches searches) {
     Target target = audit.target();
+    VariantJar jar = new VariantJar(target);
     Audited audited =
         Parallel.alongside(
             () -> describe(output, searches),
-            result ->
-                new VariantJar(target).write(output.files(), () -> result.get().descriptions()));
+            result -> jar.write(output.files(), () -> result.get().descriptions()));
+    Path symbols = SymbolsJar.path(target.project(), target.classifier());
     if (target.shipsSymbols()) {
-      SymbolsJar.write(
-          target.project(), NativesJar.parse(audited.manifest().getBytes(UTF_8)), output.symbols());
+      SymbolsJar.write(target.project(), audited.packed().parsed(), output.symbols());
     } else {
-      Disk.delete(SymbolsJar.path(target.project(), target.classifier()));
+      Disk.delete(symbols);
     }
     return new Ledger.Made<>(
-        new Packed(audited.manifest(), audited.summary(), audited.warnings()),
-        List.of(
-            new VariantJar(target).path(),
-            SymbolsJar.path(target.project(), target.classifier()),
-            target.workFolder().resolve(Layout.BUILD_FOLDERS)));
+        audited.packed(),
+        List.of(jar.path(), symbols, target.workFolder().resolve(Layout.BUILD_FOLDERS)));
   }
 
   private Audited describe(BuildOutput output, InputRecord.Searches searches) {
@@ -165,34 +165,30 @@ record VariantPacker(
     NeededLibraries libraries = new NeededLibraries(target, output);
     Map<BuiltFile, List<LinkedLibrary>> linked = new HashMap<>();
     binaries.forEach(
-        (file, binary) ->
-            linked.put(
-                file,
-                binary.tables().isNvidias()
-                        || !binary.tables().isLibrary()
-                        || !LibraryFile.reads(target.platform())
-                    ? List.of()
-                    : libraries.linkedBy(file.path())));
+        (file, binary) -> {
+          boolean ownLibrary = binary.tables().isLibrary() && !binary.tables().isNvidias();
+          if (ownLibrary && LibraryFile.reads(target.platform())) {
+            linked.put(file, libraries.linkedBy(file.path()));
+          }
+        });
     InputRecord inputs =
         InputRecord.of(code, output.read(), searches, !target.variant().isCpu(), owned());
     byte[] manifest =
         new ManifestWriter(target, findings.policy(), binaries, linked)
             .write(code, inputs, output.cpuOption());
     noteFoldersForTests(libraries, linked.values());
-    String folder = Layout.variant(target.project().jarFolder(), target.variant());
-    byte[] record = Json.pretty(inputs).getBytes(UTF_8);
-    Map<String, byte[]> descriptions =
-        new TreeMap<>(
-            Map.of(folder + Layout.MANIFEST, manifest, folder + InputRecord.FILE_NAME, record));
+    String folder = target.project().jarFolder(target.variant());
+    Map<String, byte[]> descriptions = new HashMap<>();
+    descriptions.put(folder + Layout.MANIFEST, manifest);
+    descriptions.put(folder + InputRecord.FILE_NAME, Json.pretty(inputs).getBytes(UTF_8));
     if (!probes.isEmpty()) {
       descriptions.put(
           folder + KernelSignatures.FILE_NAME, Json.pretty(signatures).getBytes(UTF_8));
     }
+    List<String> warnings = findings.list().stream().map(Finding::message).toList();
     return new Audited(
-        new String(manifest, UTF_8),
-        descriptions,
-        summary(binaries.values()),
-        findings.list().stream().map(Finding::message).toList());
+        new Packed(new String(manifest, UTF_8), summary(binaries.values()), warnings),
+        descriptions);
   }
 
   /**
@@ -272,17 +268,9 @@ record VariantPacker(
   }
 
   private static String summary(Collection<Binary> binaries) {
-    List<String> facts = new ArrayList<>();
-    binaries.stream()
-        .map(Binary::oldestDriver)
-        .filter(Objects::nonNull)
-        .max(Comparator.naturalOrder())
-        .ifPresent(driver -> facts.add("driver " + driver + " or later"));
-    binaries.stream()
-        .map(Binary::glibc)
-        .filter(Objects::nonNull)
-        .max(Comparator.naturalOrder())
-        .ifPresent(glibc -> facts.add("glibc " + glibc));
-    return facts.stream().map(fact -> ", " + fact).collect(joining());
+    Integer driver = NativesJar.highest(binaries, Binary::oldestDriver);
+    Version glibc = NativesJar.highest(binaries, Binary::glibc);
+    return (driver == null ? "" : ", driver " + driver + " or later")
+        + (glibc == null ? "" : ", glibc " + glibc);
   }
 }

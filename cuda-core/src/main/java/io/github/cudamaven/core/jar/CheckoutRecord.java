@@ -7,12 +7,12 @@ import io.github.cudamaven.core.inputs.Checkout;
 import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.inputs.Reach;
 import io.github.cudamaven.core.inputs.SourceTree;
+import io.github.cudamaven.core.project.Folders;
 import io.github.cudamaven.core.project.NativeInputs;
-import io.github.cudamaven.core.project.Project;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -81,29 +81,29 @@ public record CheckoutRecord(
     if (steps.isEmpty()) {
       return List.of();
     }
-    Project project = code.project();
     List<Path> tracked =
-        code.checkout()
-            .tracked(project.basedir())
-            .orElseGet(
-                () ->
-                    Checkout.files(
-                            project.folders().root(),
-                            folder ->
-                                folder.equals(project.folders().build())
-                                    || folder.endsWith(".idea")
-                                    || folder.equals(code.checkout().machine().cache()))
-                        .stream()
-                        .filter(file -> !LEFTOVER.matcher(Disk.name(file)).matches())
-                        .toList());
+        code.checkout().tracked(code.project().basedir()).orElseGet(() -> withoutGit(code));
     return tracked.stream()
         .filter(
             file ->
                 stepFor(steps, file, true) != null
                     && !written.contains(file.toString())
                     && !isExcluded(code, file))
-        .filter(file -> Files.isSymbolicLink(file) || Disk.isFile(file))
+        .filter(CheckoutRecord::isFileOrLink)
         .toList();
+  }
+
+  private static List<Path> withoutGit(NativeSources code) {
+    Folders folders = code.project().folders();
+    List<Path> skipped = List.of(folders.build(), code.checkout().machine().cache());
+    return Checkout.files(folders.root(), each -> skipped.contains(each) || each.endsWith(".idea"))
+        .stream()
+        .filter(file -> !LEFTOVER.matcher(Disk.name(file)).matches())
+        .toList();
+  }
+
+  public static boolean isFileOrLink(Path file) {
+    return Disk.linkTarget(file).isPresent() || Disk.isFile(file);
   }
 
   public static boolean isExcluded(NativeSources code, Path file) {
@@ -130,9 +130,10 @@ public record CheckoutRecord(
 
   /** The same on every system: where there are no links, git writes a link's target as a file. */
   public static String hash(Path file) {
+    Optional<Path> link = Disk.linkTarget(file);
     String hash;
-    if (Files.isSymbolicLink(file)) {
-      hash = Hashes.of(List.of(Disk.portable(Disk.unchecked(() -> Files.readSymbolicLink(file)))));
+    if (link.isPresent()) {
+      hash = Hashes.of(List.of(Disk.portable(link.get())));
     } else if (file.endsWith("pom.xml") || file.endsWith(".mvn/maven.config")) {
       hash = Hashes.of(List.of(BuildFileText.withoutVersion(file)));
     } else {

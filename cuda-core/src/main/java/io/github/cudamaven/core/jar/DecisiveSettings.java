@@ -63,7 +63,7 @@ public final class DecisiveSettings {
               + " )");
 
   /** Between an option's key and the library that has a value of its own for it. */
-  public static final String IN_LIBRARY = " in ";
+  private static final String IN_LIBRARY = " in ";
 
   private final NativeInputs inputs;
   private final Predicate<Path> owned;
@@ -99,21 +99,14 @@ public final class DecisiveSettings {
       settings.add(Option.CMAKE_PRESET, "", Objects.toString(cmake.preset(), ""));
       cmake
           .variables()
-          .forEach(
-              (name, value) ->
-                  settings.add(
-                      Option.CMAKE_VARIABLES, " " + name, settings.portable(List.of(value))));
+          .forEach((name, value) -> settings.addText(Option.CMAKE_VARIABLES, name, value));
     }
-    code.declarations()
-        .outside()
-        .forEach(
-            (option, properties) ->
-                properties.forEach(
-                    (name, value) -> {
-                      if (OPTIONS.contains(option)) {
-                        settings.add(option, " ${" + name + "}", settings.portable(List.of(value)));
-                      }
-                    }));
+    for (Option option : OPTIONS) {
+      code.declarations()
+          .outside()
+          .getOrDefault(option, Map.of())
+          .forEach((name, value) -> settings.addText(option, "${" + name + "}", value));
+    }
     return settings.values;
   }
 
@@ -130,11 +123,11 @@ public final class DecisiveSettings {
     String which = several ? IN_LIBRARY + library.name() : "";
     addFlags(library.flags(), which);
     add(Option.EXPORTS, which, new TreeSet<>(library.exports()));
-    add(Option.CPP_AS_CUDA, "", library.modes().contains(Library.Mode.CPP_AS_CUDA) ? "on" : "");
-    add(
-        Option.RELOCATABLE_DEVICE_CODE,
-        "",
-        library.modes().contains(Library.Mode.RELOCATABLE) ? "on" : "");
+    for (Library.Mode mode : library.modes()) {
+      if (OPTIONS.contains(mode.option)) {
+        add(mode.option, "", "on");
+      }
+    }
     if (several) {
       add(Option.SOURCES, which, library.sources().stream().map(inputs::name).toList());
     }
@@ -155,6 +148,10 @@ public final class DecisiveSettings {
     add(Option.COMPILER_OPTIONS, which, portable(flags.compilerOptions()));
     add(Option.NVCC_OPTIONS, which, portable(flags.nvccOptions()));
     add(Option.LINKER_OPTIONS, which, portable(flags.linkerOptions()));
+  }
+
+  private void addText(Option option, String name, String value) {
+    add(option, " " + name, portable(List.of(value)));
   }
 
   /** A library's value is left out where it is the module's. */

@@ -2,7 +2,6 @@ package io.github.cudamaven.core.jar;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.gson.JsonParseException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Json;
@@ -17,7 +16,6 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -102,15 +100,14 @@ public record InputRecord(
               .map(inputs::file)
               .filter(folder -> !folder.equals(basedir) || inputs.sources().cmake() != null)
               .toList();
-      Stream<Path> outermost =
-          trees.stream()
-              .filter(
-                  folder ->
-                      trees.stream()
-                          .noneMatch(other -> folder.startsWith(other) && !folder.equals(other)));
+      Predicate<Path> isInAnother =
+          folder ->
+              trees.stream().anyMatch(other -> folder.startsWith(other) && !folder.equals(other));
       return Stream.concat(
           folders.contains("") ? Disk.children(basedir).stream() : Stream.empty(),
-          outermost.flatMap(folder -> SourceTree.files(folder).stream()));
+          trees.stream()
+              .filter(isInAnother.negate())
+              .flatMap(folder -> SourceTree.files(folder).stream()));
     }
 
     private boolean isNamesake(Path file) {
@@ -209,31 +206,22 @@ public record InputRecord(
     return names.collect(Collectors.toCollection(TreeSet::new));
   }
 
-  /** Throws IllegalArgumentException for anything but a whole record. */
   static InputRecord parse(byte[] json) {
-    try {
-      InputRecord record = Json.parse(new String(json, UTF_8), InputRecord.class);
-      if (record != null && record.format > FORMAT) {
-        throw new IllegalArgumentException(
-            "it has format " + record.format + "; upgrade cuda-maven-plugin");
-      }
-      // Only that one field may be absent.
-      if (record == null
-          || !Json.isWhole(
-              Arrays.asList(
-                  record.files,
-                  record.read,
-                  record.compiled,
-                  record.searches,
-                  record.signatures,
-                  record.settings,
-                  record.declared,
-                  Objects.requireNonNullElse(record.checkout, "")))) {
-        throw new IllegalArgumentException("a field is missing");
-      }
-      return record;
-    } catch (JsonParseException e) {
-      throw new IllegalArgumentException("it is not JSON", e);
+    InputRecord record = Json.parse(new String(json, UTF_8), InputRecord.class);
+    if (record != null && record.format > FORMAT) {
+      throw new IllegalArgumentException(
+          "it has format " + record.format + "; upgrade the CUDA plugin");
     }
+    if (record == null || !record.isWhole()) {
+      throw new IllegalArgumentException("a field is missing");
+    }
+    return record;
+  }
+
+  /** Only the checkout may be absent. */
+  private boolean isWhole() {
+    return Json.isWhole(
+            Arrays.asList(files, read, compiled, searches, signatures, settings, declared))
+        && (checkout == null || Json.isWhole(checkout));
   }
 }

@@ -1,9 +1,8 @@
 package io.github.cudamaven.core.jar;
 
 import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Disk;
 import java.io.BufferedOutputStream;
-import java.io.ByteArrayInputStream;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -12,9 +11,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
@@ -22,26 +19,42 @@ import java.util.zip.ZipOutputStream;
  * Writes a jar whose bytes depend on its entries and one time stamp, and not on the machine's time
  * zone.
  */
-final class JarWriter implements Closeable {
+final class JarWriter implements JarEntries {
   // On machine code, the default of 6 takes half as long again, to save one or two percent.
-  private static final int LEVEL = 5;
+  static final int COMPRESSED = 5;
+  static final int UNCOMPRESSED = 0;
+
+  /** Says what a jar is to hold. */
+  interface Contents {
+    void addTo(JarEntries entries) throws IOException;
+  }
 
   private final ZipOutputStream zip;
   private final LocalDateTime time;
   private final Set<String> written = new HashSet<>();
 
-  JarWriter(Path file, Instant timestamp) throws IOException {
-    zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(file)));
-    zip.setLevel(LEVEL);
+  private JarWriter(ZipOutputStream zip, Instant timestamp) {
+    this.zip = zip;
     time = LocalDateTime.ofInstant(timestamp, ZoneOffset.UTC);
   }
 
-  void leaveUncompressed() {
-    zip.setLevel(0);
+  /** The contents may come from the jar that is replaced. If they throw, it stays as it was. */
+  static void write(Path jar, Instant timestamp, int level, Contents contents) {
+    Disk.replace(
+        jar,
+        temporary -> {
+          try (ZipOutputStream zip =
+              new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(temporary)))) {
+            zip.setLevel(level);
+            contents.addTo(new JarWriter(zip, timestamp));
+          }
+        });
   }
 
-  /** Adds a file after its folders, and closes the stream. */
-  void add(String name, InputStream content) throws IOException {
+  /** Adds a file after its folders. */
+  @Override
+  public void add(ZipEntry entry, InputStream content) throws IOException {
+    String name = entry.getName();
     try (content) {
       for (int slash = name.indexOf('/'); slash >= 0; slash = name.indexOf('/', slash + 1)) {
         if (!written.contains(name.substring(0, slash + 1))) {
@@ -50,12 +63,6 @@ final class JarWriter implements Closeable {
       }
       start(name);
       content.transferTo(zip);
-    }
-  }
-
-  void add(Map<String, byte[]> entries) throws IOException {
-    for (Map.Entry<String, byte[]> entry : new TreeMap<>(entries).entrySet()) {
-      add(entry.getKey(), new ByteArrayInputStream(entry.getValue()));
     }
   }
 
@@ -70,10 +77,5 @@ final class JarWriter implements Closeable {
     ZipEntry entry = new ZipEntry(name);
     entry.setTimeLocal(time);
     zip.putNextEntry(entry);
-  }
-
-  @Override
-  public void close() throws IOException {
-    zip.close();
   }
 }

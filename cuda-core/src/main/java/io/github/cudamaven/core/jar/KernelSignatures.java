@@ -35,22 +35,19 @@ public record KernelSignatures(int format, Map<String, List<String>> files) {
 
   /** It has no files if the jar was built without such classes. */
   public static KernelSignatures read(Path jar, Project project, NativesManifest manifest) {
-    String name = Layout.variant(project.jarFolder(), manifest.variant()) + FILE_NAME;
+    String name = project.jarFolder(manifest.variant()) + FILE_NAME;
     try (Archive archive = Archive.open(jar)) {
-      if (!archive.names().contains(name)) {
-        return of(List.of());
-      }
-      try {
-        KernelSignatures read =
-            Json.parse(new String(archive.bytes(name), UTF_8), KernelSignatures.class);
-        if (!Json.isWhole(read) || read.format() != 1) {
-          throw new IllegalArgumentException("it is not of format 1");
-        }
-        read.files().values().forEach(lines -> lines.forEach(Signature::parse));
-        return read;
-      } catch (IllegalArgumentException e) {
-        throw archive.refusal(name + " is not a list of signatures: " + e.getMessage());
-      }
+      return JarContents.find(archive, name, "a list of signatures", KernelSignatures::parse)
+          .orElse(of(List.of()));
     }
+  }
+
+  private static KernelSignatures parse(byte[] json) {
+    KernelSignatures read = Json.parse(new String(json, UTF_8), KernelSignatures.class);
+    if (!Json.isWhole(read) || read.format() != 1) {
+      throw new IllegalArgumentException("it is not of format 1");
+    }
+    read.files().values().forEach(lines -> lines.forEach(Signature::parse));
+    return read;
   }
 }

@@ -2,9 +2,7 @@ package io.github.cudamaven.core.jar;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Log;
-import io.github.cudamaven.core.binary.Archive;
 import io.github.cudamaven.core.kernel.Flattener;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Sources;
@@ -16,19 +14,13 @@ import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.format.Variant;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
 
 /**
  * What a main jar holds under META-INF/cuda: the digest, the names that can be loaded, and
@@ -45,15 +37,16 @@ public final class MainEntries {
     String module = project.jarFolder();
     SortedSet<String> libraries = new TreeSet<>();
     sources.libraries().forEach(library -> libraries.add(library.name()));
-    natives.stream()
-        .flatMap(manifest -> manifest.files().stream())
-        .filter(file -> file.kind() == NativeFile.Kind.LIBRARY)
-        .forEach(file -> libraries.add(file.name()));
     SortedSet<String> kernels = new TreeSet<>(sources.compiledKernels().keySet());
-    natives.stream()
-        .flatMap(manifest -> manifest.files().stream())
-        .filter(file -> file.kind() == NativeFile.Kind.KERNEL)
-        .forEach(file -> kernels.add(file.name()));
+    for (NativesManifest manifest : natives) {
+      for (NativeFile file : manifest.files()) {
+        if (file.kind() == NativeFile.Kind.LIBRARY) {
+          libraries.add(file.name());
+        } else if (file.kind() == NativeFile.Kind.KERNEL) {
+          kernels.add(file.name());
+        }
+      }
+    }
     Map<String, Path> texts = sources.sourceKernels();
     Map<String, Collection<String>> names =
         Map.of(Layout.LIBRARY, libraries, Layout.KERNEL, kernels, Layout.SOURCE, texts.keySet());
@@ -85,56 +78,45 @@ public final class MainEntries {
         .callers()
         .forEach(caller -> entries.put(Layout.pointer(Layout.CALLER, caller), pointer));
     entries.put(module + Layout.DESCRIPTOR, descriptor.toBytes());
-    texts.forEach(
-        (path, file) -> {
-          Flattener.Flat flat =
-              Flattener.flatten(
-                  file, sources.kernelFolder(), sources.flags().includeFolders(), log);
-          entries.put(Layout.source(module, path), flat.text().getBytes(UTF_8));
-          int dot = path.lastIndexOf('.');
-          String published =
-              code.options()
-                  .naming()
-                  .kernelPath(
-                      project,
-                      new Variant(null, Variant.CPU),
-                      path.substring(0, dot),
-                      "all",
-                      path.substring(dot + 1))
-                  .orElse(Layout.source(module, path));
-          entries.put(published, flat.text().getBytes(UTF_8));
-          entries.put(
-              Layout.sourceMap(module, path), flat.map().put(Keys.PATH, published).toBytes());
-        });
+    texts.forEach((path, file) -> entries.putAll(flattened(code, path, file, log)));
+    return entries;
+  }
+
+  /** A source's text, where the loader reads it and where a template publishes it, and its map. */
+  private static Map<String, byte[]> flattened(
+      NativeSources code, String path, Path file, Log log) {
+    Sources sources = code.sources();
+    Flattener.Flat flat =
+        Flattener.flatten(file, sources.kernelFolder(), sources.flags().includeFolders(), log);
+    String module = code.project().jarFolder();
+    String name = path.substring(0, path.lastIndexOf('.'));
+    String extension = path.substring(name.length() + 1);
+    String published =
+        code.options()
+            .naming()
+            .kernelPath(code.project(), new Variant(null, Variant.CPU), name, "all", extension)
+            .orElse(Layout.source(module, path));
+
+    Map<String, byte[]> entries = new TreeMap<>();
+    entries.put(Layout.source(module, path), flat.text().getBytes(UTF_8));
+    entries.put(published, flat.text().getBytes(UTF_8));
+    entries.put(Layout.sourceMap(module, path), flat.map().put(Keys.PATH, published).toBytes());
     return entries;
   }
 
   /**
    * Brings a jar that is already packed up to date. One that has these entries is left untouched.
    */
-  public static void addTo(Path jar, SortedMap<String, byte[]> entries, Instant timestamp) {
-    try (Archive archive = Archive.open(jar)) {
-      Set<String> names = new HashSet<>(archive.names());
-      if (entries.entrySet().stream()
-          .allMatch(
-              entry ->
-                  names.contains(entry.getKey())
-                      && Arrays.equals(archive.bytes(entry.getKey()), entry.getValue()))) {
-        return;
-      }
+  public static void addTo(Path jar, Map<String, byte[]> files, Instant timestamp) {
+    if (!JarContents.has(jar, files)) {
+      JarWriter.write(
+          jar,
+          timestamp,
+          JarWriter.COMPRESSED,
+          entries -> {
+            entries.addAllBut(jar, files::containsKey);
+            entries.addSorted(files);
+          });
     }
-    Disk.replace(
-        jar,
-        temporary -> {
-          try (ZipFile old = new ZipFile(jar.toFile());
-              JarWriter writer = new JarWriter(temporary, timestamp)) {
-            for (ZipEntry entry : Collections.list(old.entries())) {
-              if (!entry.isDirectory() && !entries.containsKey(entry.getName())) {
-                writer.add(entry.getName(), old.getInputStream(entry));
-              }
-            }
-            writer.add(entries);
-          }
-        });
   }
 }

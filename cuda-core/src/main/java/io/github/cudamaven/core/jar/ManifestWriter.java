@@ -2,6 +2,7 @@ package io.github.cudamaven.core.jar;
 
 import io.github.cudamaven.core.audit.ArchitectureRule;
 import io.github.cudamaven.core.audit.Policy;
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.binary.Binary;
@@ -14,18 +15,12 @@ import io.github.cudamaven.loader.format.Keys;
 import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
-import java.util.zip.CRC32;
-import java.util.zip.CheckedInputStream;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the manifest of a natives jar, which says what the audit read in each file. */
@@ -52,16 +47,7 @@ public record ManifestWriter(
             .put(Keys.PROVIDED_LIBRARIES, policy.provided())
             .put(Keys.CPU_OPTION, cpuOption)
             .put(Keys.FALLBACK, target instanceof Target.Cpu cpu && cpu.fallback ? "true" : null)
-            .put(
-                Keys.ARCHITECTURES,
-                files.entrySet().stream()
-                    .flatMap(
-                        file ->
-                            asked(
-                                file.getKey(), ArchitectureRule.supported(file.getValue(), policy)))
-                    .distinct()
-                    .sorted()
-                    .toList());
+            .put(Keys.ARCHITECTURES, architectures());
     int index = 0;
     for (Map.Entry<BuiltFile, Binary> entry : files.entrySet()) {
       describe(fields, NativeFile.prefix(index++), entry.getKey(), entry.getValue());
@@ -70,12 +56,15 @@ public record ManifestWriter(
   }
 
   /** What every kernel has code for, among the GPUs that were asked for. */
-  private static Stream<Architecture> asked(BuiltFile file, List<Architecture> supported) {
-    return supported.stream()
-        .filter(
-            each ->
-                file.kind() != NativeFile.Kind.DEPENDENCY
-                    && (file.expected().isEmpty() || file.expected().contains(each)));
+  private SortedSet<Architecture> architectures() {
+    SortedSet<Architecture> all = new TreeSet<>();
+    files.forEach(
+        (file, binary) ->
+            ArchitectureRule.supported(binary, policy).stream()
+                .filter(each -> file.kind() != NativeFile.Kind.DEPENDENCY)
+                .filter(each -> file.expected().isEmpty() || file.expected().contains(each))
+                .forEach(all::add));
+    return all;
   }
 
   private void describe(Fields fields, String prefix, BuiltFile file, Binary binary) {
@@ -100,7 +89,7 @@ public record ManifestWriter(
         .put(prefix + Keys.FILE_NAME, file.fileName())
         .put(prefix + Keys.SIZE, binary.size())
         .put(prefix + Keys.SHA256, Hashes.of(file.path()))
-        .put(prefix + Keys.CRC32, Long.toHexString(crc32(file.path())))
+        .put(prefix + Keys.CRC32, Long.toHexString(Hashes.crc32(() -> Disk.open(file.path()))))
         .put(prefix + Keys.CUDA_VERSION, binary.cudaVersion())
         .put(prefix + Keys.ARCHITECTURES, ArchitectureRule.supported(binary, policy))
         .put(prefix + Keys.OLDEST_DRIVER, binary.oldestDriver())
@@ -119,15 +108,5 @@ public record ManifestWriter(
         && file.jarPath().startsWith(Layout.ROOT)
         && files.values().stream()
             .anyMatch(other -> other.tables().neededNames().contains(file.fileName()));
-  }
-
-  private static long crc32(Path file) {
-    try (CheckedInputStream input =
-        new CheckedInputStream(Files.newInputStream(file), new CRC32())) {
-      input.transferTo(OutputStream.nullOutputStream());
-      return input.getChecksum().getValue();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -9,11 +9,7 @@ import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.format.Variant;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -22,8 +18,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -39,26 +33,6 @@ public record MergedJar(Project project, List<Part> parts, @Nullable String dige
   /** One variant, and the jar that holds it. */
   public record Part(Path jar, NativesManifest manifest) {}
 
-  /** A file of the jar. The content of one from another jar is not read for its checksum. */
-  private record Entry(String name, LongSupplier crc, Disk.Action<InputStream> content) {
-    static Entry of(String name, Disk.Action<InputStream> content) {
-      return new Entry(name, () -> Hashes.crc32(content), content);
-    }
-
-    static Entry of(String name, byte[] bytes) {
-      return of(name, () -> new ByteArrayInputStream(bytes));
-    }
-
-    static Entry of(ZipFile zip, ZipEntry entry) {
-      return new Entry(entry.getName(), entry::getCrc, () -> zip.getInputStream(entry));
-    }
-  }
-
-  /** Gives entries one by one, each readable only while it is being received. */
-  private interface Entries {
-    void forEach(Consumer<Entry> receiver) throws IOException;
-  }
-
   /** With the files of a classes folder, and not compressed. */
   public void writeWithClasses(Path jar, Path classes) {
     Path own = classes.resolve(JarFile.MANIFEST_NAME);
@@ -66,14 +40,12 @@ public record MergedJar(Project project, List<Part> parts, @Nullable String dige
         Disk.exists(own) ? Disk.bytes(own) : "Manifest-Version: 1.0\r\n\r\n".getBytes(UTF_8);
     write(
         jar,
-        false,
-        receiver -> {
-          receiver.accept(Entry.of(JarFile.MANIFEST_NAME, manifest));
+        JarWriter.UNCOMPRESSED,
+        entries -> {
+          entries.add(JarFile.MANIFEST_NAME, manifest);
           for (Path file : Disk.files(classes)) {
             if (!file.equals(own)) {
-              receiver.accept(
-                  Entry.of(
-                      Disk.portable(classes.relativize(file)), () -> Files.newInputStream(file)));
+              entries.add(Disk.portable(classes.relativize(file)), file);
             }
           }
         });
@@ -84,75 +56,50 @@ public record MergedJar(Project project, List<Part> parts, @Nullable String dige
     Set<String> natives = new HashSet<>();
     NativesJar.manifestsOf(mainJar, project)
         .forEach(manifest -> natives.addAll(entriesOf(manifest)));
-    write(
-        jar,
-        true,
-        receiver -> {
-          try (ZipFile zip = new ZipFile(mainJar.toFile())) {
-            zip.stream()
-                .filter(entry -> !entry.isDirectory() && !natives.contains(entry.getName()))
-                .forEach(entry -> receiver.accept(Entry.of(zip, entry)));
-          }
-        });
+    write(jar, JarWriter.COMPRESSED, entries -> entries.addAllBut(mainJar, natives::contains));
   }
 
   /** With nothing else, as a natives jar of the default layout. */
   public void writeAlone(Path jar) {
     Variant variant = parts.get(0).manifest().variant();
-    write(
-        jar,
-        true,
-        receiver ->
-            receiver.accept(
-                Entry.of(JarFile.MANIFEST_NAME, VariantJar.jarManifest(project, variant))));
+    write(jar, JarWriter.COMPRESSED, entries -> VariantJar.start(entries, project, variant));
   }
 
-  private void write(Path jar, boolean compressed, Entries start) {
-    Entries all =
-        receiver -> {
-          start.forEach(receiver);
+  private void write(Path jar, int level, JarWriter.Contents start) {
+    JarWriter.Contents all =
+        entries -> {
+          start.addTo(entries);
           for (Part part : parts) {
-            copy(part, receiver);
+            copy(part, entries);
           }
         };
     // Compressing a large library takes long.
-    if (Disk.unchecked(() -> holds(jar, all))) {
-      return;
-    }
-    Disk.replace(
-        jar,
-        temporary -> {
-          try (JarWriter writer = new JarWriter(temporary, project.timestamp())) {
-            if (!compressed) {
-              writer.leaveUncompressed();
-            }
-            all.forEach(entry -> add(entry, writer));
-          }
-        });
-  }
-
-  private static void add(Entry entry, JarWriter writer) {
-    try {
-      writer.add(entry.name(), entry.content().run());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    if (!Disk.unchecked(() -> holds(jar, all))) {
+      JarWriter.write(jar, project.timestamp(), level, all);
     }
   }
 
   /** Whether a jar's directory lists just these files, in this order and with the module's time. */
-  private boolean holds(Path jar, Entries entries) throws IOException {
-    List<String> found = new ArrayList<>();
-    try (ZipFile zip = new ZipFile(jar.toFile())) {
-      zip.stream()
-          .filter(entry -> !entry.isDirectory())
-          .forEach(
-              entry -> found.add(describe(entry.getName(), entry.getCrc(), entry.getTimeLocal())));
+  private boolean holds(Path jar, JarWriter.Contents contents) throws IOException {
+    List<String> found;
+    try (ZipFile zip = new ZipFile(Disk.forReading(jar))) {
+      found =
+          zip.stream()
+              .filter(entry -> !entry.isDirectory())
+              .map(entry -> describe(entry.getName(), entry.getCrc(), entry.getTimeLocal()))
+              .toList();
     } catch (IOException absentOrDamaged) {
       return false;
     }
     LocalDateTime time = LocalDateTime.ofInstant(project.timestamp(), ZoneOffset.UTC);
     List<String> wanted = new ArrayList<>();
-    entries.forEach(entry -> wanted.add(describe(entry.name(), entry.crc().getAsLong(), time)));
+    contents.addTo(
+        (entry, content) -> {
+          try (content) {
+            long crc = entry.getCrc() >= 0 ? entry.getCrc() : Hashes.crc32(() -> content);
+            wanted.add(describe(entry.getName(), crc, time));
+          }
+        });
     return found.equals(wanted);
   }
 
@@ -161,17 +108,16 @@ public record MergedJar(Project project, List<Part> parts, @Nullable String dige
     return name + " " + crc + " " + time.toEpochSecond(ZoneOffset.UTC) / 2;
   }
 
-  private void copy(Part part, Consumer<Entry> receiver) throws IOException {
+  private void copy(Part part, JarEntries entries) throws IOException {
     NativesManifest manifest = part.manifest();
     List<String> names = entriesOf(manifest);
-    receiver.accept(
-        Entry.of(
-            names.get(0), manifest.toBytes(Objects.toString(digest, manifest.sourceDigest()))));
-    try (ZipFile zip = new ZipFile(part.jar().toFile())) {
+    entries.add(names.get(0), manifest.toBytes(Objects.toString(digest, manifest.sourceDigest())));
+    try (ZipFile zip = new ZipFile(Disk.forReading(part.jar()))) {
       for (String name : names.subList(1, names.size())) {
+        ZipEntry entry = zip.getEntry(name);
         // Not every jar has an input record, or signatures.
-        if (zip.getEntry(name) != null) {
-          receiver.accept(Entry.of(zip, zip.getEntry(name)));
+        if (entry != null) {
+          entries.add(entry, zip.getInputStream(entry));
         }
       }
     }
@@ -179,7 +125,7 @@ public record MergedJar(Project project, List<Part> parts, @Nullable String dige
 
   /** The manifest first. */
   private List<String> entriesOf(NativesManifest manifest) {
-    String folder = Layout.variant(project.jarFolder(), manifest.variant());
+    String folder = project.jarFolder(manifest.variant());
     return Stream.concat(
             Stream.of(
                 folder + Layout.MANIFEST,

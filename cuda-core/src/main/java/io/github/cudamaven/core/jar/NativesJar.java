@@ -12,24 +12,20 @@ import io.github.cudamaven.core.binary.KernelImages;
 import io.github.cudamaven.core.project.Coordinates;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.loader.format.Architecture;
-import io.github.cudamaven.loader.format.Fields;
-import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.format.Version;
-import java.io.ByteArrayInputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -53,26 +49,20 @@ public record NativesJar(
     boolean isPart) {
   public static NativesJar read(Path file, String label) {
     if (!Archive.isArchive(file) && !Disk.name(file).endsWith(".jar")) {
-      return new NativesJar(
-          file,
-          label,
-          List.of(),
-          null,
-          List.of(new Archive.Member(BinaryReader.read(file, Disk.name(file)), "")),
-          false,
-          false);
+      Archive.Member library = new Archive.Member(BinaryReader.read(file, Disk.name(file)), "");
+      return new NativesJar(file, label, List.of(), null, List.of(library), false, false);
     }
     try (Archive archive = Archive.open(file)) {
       List<NativesManifest> manifests = JarContents.manifests(archive);
+      List<NativeFile> listed = filesOf(manifests);
       Set<String> resources =
-          manifests.stream()
-              .flatMap(each -> each.files().stream())
+          listed.stream()
               .filter(each -> each.kind() == NativeFile.Kind.RESOURCE)
               .map(NativeFile::path)
               .collect(Collectors.toSet());
       List<Archive.Member> members =
           archive.members(name -> true, resources).stream()
-              .map(member -> attributed(member, manifests))
+              .map(member -> attributed(member, listed))
               .toList();
       InputRecord inputs =
           manifests.size() == 1 ? JarContents.inputs(archive, manifests.get(0)) : null;
@@ -88,10 +78,17 @@ public record NativesJar(
 
   public static List<NativesManifest> manifestsOf(Path jar, Coordinates module) {
     try (Archive archive = Archive.open(jar)) {
-      return JarContents.manifests(archive).stream()
-          .filter(each -> (each.groupId() + ":" + each.artifactId()).equals(module.module()))
-          .toList();
+      return ownedBy(module, JarContents.manifests(archive));
     }
+  }
+
+  private static List<NativesManifest> ownedBy(Coordinates module, List<NativesManifest> all) {
+    return all.stream().filter(each -> owner(each).equals(module.module())).toList();
+  }
+
+  /** Returns group:artifact. */
+  public static String owner(NativesManifest manifest) {
+    return manifest.groupId() + ":" + manifest.artifactId();
   }
 
   /**
@@ -99,10 +96,7 @@ public record NativesJar(
    * the binaries of each folder that no manifest lists count as one more.
    */
   public List<NativesJar> parts(Coordinates module) {
-    List<NativesManifest> own =
-        manifests.stream()
-            .filter(each -> (each.groupId() + ":" + each.artifactId()).equals(module.module()))
-            .toList();
+    List<NativesManifest> own = ownedBy(module, manifests);
     if (!label.isEmpty() && (own.isEmpty() || !hasClasses)) {
       return List.of(this);
     }
@@ -140,20 +134,21 @@ public record NativesJar(
   }
 
   static boolean lists(List<NativesManifest> manifests, String path) {
-    return manifests.stream()
-        .flatMap(manifest -> manifest.files().stream())
-        .anyMatch(each -> each.path().equals(path));
+    return filesOf(manifests).stream().anyMatch(each -> each.path().equals(path));
+  }
+
+  private static List<NativeFile> filesOf(List<NativesManifest> manifests) {
+    return manifests.stream().flatMap(manifest -> manifest.files().stream()).toList();
   }
 
   private static List<NativesJar> byFolder(Path jar, List<Archive.Member> members) {
-    return members.stream()
+    List<NativesJar> parts = new ArrayList<>();
+    members.stream()
         .collect(Collectors.groupingBy(NativesJar::placeOf, TreeMap::new, Collectors.toList()))
-        .entrySet()
-        .stream()
-        .map(
-            each ->
-                new NativesJar(jar, each.getKey(), List.of(), null, each.getValue(), false, true))
-        .toList();
+        .forEach(
+            (place, own) ->
+                parts.add(new NativesJar(jar, place, List.of(), null, own, false, true)));
+    return parts;
   }
 
   /** Its folder, with the platform of its bytes if the folder names none. */
@@ -165,35 +160,8 @@ public record NativesJar(
         : (folder.isEmpty() ? "" : folder + "/") + platform;
   }
 
-  /** The same variant, in another file. */
-  public NativesJar in(Path other) {
-    return new NativesJar(other, label, manifests, inputs, members, hasClasses, isPart);
-  }
-
-  /**
-   * Copies the jar, and gives the copy a source digest. With the one that it has, the bytes stay
-   * the same.
-   */
-  public NativesJar copyTo(Path copy, String digest, Project project) {
-    if (isPart) {
-      new MergedJar(project, List.of(new MergedJar.Part(file, manifests.get(0))), digest)
-          .writeAlone(copy);
-      return in(copy);
-    }
-    if (!Disk.real(copy).equals(Disk.real(file))) {
-      Disk.replace(copy, temporary -> Files.copy(file, temporary));
-    }
-    NativesManifest manifest = manifest().orElseThrow();
-    if (!manifest.sourceDigest().equals(digest)) {
-      String name = Layout.variant(project.jarFolder(), manifest.variant()) + Layout.MANIFEST;
-      MainEntries.addTo(
-          copy, new TreeMap<>(Map.of(name, manifest.toBytes(digest))), project.timestamp());
-    }
-    return in(copy);
-  }
-
-  private static Archive.Member attributed(Archive.Member member, List<NativesManifest> manifests) {
-    for (NativeFile file : manifests.stream().flatMap(each -> each.files().stream()).toList()) {
+  private static Archive.Member attributed(Archive.Member member, List<NativeFile> listed) {
+    for (NativeFile file : listed) {
       if (file.sha256().equals(member.sha256()) && !file.nvidiaCode().isEmpty()) {
         return new Archive.Member(
             member.binary().withNvidia(NvidiaRanges.parse(file.nvidiaCode())), member.sha256());
@@ -207,11 +175,6 @@ public record NativesJar(
     try (Archive archive = Archive.open(jar)) {
       return JarContents.hasClasses(archive);
     }
-  }
-
-  public static NativesManifest parse(byte[] manifest) {
-    return new NativesManifest(
-        Disk.unchecked(() -> Fields.read(new ByteArrayInputStream(manifest))));
   }
 
   public List<Binary> binaries() {
@@ -232,7 +195,12 @@ public record NativesJar(
   }
 
   public Optional<NativesManifest> manifest() {
-    return manifests.size() == 1 ? Optional.of(manifests.get(0)) : Optional.empty();
+    return isOurs() ? Optional.of(manifests.get(0)) : Optional.empty();
+  }
+
+  /** Whether this plugin built it, as one variant. */
+  public boolean isOurs() {
+    return manifests.size() == 1;
   }
 
   /** The CUDA releases in its bytes; where those show none, the one in our manifest. */
@@ -251,12 +219,10 @@ public record NativesJar(
     return releases;
   }
 
-  public @Nullable Version glibc() {
-    return binaries().stream()
-        .map(Binary::glibc)
-        .filter(Objects::nonNull)
-        .max(Comparator.naturalOrder())
-        .orElse(null);
+  /** The most that any of these binaries asks for, such as of glibc; null if none asks. */
+  public static <T extends Comparable<T>> @Nullable T highest(
+      Collection<Binary> binaries, Function<Binary, @Nullable T> need) {
+    return binaries.stream().map(need).filter(Objects::nonNull).max(T::compareTo).orElse(null);
   }
 
   public List<Architecture> architectures() {

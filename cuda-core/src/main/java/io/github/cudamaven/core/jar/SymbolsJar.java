@@ -4,13 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.binary.Archive;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
@@ -26,24 +23,25 @@ public final class SymbolsJar {
   }
 
   public static void write(Project project, NativesManifest manifest, List<Path> symbols) {
-    Disk.replace(
+    JarWriter.write(
         path(project, manifest.classifier()),
-        temporary -> {
-          try (JarWriter writer = new JarWriter(temporary, project.timestamp())) {
-            writer.add(Map.of(LIBRARIES, libraries(manifest)));
-            for (Path file : symbols) {
-              writer.add(Disk.name(file), Files.newInputStream(file));
-            }
+        project.timestamp(),
+        JarWriter.COMPRESSED,
+        entries -> {
+          entries.add(LIBRARIES, libraries(manifest));
+          for (Path file : symbols) {
+            entries.add(Disk.name(file), file);
           }
         });
   }
 
+  public static boolean hasItsName(Path file) {
+    return Disk.name(file).endsWith(SUFFIX + ".jar");
+  }
+
   /** Whether a jar has the symbols of exactly these libraries. */
   public static boolean isFor(Path jar, NativesManifest manifest) {
-    try (Archive archive = Archive.open(jar)) {
-      return archive.names().contains(LIBRARIES)
-          && Arrays.equals(archive.bytes(LIBRARIES), libraries(manifest));
-    }
+    return JarContents.has(jar, Map.of(LIBRARIES, libraries(manifest)));
   }
 
   /** As sha256sum writes them. */

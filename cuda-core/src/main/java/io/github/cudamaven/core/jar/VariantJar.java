@@ -9,8 +9,6 @@ import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.Variant;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
@@ -40,26 +38,21 @@ public record VariantJar(Target target) {
    * is asked once the files are compressed, and if it throws, no jar is written.
    */
   public void write(Collection<BuiltFile> files, Supplier<Map<String, byte[]>> descriptions) {
-    Disk.replace(
+    JarWriter.write(
         path(),
-        temporary -> {
-          try (JarWriter writer = new JarWriter(temporary, target.project().timestamp())) {
-            if (!isPublished()) {
-              writer.leaveUncompressed();
-            }
-            writer.add(
-                Map.of(JarFile.MANIFEST_NAME, jarManifest(target.project(), target.variant())));
-            for (BuiltFile file : files) {
-              // An interrupt ends a read from a channel.
-              writer.add(file.jarPath(), Channels.newInputStream(FileChannel.open(file.path())));
-            }
-            writer.add(descriptions.get());
+        target.project().timestamp(),
+        isPublished() ? JarWriter.COMPRESSED : JarWriter.UNCOMPRESSED,
+        entries -> {
+          start(entries, target.project(), target.variant());
+          for (BuiltFile file : files) {
+            entries.add(file.jarPath(), file.path());
           }
+          entries.addSorted(descriptions.get());
         });
   }
 
-  /** On the module path, every natives jar needs a name of its own. */
-  static byte[] jarManifest(Project project, Variant variant) throws IOException {
+  /** Adds the jar's own manifest. On the module path, every natives jar needs a name of its own. */
+  static void start(JarEntries entries, Project project, Variant variant) throws IOException {
     String name = project.coordinates().module() + ".natives." + variant;
     String module =
         Arrays.stream(name.split("[^A-Za-z0-9_]+"))
@@ -71,6 +64,6 @@ public record VariantJar(Target target) {
     manifest.getMainAttributes().putValue("Automatic-Module-Name", module);
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     manifest.write(bytes);
-    return bytes.toByteArray();
+    entries.add(JarFile.MANIFEST_NAME, bytes.toByteArray());
   }
 }

@@ -3,7 +3,6 @@ package io.github.cudamaven.core.project;
 import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Variant;
 import java.util.ArrayList;
@@ -77,7 +76,7 @@ public record Naming(
 
   public String path(Project project, Variant variant, String fileName, String directory) {
     if (pathTemplate == null || project.test()) {
-      return Layout.variant(project.jarFolder(), variant) + fileName;
+      return project.jarFolder(variant) + fileName;
     }
     // The file and its folder are the user's own, whatever letters they have.
     String filled = variant.fill(pathTemplate).replaceFirst("^/", "");

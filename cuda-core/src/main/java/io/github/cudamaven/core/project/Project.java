@@ -7,6 +7,7 @@ import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.engine.Ledger;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.loader.format.Layout;
+import io.github.cudamaven.loader.format.Variant;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -86,6 +87,10 @@ public record Project(
   /** Its folder in jars. */
   public String jarFolder() {
     return Layout.module(coordinates.groupId(), coordinates.artifactId(), test());
+  }
+
+  public String jarFolder(Variant variant) {
+    return Layout.variant(jarFolder(), variant);
   }
 
   public Path jar(String classifier) {

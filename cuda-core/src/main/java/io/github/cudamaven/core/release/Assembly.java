@@ -13,10 +13,12 @@ import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.jar.JarAudit;
 import io.github.cudamaven.core.jar.KernelSignatures;
 import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.jar.NativesJar;
+import io.github.cudamaven.core.jar.SymbolsJar;
 import io.github.cudamaven.core.jni.JavaClasses;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
@@ -70,18 +72,7 @@ public final class Assembly {
    */
   public record Result(Map<String, Path> jars, Path index, @Nullable Path mainJar) {}
 
-  private record Gathered(NativesJar jar, NativesManifest manifest, String origin) {
-    /**
-     * A carried jar stays the same byte for byte, and one with no input record has only its digest.
-     */
-    boolean keepsItsDigest() {
-      return origin.startsWith(CARRIED) || jar.inputs() == null;
-    }
-  }
-
   static final String REFUSED = "The release is refused, so nothing is installed or deployed:";
-
-  private static final String CARRIED = "carried from ";
 
   private final Request request;
   private final Project project;
@@ -101,13 +92,8 @@ public final class Assembly {
     Assembly assembly = new Assembly(request, log);
     assembly.gather(repository);
     assembly.check();
-    Result result = assembly.write();
-    result
-        .jars()
-        .putAll(
-            new ReleaseSymbols(assembly.project, request.origins(), repository, log)
-                .gather(assembly.byClassifier.values().stream().map(Gathered::manifest).toList()));
-    return result;
+    return new ReleaseWriter(request, List.copyOf(assembly.byClassifier.values()), log)
+        .write(repository);
   }
 
   private boolean isSeparate() {
@@ -119,7 +105,7 @@ public final class Assembly {
     String name = Disk.name(file);
     return name.endsWith(".jar")
         && !name.startsWith("._")
-        && !ReleaseSymbols.isSymbols(file)
+        && !SymbolsJar.hasItsName(file)
         && (!NativesJar.hasClasses(file)
             || (!isSeparate()
                 && !name.endsWith("-tests.jar")
@@ -127,10 +113,9 @@ public final class Assembly {
   }
 
   private void gather(Repository repository) {
-    request
-        .origins()
-        .built()
-        .forEach(file -> add(NativesJar.read(file, Disk.name(file)), "built here"));
+    for (Path file : request.origins().built()) {
+      add(NativesJar.read(file, Disk.name(file)), Gathered.BUILT_HERE);
+    }
     Path folder = request.origins().nativesDirectory();
     if (folder != null && !Disk.isFolder(folder)) {
       throw CudaException.of(
@@ -141,7 +126,7 @@ public final class Assembly {
       if (isCandidate(file)) {
         NativesJar.read(file, Disk.name(file))
             .parts(project.coordinates())
-            .forEach(part -> add(part, "gathered"));
+            .forEach(part -> add(part, Gathered.FROM_THE_FOLDER));
       }
     }
     String version = request.origins().carryFrom();
@@ -155,10 +140,9 @@ public final class Assembly {
               request.code().options().naming(),
               Option.CARRY_FROM);
       // Binaries that the earlier main jar had among its resources come from the resources again.
-      boolean ours = earlier.jars().stream().anyMatch(jar -> jar.manifest().isPresent());
       earlier.jars().stream()
-          .filter(jar -> !ours || !jar.isPart() || jar.manifest().isPresent())
-          .forEach(jar -> add(jar, CARRIED + version));
+          .filter(jar -> !earlier.isOurs() || !jar.isPart() || jar.isOurs())
+          .forEach(jar -> add(jar, Gathered.CARRIED + version));
       if (request.classifiers().isEmpty()) {
         earlier.checkWhole(repository, project, findings);
       }
@@ -171,7 +155,7 @@ public final class Assembly {
 
   private void add(NativesJar jar, String origin) {
     NativesManifest manifest = jar.manifest().orElse(null);
-    String owner = manifest == null ? "" : manifest.groupId() + ":" + manifest.artifactId();
+    String owner = manifest == null ? "" : NativesJar.owner(manifest);
     if ((manifest == null && jar.members().isEmpty())
         || request.origins().siblings().contains(owner)) {
       log.debug(jar.file() + " is not a natives jar of this module");
@@ -183,22 +167,17 @@ public final class Assembly {
     } else if (!owner.equals(project.coordinates().module())) {
       refusals.add(jar.file() + " belongs to another project, " + owner + ". Remove it.");
     } else {
-      Gathered other =
-          byClassifier.putIfAbsent(manifest.classifier(), new Gathered(jar, manifest, origin));
+      Gathered added = new Gathered(jar, manifest, origin);
+      Gathered other = byClassifier.putIfAbsent(manifest.classifier(), added);
       if (other != null && !contents(other.jar()).equals(contents(jar))) {
+        String fix =
+            other.origin().equals(Gathered.BUILT_HERE)
+                ? "Keep one; " + Option.PLATFORMS.flag("none") + " builds none here."
+                : "Keep one.";
         refusals.add(
             String.format(
-                "Two different jars are %s: %s (%s%s) and %s (%s%s). Keep one%s",
-                manifest.classifier(),
-                other.jar().file(),
-                other.origin(),
-                describe(other.jar()),
-                jar.file(),
-                origin,
-                describe(jar),
-                other.origin().equals("built here")
-                    ? "; " + Option.PLATFORMS.flag() + "=none builds none here."
-                    : "."));
+                "Two different jars are %s: %s and %s. %s",
+                manifest.classifier(), describe(other), describe(added), fix));
       }
       new JarAudit(jar).checkLabels(name(jar) + ": ", jar.about(findings));
     }
@@ -209,8 +188,10 @@ public final class Assembly {
         + (jar.isPart() && !jar.label().endsWith(".jar") ? " (" + jar.label() + ")" : "");
   }
 
-  private static String describe(NativesJar jar) {
-    return jar.releases().isEmpty() ? "" : " with CUDA " + Text.join(jar.releases());
+  private static String describe(Gathered gathered) {
+    NativesJar jar = gathered.jar();
+    String cuda = jar.releases().isEmpty() ? "" : " with CUDA " + Text.join(jar.releases());
+    return jar.file() + " (" + gathered.origin() + cuda + ")";
   }
 
   /** Jars that differ only in their time stamps are the same. */
@@ -242,21 +223,14 @@ public final class Assembly {
                 + " are no native sources in %s.",
             Option.SOURCE_EXCLUDES);
     new SourceRule(built ? request.executions() : List.of(request.code()), built)
-        .check(
-            jars,
-            jar -> jar.manifests().get(0).classifier() + " (" + origin(jar) + ")",
-            fix,
-            findings);
-    if (keptDigests().size() > 1) {
+        .check(jars, this::withOrigin, fix, findings);
+    List<Gathered> kept = byClassifier.values().stream().filter(Gathered::keepsItsDigest).toList();
+    if (kept.stream().map(each -> each.manifest().sourceDigest()).distinct().count() > 1) {
       findings.error(
           Rule.RELEASE_SOURCES,
           "%s have different source digests, and the loader takes only those with the main jar's."
               + " Build again those that are not carried.",
-          Text.some(
-              byClassifier.values().stream()
-                  .filter(Gathered::keepsItsDigest)
-                  .map(each -> name(each.jar()))
-                  .toList()));
+          Text.some(kept.stream().map(each -> name(each.jar())).toList()));
     }
     for (Gathered each : byClassifier.values()) {
       new JniRule(name(each.jar()) + ": ", each.jar().binaries(), each.jar().about(findings))
@@ -283,12 +257,11 @@ public final class Assembly {
         .files()
         .forEach(rule::checkTypes);
     for (NativeFile file : gathered.manifest().files()) {
-      jar.binaries().stream()
-          .filter(
-              binary -> file.kind() == NativeFile.Kind.KERNEL && binary.name().equals(file.path()))
-          .forEach(
-              binary ->
-                  rule.checkImages(file.name(), receiver -> jar.readImages(binary, receiver)));
+      for (Binary binary : jar.binaries()) {
+        if (file.kind() == NativeFile.Kind.KERNEL && binary.name().equals(file.path())) {
+          rule.checkImages(file.name(), receiver -> jar.readImages(binary, receiver));
+        }
+      }
     }
   }
 
@@ -304,35 +277,9 @@ public final class Assembly {
             Option.PREBUILT_DIRECTORY));
   }
 
-  private String origin(NativesJar jar) {
-    String origin = requireNonNull(byClassifier.get(jar.manifests().get(0).classifier())).origin();
-    return origin.equals("gathered") ? name(jar) : origin;
-  }
-
-  private List<String> keptDigests() {
-    return byClassifier.values().stream()
-        .filter(Gathered::keepsItsDigest)
-        .map(each -> each.manifest().sourceDigest())
-        .distinct()
-        .toList();
-  }
-
-  /**
-   * The jars were found to belong together, so all get one digest, although a file that none of
-   * them read may differ.
-   */
-  private Result write() {
-    String digest = keptDigests().isEmpty() ? request.code().digest() : keptDigests().get(0);
-    return new ReleaseWriter(request, digest, log)
-        .write(
-            byClassifier.values().stream()
-                .map(
-                    each ->
-                        new ReleaseWriter.Item(
-                            each.jar(),
-                            each.manifest(),
-                            each.keepsItsDigest() ? each.manifest().sourceDigest() : digest,
-                            each.origin()))
-                .toList());
+  private String withOrigin(NativesJar jar) {
+    String classifier = jar.manifests().get(0).classifier();
+    String origin = requireNonNull(byClassifier.get(classifier)).origin();
+    return classifier + " (" + (origin.equals(Gathered.FROM_THE_FOLDER) ? name(jar) : origin) + ")";
   }
 }

@@ -1,6 +1,5 @@
 package io.github.cudamaven.core.release;
 
-import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.inputs.Reach;
 import io.github.cudamaven.core.jar.CheckoutRecord;
@@ -8,7 +7,6 @@ import io.github.cudamaven.core.jar.InputRecord;
 import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.core.project.Project;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +42,7 @@ record CheckoutDifferences(NativeSources code, InputRecord record, CheckoutRecor
                   || CheckoutRecord.isExcluded(code, file)) {
                 return;
               }
-              if (!Files.isSymbolicLink(file) && !Disk.isFile(file)) {
+              if (!CheckoutRecord.isFileOrLink(file)) {
                 changes.put(name, " is gone");
               } else if (!CheckoutRecord.hash(file).equals(hash)) {
                 changes.put(name, " changed");
@@ -62,15 +60,10 @@ record CheckoutDifferences(NativeSources code, InputRecord record, CheckoutRecor
         .forEach(name -> changes.put(name, " is new"));
     List<Difference> found = new ArrayList<>();
     changes.forEach(
-        (name, how) ->
-            found.add(
-                new Difference(
-                    name,
-                    name
-                        + how
-                        + ", and "
-                        + CheckoutRecord.stepFor(steps, inputs.file(name), true)
-                        + " may read it")));
+        (name, how) -> {
+          String step = CheckoutRecord.stepFor(steps, inputs.file(name), true);
+          found.add(new Difference(name, name + how + ", and " + step + " may read it"));
+        });
     String commit = CheckoutRecord.commit(code, steps);
     if (!commit.equals(then.commit())) {
       found.add(

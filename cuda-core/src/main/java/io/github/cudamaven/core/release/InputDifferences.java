@@ -7,24 +7,28 @@ import io.github.cudamaven.core.jar.CheckoutRecord;
 import io.github.cudamaven.core.jar.DecisiveSettings;
 import io.github.cudamaven.core.jar.InputRecord;
 import io.github.cudamaven.core.jar.NativeSources;
+import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.jar.SourceDigest;
 import io.github.cudamaven.core.project.DeclaredOptions;
 import io.github.cudamaven.core.project.NativeInputs;
+import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Variant;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Compares a jar's input record with the checkout. */
+/** Compares natives jars with the checkout, as one execution of the build goal configures it. */
 final class InputDifferences {
   private static final String BINARY = ".*\\.(a|lib|o|obj|dll|dylib|so[.\\d]*)";
 
@@ -34,6 +38,7 @@ final class InputDifferences {
   private final boolean everyExecution;
   private final Set<String> compiled;
   private final Map<String, String> hashes;
+  private @Nullable Set<String> digestsWithoutRecord;
 
   /**
    * @param readByAny the files that any jar of the release read; no other file's content counts
@@ -48,19 +53,50 @@ final class InputDifferences {
     hashes = new HashMap<>(code.hashes());
   }
 
-  List<Difference> of(InputRecord record, Variant variant) {
-    boolean thisPlatform =
-        variant.platform() == null || variant.platform() == Platform.find(Platform.hostName());
+  List<Difference> of(NativesJar jar) {
+    NativesManifest manifest = jar.manifests().get(0);
+    Set<Difference> found = new LinkedHashSet<>();
+    InputRecord record = jar.inputs();
+    if (record != null) {
+      Platform platform = manifest.variant().platform();
+      boolean thisPlatform = platform == null || platform == Platform.find(Platform.hostName());
+      found.addAll(files(record, thisPlatform));
+      found.addAll(signatures(record));
+      found.addAll(settings(record, manifest.variant(), thisPlatform));
+    } else if (!digestsWithoutRecord().contains(manifest.sourceDigest())) {
+      found.add(
+          new Difference(
+              manifest.classifier(),
+              "a file in the source or include folders, or a JNI signature, changed; jars of its"
+                  + " age do not record which"));
+    }
+    for (Difference each : new NameDifferences(code, manifest).find()) {
+      // A template may be another system's or another execution's, which this run cannot see.
+      boolean unseen = mayVary(Option.named(each.subject()).orElse(Option.LIBRARIES), true);
+      found.add(unseen ? new Difference(each.subject(), each.text(), false) : each);
+    }
+    return List.copyOf(found);
+  }
+
+  private Set<String> digestsWithoutRecord() {
+    if (digestsWithoutRecord == null) {
+      digestsWithoutRecord = SourceDigest.withoutRecord(code);
+    }
+    return digestsWithoutRecord;
+  }
+
+  private List<Difference> files(InputRecord record, boolean thisPlatform) {
     List<Difference> found = new ArrayList<>();
     CheckoutRecord checkout = record.checkout();
     boolean generatedUnknown = false;
     for (Map.Entry<String, String> file : record.files().entrySet()) {
       String name = file.getKey();
-      Difference difference =
-          readByAny.contains(name) || record.compiled().contains(name)
-              ? compare(name, file.getValue(), record).orElse(null)
-              : null;
-      if (difference != null && name.startsWith(NativeInputs.GENERATED)) {
+      boolean counts = readByAny.contains(name) || record.compiled().contains(name);
+      Difference difference = counts ? compare(name, file.getValue(), record) : null;
+      if (difference == null) {
+        continue;
+      }
+      if (name.startsWith(NativeInputs.GENERATED)) {
         generatedUnknown = true;
         // Another system may generate other files from the same checkout, whose files then tell.
         boolean sameVersion =
@@ -69,7 +105,7 @@ final class InputDifferences {
           continue;
         }
       }
-      Optional.ofNullable(difference).ifPresent(found::add);
+      found.add(difference);
     }
     added(record).forEach(name -> found.add(new Difference(name, name + " is new")));
     if (checkout != null) {
@@ -80,6 +116,11 @@ final class InputDifferences {
         found.add(each);
       }
     }
+    return found;
+  }
+
+  private List<Difference> signatures(InputRecord record) {
+    List<Difference> found = new ArrayList<>();
     Map<String, String> then = asMap(record.signatures());
     Map<String, String> now = asMap(code.signatures());
     // The constants that count are those that the jar's build used.
@@ -93,7 +134,6 @@ final class InputDifferences {
               signature.replaceAll("^static |\\(.*", ""),
               what + signature + change(then, now, signature)));
     }
-    found.addAll(settings(record, variant, thisPlatform));
     return found;
   }
 
@@ -106,8 +146,7 @@ final class InputDifferences {
       // A property from outside the build file is the same in every profile.
       if (key.contains("${")
           ? record.settings().containsKey(key) && settings.containsKey(key)
-          : !variesLegitimately(option, record, thisPlatform)
-              && !variesInALibrary(option, record, thisPlatform)) {
+          : !variesLegitimately(option, record, thisPlatform)) {
         found.add(
             Difference.in(
                 option,
@@ -117,7 +156,7 @@ final class InputDifferences {
     return found;
   }
 
-  private Optional<Difference> compare(String name, String hash, InputRecord record) {
+  private @Nullable Difference compare(String name, String hash, InputRecord record) {
     Path file = inputs.file(name);
     if (!Disk.isFile(file)) {
       // What the build downloads or generates need not be on the machine that assembles.
@@ -127,16 +166,15 @@ final class InputDifferences {
                       && code.checkout().tracked(code.project().basedir()).isEmpty())
                   || name.startsWith(NativeInputs.GENERATED)
                   || code.checkout().ignores(file));
-      return Optional.of(
-          new Difference(
-              name, name + (fetched ? " is not here to compare" : " is gone"), !fetched));
+      return new Difference(
+          name, name + (fetched ? " is not here to compare" : " is gone"), !fetched);
     }
     if (!hashes.computeIfAbsent(name, key -> SourceTree.portableHash(file)).equals(hash)) {
-      return Optional.of(new Difference(name, name + " changed"));
+      return new Difference(name, name + " changed");
     }
     return record.compiled().contains(name) && !compiled.contains(name)
-        ? Optional.of(new Difference(name, name + " is no longer compiled"))
-        : Optional.empty();
+        ? new Difference(name, name + " is no longer compiled")
+        : null;
   }
 
   /** The files that the jar's build did not have, and would have used. */
@@ -160,24 +198,22 @@ final class InputDifferences {
 
   /**
    * Whether the build file is as it was, and gives this option another value where that jar was
-   * built.
+   * built. A library adds to the module's options, so then both must be declared as they were.
    */
   private boolean variesLegitimately(Option option, InputRecord record, boolean thisPlatform) {
-    DeclaredOptions declarations = code.declarations();
-    boolean varies =
-        (thisPlatform ? declarations.perVariant() : declarations.inProfiles()).contains(option)
-            || (!everyExecution && declarations.inExecutions().contains(option));
-    return varies
-        && Objects.equals(
-            record.declared().get(option.identifier()), declarations.withOverrides().get(option));
+    Map<Option, String> now = code.declarations().withOverrides();
+    Predicate<Option> asItWas =
+        each -> Objects.equals(record.declared().get(each.identifier()), now.get(each));
+    return asItWas.test(option)
+        && Stream.of(option, Option.LIBRARIES)
+            .anyMatch(each -> mayVary(each, thisPlatform) && asItWas.test(each));
   }
 
-  /** A library adds to the module's options, so both must be declared as they were. */
-  private boolean variesInALibrary(Option option, InputRecord record, boolean thisPlatform) {
-    return variesLegitimately(Option.LIBRARIES, record, thisPlatform)
-        && Objects.equals(
-            record.declared().get(option.identifier()),
-            code.declarations().withOverrides().get(option));
+  /** Whether a profile or an execution that this run cannot see may set an option. */
+  private boolean mayVary(Option option, boolean thisPlatform) {
+    DeclaredOptions declarations = code.declarations();
+    return (thisPlatform ? declarations.perVariant() : declarations.inProfiles()).contains(option)
+        || (!everyExecution && declarations.inExecutions().contains(option));
   }
 
   /** A constant is written name=value. */

@@ -1,5 +1,6 @@
 package io.github.cudamaven.core.release;
 
+import io.github.cudamaven.core.audit.Finding;
 import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.audit.Policy;
 import io.github.cudamaven.core.audit.Rule;
@@ -10,16 +11,13 @@ import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.UserInput;
-import io.github.cudamaven.core.binary.Archive;
 import io.github.cudamaven.core.jar.JarAudit;
+import io.github.cudamaven.core.jar.JarContents;
 import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.project.Coordinates;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.loader.format.Fields;
 import io.github.cudamaven.loader.format.Keys;
-import io.github.cudamaven.loader.format.Layout;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -55,26 +53,23 @@ public record Inspection(Repository repository, Policy policy, Log log) {
               + " holds no native library or kernel. Natives jars usually have a classifier, such"
               + " as linux-x86_64.");
     }
-    report
-        .findings()
-        .forEach(
-            finding -> log.warn(UserInput.label(finding.severity()) + " " + finding.message()));
+    for (Finding finding : report.findings()) {
+      log.warn(UserInput.label(finding.severity()) + " " + finding.message());
+    }
     return report;
   }
 
   /** Applies every rule to a published version. The caller decides what its findings mean. */
   public Report checkRelease(String artifact, List<String> classifiers, Findings findings) {
-    Coordinates typed =
-        Coordinates.parse(artifact)
-            .orElseThrow(
-                () ->
-                    CudaException.invalid(
-                        Option.ARTIFACT.flag(),
-                        artifact,
-                        "Give a published release as group:artifact:version; "
-                            + MavenSpelling.goal("inspect")
-                            + " reads"
-                            + " files."));
+    Coordinates typed = Coordinates.parse(artifact).orElse(null);
+    if (typed == null) {
+      throw CudaException.invalid(
+          Option.ARTIFACT.flag(),
+          artifact,
+          "Give a published release as group:artifact:version; "
+              + MavenSpelling.goal("inspect")
+              + " reads files.");
+    }
     Coordinates coordinates = typed.with("", "jar");
     if (repository.find(coordinates.with("", "pom")).isEmpty()) {
       throw unpublished(coordinates);
@@ -105,50 +100,29 @@ public record Inspection(Repository repository, Policy policy, Log log) {
           coordinates,
           Option.CLASSIFIERS);
     }
-    boolean ours = release.jars().stream().anyMatch(jar -> jar.manifest().isPresent());
     ReleaseRules.check(release.jars(), NativesJar::label, release.missing(), findings);
-    release
-        .jars()
-        .forEach(jar -> ReleaseRules.checkSize(jar.file(), jar.label(), jar.about(findings)));
-    SourceRule.checkPublished(release.jars(), ours ? descriptor(coordinates) : null, findings);
-    boolean inMainJar = release.isInMainJar(repository);
-    log.info(
-        ReleaseIndex.table(
-            release.jars().stream()
-                .map(
-                    jar ->
-                        inMainJar
-                            ? ReleaseIndex.Row.inMainJar(jar, jar.label(), "the main jar")
-                            : ReleaseIndex.Row.of(jar, jar.label(), coordinates.version()))
-                .toList()));
+    for (NativesJar jar : release.jars()) {
+      ReleaseRules.checkSize(jar.file(), jar.label(), jar.about(findings));
+    }
+    if (release.isOurs()) {
+      SourceRule.checkPublished(release.jars(), descriptor(coordinates), findings);
+    }
+    log.info(ReleaseIndex.table(release.jars().stream().map(release::row).toList()));
     return Report.of(release.jars(), findings);
   }
 
+  /** Null if there is no main jar. One without a descriptor fits no natives. */
   private @Nullable Fields descriptor(Coordinates coordinates) {
-    Optional<Path> mainJar = repository.find(coordinates);
-    if (mainJar.isEmpty()) {
-      return null;
-    }
-    String name =
-        Layout.module(coordinates.groupId(), coordinates.artifactId(), false) + Layout.DESCRIPTOR;
-    try (Archive archive = Archive.open(mainJar.get())) {
-      if (!archive.names().contains(name)) {
-        return new Fields().put(Keys.SOURCE_DIGEST, "none");
-      }
-      try {
-        Fields descriptor = Fields.read(new ByteArrayInputStream(archive.bytes(name)));
-        // Throws if it is missing.
-        descriptor.get(Keys.SOURCE_DIGEST);
-        return descriptor;
-      } catch (IOException | IllegalArgumentException e) {
-        throw archive.refusal(name + " is not a descriptor: " + e.getMessage());
-      }
-    }
+    Fields fitsNone = new Fields().put(Keys.SOURCE_DIGEST, "none");
+    return repository
+        .find(coordinates)
+        .map(mainJar -> JarContents.descriptor(mainJar, coordinates).orElse(fitsNone))
+        .orElse(null);
   }
 
   private static CudaException unpublished(Coordinates coordinates) {
     return CudaException.of(
-        "No repository has %s. Check the coordinates and the repositories, and that Maven is"
+        "No repository has %s. Check the coordinates and the repositories, and that the build is"
             + " online; %s makes it ask again.",
         coordinates, MavenSpelling.UPDATE);
   }

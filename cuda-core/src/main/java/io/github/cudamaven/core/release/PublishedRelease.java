@@ -32,22 +32,27 @@ import java.util.stream.Stream;
  * @param missing classifiers that were expected, and that no repository has
  * @param altered a message for each jar that is not the one in the index
  * @param indexed the classifiers in its index; none if it has no index
+ * @param inMainJar whether its natives are in its main jar, where none can have been lost
  */
 public record PublishedRelease(
     Coordinates coordinates,
     List<NativesJar> jars,
     List<String> missing,
     List<String> altered,
-    Set<String> indexed) {
+    Set<String> indexed,
+    boolean inMainJar) {
   // Without an index, the default classifiers are asked for one by one.
   private static final int OLDEST_MAJOR = 11;
   private static final int NEWEST_MAJOR = 16;
+
+  private static final String ALTERED =
+      "%s %s the index of %s lists. Delete it, so that the published one is downloaded.";
 
   /**
    * Fetches what its index lists, and {@code required}. Without an index, it also tries {@code
    * guesses}.
    */
-  public static PublishedRelease fetch(
+  static PublishedRelease fetch(
       Repository repository,
       Coordinates coordinates,
       List<String> required,
@@ -67,13 +72,12 @@ public record PublishedRelease(
     SortedSet<String> expected = new TreeSet<>(hashes.keySet());
     expected.addAll(unindexed);
     // Other projects do publish linux-arm64-cuda12, so what was typed comes first.
-    required.forEach(
-        typed ->
-            expected.add(
-                typed.equals(Classifiers.canonical(typed))
-                        || repository.find(coordinates.with(typed, "jar")).isPresent()
-                    ? typed
-                    : Classifiers.canonical(typed)));
+    for (String typed : required) {
+      String canonical = Classifiers.canonical(typed);
+      boolean asTyped =
+          typed.equals(canonical) || repository.find(coordinates.with(typed, "jar")).isPresent();
+      expected.add(asTyped ? typed : canonical);
+    }
     List<String> altered = new ArrayList<>();
     List<NativesJar> jars = new ArrayList<>();
     List<String> missing = new ArrayList<>();
@@ -82,24 +86,19 @@ public record PublishedRelease(
       tried.addAll(guesses);
     }
     for (String classifier : tried) {
-      Optional<Path> file = repository.find(coordinates.with(classifier, "jar"));
-      file.ifPresent(found -> jars.addAll(NativesJar.read(found, classifier).parts(coordinates)));
-      if (file.isEmpty() && expected.contains(classifier)) {
+      Path file = repository.find(coordinates.with(classifier, "jar")).orElse(null);
+      if (file != null) {
+        jars.addAll(NativesJar.read(file, classifier).parts(coordinates));
+        if (hashes.containsKey(classifier) && !Hashes.of(file).equals(hashes.get(classifier))) {
+          altered.add(String.format(ALTERED, file, "is not the jar that", coordinates));
+        }
+      } else if (expected.contains(classifier)) {
         missing.add(classifier);
-      }
-      if (file.isPresent()
-          && hashes.containsKey(classifier)
-          && !Hashes.of(file.get()).equals(hashes.get(classifier))) {
-        altered.add(
-            String.format(
-                "%s is not the jar that the index of %s lists. Delete it, so that Maven downloads"
-                    + " the published one.",
-                file.get(), coordinates));
       }
     }
     return jars.isEmpty() && hashes.isEmpty()
         ? inMainJar(repository, coordinates, required, hashes)
-        : new PublishedRelease(coordinates, jars, missing, altered, hashes.keySet());
+        : new PublishedRelease(coordinates, jars, missing, altered, hashes.keySet(), false);
   }
 
   private static PublishedRelease inMainJar(
@@ -119,22 +118,16 @@ public record PublishedRelease(
             .distinct()
             .sorted()
             .toList();
-    List<String> altered =
-        parts.stream()
-            .filter(
-                part ->
-                    hashes.containsKey(part.label())
-                        && !part.manifest()
-                            .map(ReleaseIndex.Row::hashOf)
-                            .equals(Optional.of(hashes.get(part.label()))))
-            .map(
-                part ->
-                    String.format(
-                        "%s has another %s than the index of %s lists. Delete it, so that Maven"
-                            + " downloads the published one.",
-                        part.file(), part.label(), coordinates))
-            .toList();
-    return new PublishedRelease(coordinates, parts, missing, altered, hashes.keySet());
+    List<String> altered = new ArrayList<>();
+    for (NativesJar part : parts) {
+      String listed = hashes.get(part.label());
+      if (listed != null
+          && !(part.isOurs() && listed.equals(ReleaseIndex.Row.hashInMainJar(part)))) {
+        String how = "has another " + part.label() + " than";
+        altered.add(String.format(ALTERED, part.file(), how, coordinates));
+      }
+    }
+    return new PublishedRelease(coordinates, parts, missing, altered, hashes.keySet(), true);
   }
 
   /**
@@ -142,7 +135,7 @@ public record PublishedRelease(
    * names.
    */
   private static boolean serves(NativesJar part, String typed) {
-    if (part.manifest().isPresent()) {
+    if (part.isOurs()) {
       return part.label().equals(typed) || part.label().equals(Classifiers.canonical(typed));
     }
     Label wanted = Label.parse(typed);
@@ -159,21 +152,21 @@ public record PublishedRelease(
   /** The natives that one deployment of a snapshot had, and the index of another forgot. */
   List<String> forgotten() {
     return jars.stream()
-        .filter(jar -> coordinates.isSnapshot() && !indexed.isEmpty() && jar.manifest().isPresent())
+        .filter(jar -> coordinates.isSnapshot() && !indexed.isEmpty() && jar.isOurs())
         .map(NativesJar::label)
         .filter(label -> !indexed.contains(label))
         .toList();
   }
 
-  /** Whether its natives are in its main jar, where none can have been lost. */
-  boolean isInMainJar(Repository repository) {
-    return jars.stream()
-        .anyMatch(
-            jar ->
-                jar.isPart()
-                    && repository
-                        .find(coordinates.with("", "jar"))
-                        .equals(Optional.of(jar.file())));
+  boolean isOurs() {
+    return jars.stream().anyMatch(NativesJar::isOurs);
+  }
+
+  /** A line of the table that check-release prints. */
+  ReleaseIndex.Row row(NativesJar jar) {
+    return inMainJar
+        ? ReleaseIndex.Row.inMainJar(jar, jar.label(), "the main jar")
+        : ReleaseIndex.Row.of(jar, jar.file(), jar.label(), coordinates.version());
   }
 
   /**
@@ -197,7 +190,7 @@ public record PublishedRelease(
     if (release.jars().isEmpty() || !release.missing().isEmpty()) {
       throw CudaException.of(
           "%s names %s, but no repository has its natives jars%s. Check the version and the"
-              + " repositories, and that Maven is online; %s makes it ask again.",
+              + " repositories, and that the build is online; %s makes it ask again.",
           parameter,
           release.coordinates(),
           release.missing().isEmpty() ? "" : " " + Text.join(release.missing()),
@@ -219,12 +212,12 @@ public record PublishedRelease(
         return;
       }
       doubt = "is a snapshot, and no remote repository could be asked for its files";
-    } else if (!indexed.isEmpty() || isInMainJar(repository)) {
+    } else if (!indexed.isEmpty() || inMainJar) {
       return;
     } else {
       doubt =
           repository.isOffline()
-              ? "has no index in the local repository, and Maven is offline"
+              ? "has no index in the local repository, and the build is offline"
               : "has no index: it was not assembled, or its deployment stopped half way";
     }
     findings.error(

@@ -7,15 +7,13 @@ import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.project.Coordinates;
-import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.Architectures;
 import io.github.cudamaven.loader.format.Architecture;
-import io.github.cudamaven.loader.format.NativesManifest;
 import java.nio.file.Path;
-import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -53,8 +51,9 @@ public record ReleaseIndex(
       long size,
       String sha256,
       String origin) {
-    static Row of(NativesJar jar, String classifier, String origin) {
-      return of(jar, classifier, origin, Disk.size(jar.file()), Hashes.of(jar.file()));
+    /** {@code file} is the jar as it is published. */
+    static Row of(NativesJar jar, Path file, String classifier, String origin) {
+      return of(jar, classifier, origin, Disk.size(file), Hashes.of(file));
     }
 
     /**
@@ -62,18 +61,12 @@ public record ReleaseIndex(
      * those of its files.
      */
     static Row inMainJar(NativesJar part, String classifier, String origin) {
-      return of(
-          part,
-          classifier,
-          origin,
-          part.members().stream().mapToLong(member -> member.binary().size()).sum(),
-          part.manifest().map(Row::hashOf).orElse(""));
+      long size = part.members().stream().mapToLong(member -> member.binary().size()).sum();
+      return of(part, classifier, origin, size, hashInMainJar(part));
     }
 
-    static String hashOf(NativesManifest manifest) {
-      MessageDigest digest = Hashes.digest();
-      digest.update(manifest.toBytes(""));
-      return Hashes.hex(digest);
+    static String hashInMainJar(NativesJar part) {
+      return part.manifest().map(manifest -> Hashes.of(manifest.toBytes(""))).orElse("");
     }
 
     private static Row of(
@@ -83,7 +76,7 @@ public record ReleaseIndex(
               jar.binaries().stream()
                   .map(binary -> binary.tables().platform())
                   .filter(Objects::nonNull)
-                  .map(name -> jar.manifest().isPresent() ? name.replace("apple-", "macos-") : name)
+                  .map(name -> jar.isOurs() ? name.replace("apple-", "macos-") : name)
                   .distinct()
                   .toList());
       return new Row(
@@ -91,7 +84,7 @@ public record ReleaseIndex(
           platforms.isEmpty() ? null : platforms,
           jar.releases().isEmpty() ? null : Text.join(jar.releases()),
           jar.architectures().stream().map(Architecture::toString).toList(),
-          Objects.toString(jar.glibc(), null),
+          Objects.toString(NativesJar.highest(jar.binaries(), Binary::glibc), null),
           size,
           sha256,
           origin);
@@ -102,12 +95,13 @@ public record ReleaseIndex(
     return UserInput.label(Target.JarLayout.MAIN_JAR).equals(jarLayout);
   }
 
-  static ReleaseIndex of(Project project, String digest, Target.JarLayout layout, List<Row> rows) {
+  static ReleaseIndex of(
+      Coordinates module, String digest, Target.JarLayout layout, List<Row> rows) {
     return new ReleaseIndex(
         FORMAT,
-        project.coordinates().groupId(),
-        project.coordinates().artifactId(),
-        project.coordinates().version(),
+        module.groupId(),
+        module.artifactId(),
+        module.version(),
         digest,
         UserInput.label(layout),
         rows,
@@ -136,7 +130,7 @@ public record ReleaseIndex(
       ReleaseIndex index = Json.parse(Disk.read(file), ReleaseIndex.class);
       if (index != null && index.format() > FORMAT) {
         throw CudaException.of(
-            "%s has format %s, and this version reads %s. Upgrade cuda-maven-plugin.",
+            "%s has format %s, and this version reads %s. Upgrade the CUDA plugin.",
             file, index.format(), FORMAT);
       }
       if (index == null
@@ -148,16 +142,14 @@ public record ReleaseIndex(
       return index;
     } catch (JsonParseException e) {
       throw new CudaException(
-          file + " is not a release index. Delete it, so that Maven downloads it again.", e);
+          file + " is not a release index. Delete it, so that it is downloaded again.", e);
     }
   }
 
   static String table(List<Row> rows) {
-    List<List<String>> cells =
-        new ArrayList<>(
-            List.of(
-                List.of(
-                    "Platform", "CUDA", "Architectures", "glibc", "Size", "Classifier", "Origin")));
+    List<List<String>> cells = new ArrayList<>();
+    cells.add(
+        List.of("Platform", "CUDA", "Architectures", "glibc", "Size", "Classifier", "Origin"));
     for (Row row : rows) {
       String architectures =
           Architectures.describe(row.architectures().stream().map(Architecture::parse).toList());

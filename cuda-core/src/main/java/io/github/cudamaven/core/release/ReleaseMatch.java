@@ -45,9 +45,9 @@ public record ReleaseMatch(Version version, List<Architecture> architectures) {
               findings);
     }
     for (NativesJar jar : release.jars()) {
-      jar.releases()
-          .forEach(
-              version -> byVersion.computeIfAbsent(version, key -> new ArrayList<>()).add(jar));
+      for (Version version : jar.releases()) {
+        byVersion.computeIfAbsent(version, key -> new ArrayList<>()).add(jar);
+      }
     }
     if (byVersion.keySet().stream().map(Version::major).distinct().count() < byVersion.size()) {
       findings.error(
@@ -74,7 +74,7 @@ public record ReleaseMatch(Version version, List<Architecture> architectures) {
         jars.stream().filter(jar -> jar.binaries().stream().anyMatch(sameMachine)).toList();
     SortedSet<Architecture> all = new TreeSet<>();
     for (NativesJar jar : alike.isEmpty() ? jars : alike) {
-      if (jar.manifest().isPresent()) {
+      if (jar.isOurs()) {
         jar.manifests().get(0).architectures().forEach(name -> all.add(Architecture.parse(name)));
       } else {
         all.addAll(jar.architectures());

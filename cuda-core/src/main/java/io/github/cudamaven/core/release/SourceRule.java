@@ -1,17 +1,13 @@
 package io.github.cudamaven.core.release;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.audit.Rule;
-import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.jar.InputRecord;
 import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.jar.NativesJar;
-import io.github.cudamaven.core.jar.SourceDigest;
-import io.github.cudamaven.core.project.DeclaredOptions;
 import io.github.cudamaven.core.project.NativeInputs;
 import io.github.cudamaven.loader.format.Fields;
 import io.github.cudamaven.loader.format.Keys;
@@ -19,9 +15,7 @@ import io.github.cudamaven.loader.format.NativesManifest;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,42 +26,35 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The rule release-sources: every natives jar must be what this checkout would build. */
-public final class SourceRule {
+/**
+ * The rule release-sources: every natives jar must be what this checkout would build.
+ *
+ * @param executions a jar must fit one of them
+ * @param everyExecution whether the build goal has no others
+ */
+record SourceRule(List<NativeSources> executions, boolean everyExecution) {
   private static final int MAX_LISTED = 20;
-
-  private final List<NativeSources> executions;
-  private final boolean everyExecution;
-  private final IdentityHashMap<NativeSources, Set<String>> olderDigests = new IdentityHashMap<>();
-
-  /**
-   * A jar must fit one of the {@code executions}. {@code everyExecution} says that the build goal
-   * has no others.
-   */
-  public SourceRule(List<NativeSources> executions, boolean everyExecution) {
-    this.executions = executions;
-    this.everyExecution = everyExecution;
-  }
 
   /** {@code names} says what to call a jar, and {@code fix} what to do about a difference. */
   void check(
       List<NativesJar> all, Function<NativesJar, String> names, String fix, Findings findings) {
-    List<NativesJar> jars = all.stream().filter(jar -> jar.manifest().isPresent()).toList();
+    List<NativesJar> jars = all.stream().filter(NativesJar::isOurs).toList();
     Set<String> readByAny = new HashSet<>();
     jars.stream()
         .map(NativesJar::inputs)
         .filter(Objects::nonNull)
         .forEach(record -> readByAny.addAll(record.read()));
-    IdentityHashMap<NativeSources, InputDifferences> comparisons = new IdentityHashMap<>();
-    executions.forEach(
-        code -> comparisons.put(code, new InputDifferences(code, readByAny, everyExecution)));
+    List<InputDifferences> comparisons =
+        executions.stream()
+            .map(code -> new InputDifferences(code, readByAny, everyExecution))
+            .toList();
     // Jars that differ in the same way share one finding.
     Map<List<Difference>, List<String>> refused = new LinkedHashMap<>();
     Map<List<Difference>, List<String>> doubted = new LinkedHashMap<>();
     for (NativesJar jar : jars) {
       List<Difference> fewest =
-          executions.stream()
-              .map(code -> differences(jar, code, requireNonNull(comparisons.get(code))))
+          comparisons.stream()
+              .map(comparison -> comparison.of(jar))
               .min(Comparator.comparingInt(List::size))
               .orElseThrow();
       Predicate<Difference> counts =
@@ -105,47 +92,14 @@ public final class SourceRule {
     }
   }
 
-  private List<Difference> differences(
-      NativesJar jar, NativeSources code, InputDifferences comparison) {
-    NativesManifest manifest = jar.manifests().get(0);
-    Set<Difference> found = new LinkedHashSet<>();
-    InputRecord record = jar.inputs();
-    if (record != null) {
-      found.addAll(comparison.of(record, manifest.variant()));
-    } else if (!olderDigests
-        .computeIfAbsent(code, SourceDigest::withoutRecord)
-        .contains(manifest.sourceDigest())) {
-      found.add(
-          new Difference(
-              manifest.classifier(),
-              "a file in the source or include folders, or a JNI signature, changed; jars of its"
-                  + " age do not record which"));
-    }
-    DeclaredOptions declarations = code.declarations();
-    for (Difference each : new NameDifferences(code, manifest).find()) {
-      // A template may be another system's or another execution's, which this run cannot see.
-      Option option = Option.named(each.subject()).orElse(Option.LIBRARIES);
-      boolean unseen =
-          declarations.perVariant().contains(option)
-              || (!everyExecution && declarations.inExecutions().contains(option));
-      found.add(unseen ? new Difference(each.subject(), each.text(), false) : each);
-    }
-    return List.copyOf(found);
-  }
-
   private static String describe(List<String> jars, List<Difference> differences) {
-    String listed =
-        differences.stream().limit(MAX_LISTED).map(each -> "\n  " + each.text()).collect(joining());
-    String more =
-        differences.size() > MAX_LISTED
-            ? "\n  and " + (differences.size() - MAX_LISTED) + " more"
-            : "";
-    return "since "
-        + Text.some(jars)
-        + (jars.size() == 1 ? " was" : " were")
-        + " built:"
-        + listed
-        + more;
+    List<String> lines = new ArrayList<>();
+    lines.add("since " + Text.some(jars) + (jars.size() == 1 ? " was" : " were") + " built:");
+    differences.stream().limit(MAX_LISTED).map(Difference::text).forEach(lines::add);
+    if (differences.size() > MAX_LISTED) {
+      lines.add("and " + (differences.size() - MAX_LISTED) + " more");
+    }
+    return String.join("\n  ", lines);
   }
 
   /**
@@ -156,12 +110,12 @@ public final class SourceRule {
       List<NativesJar> jars, @Nullable Fields descriptor, Findings findings) {
     Fields expected = descriptor;
     Map<String, Map<String, String>> jarsByHash = new TreeMap<>();
-    for (NativesJar jar : jars) {
-      NativesManifest own = jar.manifest().orElse(null);
-      if (own != null && expected == null) {
+    for (NativesJar jar : jars.stream().filter(NativesJar::isOurs).toList()) {
+      NativesManifest own = jar.manifests().get(0);
+      if (expected == null) {
         expected = new Fields().put(Keys.SOURCE_DIGEST, own.sourceDigest());
       }
-      if (own != null && !own.belongsTo(requireNonNull(expected))) {
+      if (!own.belongsTo(expected)) {
         jar.about(findings)
             .error(
                 Rule.RELEASE_SOURCES,
