@@ -80,7 +80,8 @@ record VariantAudit(Machine machine, BuildRequest request, Target target) {
     Findings findings = new Findings(request.policy());
     Project project = target.project();
     BinaryRules rules = new BinaryRules("", List.copyOf(binaries.values()), findings);
-    rules.checkLabel(Label.parse(target.variant().toString()));
+    Label label = Label.parse(target.variant().toString());
+    rules.checkLabel(label);
     rules.check(target instanceof Target.Cuda cuda ? cuda.toolkit.version() : null, List.of());
     new JniRule("", rules.binaries(), findings).check(code.classes().methods());
     // What is never shipped may well test the CPU code alone, or be tuned for this machine.
@@ -89,7 +90,7 @@ record VariantAudit(Machine machine, BuildRequest request, Target target) {
           request.sources().libraries().isEmpty()
               ? List.of()
               : request.sources().links().stream().filter(CudaLibraries::isNvidias).toList();
-      rules.checkUsesCuda(Label.parse(target.variant().toString()), linked);
+      rules.checkUsesCuda(label, linked);
       if (code.classes().methods().isEmpty() && request.sources().jniClasses().isEmpty()) {
         new JniRule("", rules.binaries(), findings).noteUnchecked();
       }

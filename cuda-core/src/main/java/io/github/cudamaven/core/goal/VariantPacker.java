@@ -73,30 +73,13 @@ record VariantPacker(
             .sorted()
             .toList();
     InputRecord.Searches searches = InputRecord.searches(code, output.read(), owned());
-    List<String> checkout = new ArrayList<>(searches.listed());
-    checkout.addAll(searches.folders());
-    searches.askedFiles(code.inputs()).forEach(file -> checkout.add(file.toString()));
-    if (!steps.isEmpty()) {
-      tracked.forEach(
-          file ->
-              checkout.add(
-                  file + (Disk.linkTarget(file).isPresent() ? CheckoutRecord.hash(file) : "")));
-      checkout.addAll(
-          List.of(
-              steps.toString(), CheckoutRecord.commit(code, steps), CheckoutRecord.version(code)));
-    }
+    Map<String, String> settings =
+        Map.of(
+            "its name", jar.toString(),
+            "its contents", key(output, sources),
+            "the checkout", checkoutKey(searches, steps, tracked));
     Packed packed =
-        ledger.reuse(
-            "jar",
-            Packed.class,
-            Map.of(
-                "its name",
-                jar.toString(),
-                "its contents",
-                key(output, sources),
-                "the checkout",
-                Hashes.of(checkout)),
-            (cause, still) -> write(output, searches));
+        ledger.reuse("jar", Packed.class, settings, (cause, still) -> write(output, searches));
     if (!ledger.ran("jar")) {
       packed.warnings().forEach(audit.machine().log()::warn);
     }
@@ -109,6 +92,19 @@ record VariantPacker(
             .filter(
                 file -> steps.isEmpty() || tracked.contains(file) || !ledger.isRewrittenAlike(file))
             .toList());
+  }
+
+  /** What the input record says of the checkout, besides the content of files. */
+  private String checkoutKey(
+      InputRecord.Searches searches, Map<String, String> steps, Set<Path> tracked) {
+    List<String> parts = new ArrayList<>(searches.listed());
+    parts.addAll(searches.folders());
+    searches.askedFiles(code.inputs()).forEach(file -> parts.add(file.toString()));
+    if (!steps.isEmpty()) {
+      tracked.forEach(file -> parts.add(file + " " + Disk.linkTarget(file)));
+      parts.add(steps + CheckoutRecord.commit(code, steps) + CheckoutRecord.version(code));
+    }
+    return Hashes.of(parts);
   }
 
   /** Tools may be installed inside a checkout, and are no part of it. */
@@ -151,7 +147,6 @@ record VariantPacker(
   private Audited describe(BuildOutput output, InputRecord.Searches searches) {
     Target target = audit.target();
     Log log = audit.machine().log();
-    VariantJar jar = new VariantJar(target);
     long start = System.nanoTime();
     Map<BuiltFile, Binary> binaries = audit.read(output);
     KernelSignatures signatures = KernelSignatures.of(probes);
@@ -161,7 +156,7 @@ record VariantPacker(
         log,
         target.project().test()
             ? "The test natives for " + target.variant() + " fail their checks:"
-            : Disk.name(jar.path()) + " is not attached:");
+            : Disk.name(new VariantJar(target).path()) + " is not attached:");
     NeededLibraries libraries = new NeededLibraries(target, output);
     Map<BuiltFile, List<LinkedLibrary>> linked = new HashMap<>();
     binaries.forEach(
@@ -236,20 +231,13 @@ record VariantPacker(
 
     parts.addAll(List.of(policy.allowed(), policy.provided(), String.valueOf(policy.maxGlibc())));
     parts.addAll(List.of(project.jarFolder(), project.timestamp().getEpochSecond()));
-    parts.addAll(
-        List.of(
-            target.classifier(),
-            target.options().buildType(),
-            target.shipsSymbols(),
-            String.valueOf(output.cpuOption())));
+    parts.addAll(List.of(target.classifier(), target.options().buildType(), target.shipsSymbols()));
+    parts.addAll(List.of(target.getClass().getName(), code.sources().jniClasses()));
+    parts.add(String.valueOf(output.cpuOption()));
+    parts.add(target instanceof Target.Cpu cpu && cpu.fallback);
     if (target instanceof Target.Cuda cuda) {
       parts.addAll(List.of(cuda.toolkit.identity(), cuda.architecturesNamed, cuda.architectures));
     }
-    parts.addAll(
-        List.of(
-            target.getClass().getName(),
-            target instanceof Target.Cpu cpu && cpu.fallback,
-            code.sources().jniClasses()));
     // The manifest has the versions of NVIDIA's libraries, which may change while the link's result
     // does not.
     output.read().files().stream()

@@ -41,39 +41,39 @@ public record JarAudit(NativesJar jar) {
                   .check(claimed(manifest, described, binary)));
       unlisted.removeAll(listed.values());
     }
-    jar.members().stream()
-        .map(Archive.Member::binary)
-        .filter(
-            binary ->
-                binary.tables().format() == DynamicTables.Format.DATA
-                    && !NativesJar.lists(jar.manifests(), binary.name()))
-        .forEach(
-            binary ->
-                findings.warning(
-                    Rule.PLATFORM,
-                    where
-                        + binary.name()
-                        + " is not checked: big-endian, AIX, 32-bit macOS and universal libraries"
-                        + " cannot be read."));
+    for (Archive.Member member : jar.members()) {
+      String name = member.binary().name();
+      if (member.binary().tables().format() == DynamicTables.Format.DATA
+          && !NativesJar.lists(jar.manifests(), name)) {
+        findings.warning(
+            Rule.PLATFORM,
+            where
+                + name
+                + " is not checked: big-endian, AIX, 32-bit macOS and universal libraries"
+                + " cannot be read.");
+      }
+    }
     checkLabels(where, findings);
     new BinaryRules(where, unlisted, findings).check(null, List.of());
     unlisted.forEach(binary -> new ArchitectureRule(where, binary, findings).check(List.of()));
-    Label built =
-        Label.parse(
-            jar.manifest()
-                .filter(each -> !jar.hasClasses())
-                .map(each -> each.variant().toString())
-                .orElse(jar.label()));
+    Label built = builtAs().orElseGet(() -> Label.parse(jar.label()));
     new BinaryRules(where, jar.binaries(), findings).checkUsesCuda(built, List.of());
     if (!jar.manifests().isEmpty() && !jar.hasClasses()) {
-      unlisted.forEach(
-          binary ->
-              findings.error(
-                  Rule.RELEASE_SOURCES,
-                  where
-                      + binary.name()
-                      + " is not in the jar's manifest. Build the jar again; do not edit it."));
+      for (Binary binary : unlisted) {
+        edited(where + binary.name() + " is not in the jar's manifest", findings);
+      }
     }
+  }
+
+  /** The variant, if it is one of our natives jars. */
+  private Optional<Label> builtAs() {
+    return jar.manifest()
+        .filter(manifest -> !jar.hasClasses())
+        .map(manifest -> Label.parse(manifest.variant().toString()));
+  }
+
+  private static void edited(String sign, Findings findings) {
+    findings.error(Rule.RELEASE_SOURCES, sign + ". Build the jar again; do not edit it.");
   }
 
   /** A bundled library was not built for any architectures that this project named. */
@@ -89,16 +89,15 @@ public record JarAudit(NativesJar jar) {
    * build shows no CUDA version to disagree with.
    */
   public void checkLabels(String where, Findings findings) {
-    for (String text :
-        Stream.concat(
-                Stream.of(jar.label()), jar.manifest().map(NativesManifest::classifier).stream())
-            .toList()) {
+    List<String> names = new ArrayList<>(List.of(jar.label()));
+    jar.manifest().ifPresent(manifest -> names.add(manifest.classifier()));
+    Label built = builtAs().orElse(null);
+    for (String text : names) {
       Label claimed = Label.parse(text);
       new BinaryRules(where, jar.binaries(), findings).checkLabel(claimed);
-      if (jar.manifest().isEmpty() || jar.hasClasses()) {
+      if (built == null) {
         continue;
       }
-      Label built = Label.parse(jar.manifests().get(0).variant().toString());
       String message =
           String.format(
               "%sit was built as %s, but is called %s. Build that variant; a jar cannot be"
@@ -123,14 +122,11 @@ public record JarAudit(NativesJar jar) {
               .findFirst();
       member.ifPresent(found -> listed.put(described, found.binary()));
       if (!member.map(Archive.Member::sha256).equals(Optional.of(described.sha256()))) {
-        findings.error(
-            Rule.RELEASE_SOURCES,
-            where
-                + described.path()
-                + (member.isEmpty()
-                    ? " is missing"
-                    : " is not the file that was built, by the hash in the manifest")
-                + ". Build the jar again; do not edit it.");
+        String how =
+            member.isEmpty()
+                ? " is missing"
+                : " is not the file that was built, by the hash in the manifest";
+        edited(where + described.path() + how, findings);
       }
     }
     return listed;

@@ -16,15 +16,11 @@ public record Coordinates(
     Matcher match =
         Pattern.compile("([\\w.-]+):([\\w.-]+):([\\w.+-]+?)(?::jar)?(?::([\\w.+-]+))?")
             .matcher(text.replaceAll("\\s", ""));
-    return match.matches()
-        ? Optional.of(
-            new Coordinates(
-                match.group(1),
-                match.group(2),
-                match.group(3),
-                Objects.toString(match.group(4), ""),
-                "jar"))
-        : Optional.empty();
+    if (!match.matches()) {
+      return Optional.empty();
+    }
+    Coordinates main = of(match.group(1), match.group(2), match.group(3));
+    return Optional.of(main.with(Objects.toString(match.group(4), ""), "jar"));
   }
 
   public static Coordinates of(String groupId, String artifactId, String version) {

@@ -73,28 +73,19 @@ public record NativeInputs(Project project, Sources sources) {
 
   /** The files in the source and include folders that look like sources, by {@link #name}. */
   public SortedMap<String, Path> files() {
-    SortedMap<String, Path> files = new TreeMap<>();
-    everyFile().stream()
-        .filter(NativeInputs::looksLikeASource)
-        .forEach(file -> files.put(name(file), file));
-    return files;
-  }
-
-  /** The files in those folders, data and scripts included. */
-  private List<Path> everyFile() {
     Path build = project.folders().build();
     Set<Path> roots = new LinkedHashSet<>(sourceFolders());
     sources.includeFolders().stream()
         .filter(owned())
         .filter(folder -> !folder.startsWith(build))
         .forEach(roots::add);
-    List<Path> files = new ArrayList<>();
+    SortedMap<String, Path> files = new TreeMap<>();
     for (Path root : roots) {
       for (Path file : SourceTree.sources(root)) {
         // Generated sources count; the rest of the build folder does not.
-        if (!sources.excludes().matches(file)
-            && (root.startsWith(build) || !file.startsWith(build))) {
-          files.add(file);
+        boolean counts = root.startsWith(build) || !file.startsWith(build);
+        if (counts && looksLikeASource(file) && !sources.excludes().matches(file)) {
+          files.put(name(file), file);
         }
       }
     }

@@ -10,7 +10,6 @@ import io.github.cudamaven.core.inputs.Reach;
 import io.github.cudamaven.core.inputs.Stillness;
 import io.github.cudamaven.core.process.Machine;
 import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -65,12 +64,7 @@ public record UnseenInputs(Machine machine, Project project, Path sourceFolder, 
    */
   public boolean heldStill(FilesRead read, Stillness still) {
     List<Path> files =
-        Stream.of(
-                read.inputs(project.basedir()),
-                listed(read),
-                read.unseen().containsKey(Reach.FILES)
-                    ? checkout(read, false)
-                    : Stream.<Path>empty())
+        Stream.of(read.inputs(project.basedir()), listed(read), checkout(read, false))
             .flatMap(each -> each)
             .toList();
     Checkout checkout = new Checkout(machine, project.folders().root());
@@ -112,11 +106,10 @@ public record UnseenInputs(Machine machine, Project project, Path sourceFolder, 
   }
 
   private Stream<File> objects(FilesRead read) {
-    return !read.unseen().containsKey(Reach.FILES)
-        ? Stream.empty()
-        : checkout(read, false)
-            .filter(file -> OBJECT.matcher(Disk.name(file)).matches() && file.toFile().canWrite())
-            .map(Path::toFile);
+    return checkout(read, false)
+        .filter(file -> OBJECT.matcher(Disk.name(file)).matches())
+        .map(Disk::forReading)
+        .filter(File::canWrite);
   }
 
   private Stream<Path> listed(FilesRead read) {
@@ -125,27 +118,28 @@ public record UnseenInputs(Machine machine, Project project, Path sourceFolder, 
         .filter(file -> !read.written().contains(file.toString()));
   }
 
-  /** It has what earlier steps have left in the module's build folder too. */
+  /**
+   * What a program may read, with what earlier steps have left in the module's build folder; none
+   * if the task runs no program.
+   */
   private Stream<Path> checkout(FilesRead read, boolean exceptSources) {
+    if (!read.unseen().containsKey(Reach.FILES)) {
+      return Stream.empty();
+    }
     Path build = project.folders().build();
     Predicate<Path> skipped =
         folder ->
             folder.equals(build)
                 || folder.equals(machine.cache())
                 || NOTES.matcher(Disk.name(folder)).matches();
-    List<Path> roots =
-        new ArrayList<>(List.of(project.folders().root(), sourceFolder, project.jniHeaders()));
+    Path top = project.folders().root();
+    List<Path> roots = new ArrayList<>(List.of(top, sourceFolder, project.jniHeaders()));
     roots.addAll(Disk.children(build, name -> !LATER.matcher(name).matches()));
+    // The walk from the top finds these.
+    roots.removeIf(root -> root.startsWith(top) && !root.equals(top) && !root.startsWith(build));
     Stream<Path> all =
         Stream.concat(
-            roots.stream()
-                .filter(
-                    root ->
-                        root.startsWith(build)
-                            || root.equals(roots.get(0))
-                            || !root.startsWith(roots.get(0)))
-                .distinct()
-                .flatMap(root -> Checkout.files(root, skipped).stream()),
+            roots.stream().distinct().flatMap(root -> Checkout.files(root, skipped).stream()),
             Disk.files(project.classes()).stream()
                 .filter(file -> !exceptSources && Disk.name(file).endsWith(".class")));
     return Stream.concat(
@@ -168,13 +162,14 @@ public record UnseenInputs(Machine machine, Project project, Path sourceFolder, 
   /**
    * A large file, such as a data set that lies in the checkout, is not read if its stamp can tell.
    */
-  private String version(Path file) {
-    if (file.toFile().length() > MAX_HASHED || !Files.isReadable(file)) {
-      Stamp stamp = Stamp.of(file);
-      if (stamp.trusted() || !Files.isReadable(file)) {
+  private String version(Path path) {
+    File file = Disk.forReading(path);
+    if (file.length() > MAX_HASHED || !file.canRead()) {
+      Stamp stamp = Stamp.of(path);
+      if (stamp.trusted() || !file.canRead()) {
         return stamp.text();
       }
     }
-    return ledger.hash(file);
+    return ledger.hash(path);
   }
 }

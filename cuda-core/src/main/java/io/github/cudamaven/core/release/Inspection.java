@@ -45,7 +45,7 @@ public record Inspection(Repository repository, Policy policy, Log log) {
         NativesJar.read(file, coordinates.map(Coordinates::classifier).orElse(Disk.name(file)));
     Findings findings = new Findings(policy);
     new JarAudit(jar).check("", findings);
-    Report report = Report.withKernels(jar, findings);
+    Report report = Report.of(List.of(jar), /* withKernels= */ true, findings);
     report.binaries().forEach(binary -> log.info(binary.describe()));
     if (report.binaries().isEmpty()) {
       log.info(
@@ -108,7 +108,7 @@ public record Inspection(Repository repository, Policy policy, Log log) {
       SourceRule.checkPublished(release.jars(), descriptor(coordinates), findings);
     }
     log.info(ReleaseIndex.table(release.jars().stream().map(release::row).toList()));
-    return Report.of(release.jars(), findings);
+    return Report.of(release.jars(), /* withKernels= */ false, findings);
   }
 
   /** Null if there is no main jar. One without a descriptor fits no natives. */

@@ -24,15 +24,13 @@ import org.jspecify.annotations.Nullable;
  * @param complete false if the binary has more than are listed
  */
 record KernelList(List<Report.Kernel> kernels, boolean complete) {
-  static final KernelList NONE = new KernelList(List.of(), true);
-
   private static final int MAX_SHOWN = 100;
   private static final int MAX_NAME = 200;
   private static final long MAX_TEXT = 16 << 20;
 
   static KernelList read(NativesJar jar, Binary binary) {
     if (binary.code().own().isEmpty()) {
-      return NONE;
+      return new KernelList(List.of(), true);
     }
     Map<String, Report.Kernel> kernels = new HashMap<>();
     AtomicLong weight = new AtomicLong();
@@ -76,37 +74,33 @@ record KernelList(List<Report.Kernel> kernels, boolean complete) {
     }
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("Registers", "Shared bytes", "Stack bytes", "Spills", "Kernel"));
-    kernels.stream()
-        .sorted(
-            Comparator.comparing(
-                kernel ->
-                    kernels.size() > MAX_SHOWN
-                        && kernel.usage().values().stream()
-                            .allMatch(usage -> usage.stackBytes() == 0)))
-        .limit(MAX_SHOWN)
-        .forEach(
-            kernel ->
-                rows.add(
-                    List.of(
-                        range(kernel, KernelImage.Usage::registers),
-                        range(kernel, KernelImage.Usage::sharedBytes),
-                        range(kernel, KernelImage.Usage::stackBytes),
-                        range(kernel, KernelImage.Usage::spills),
-                        shortened(kernel.name()))));
-    List<String> lines = new ArrayList<>(Text.table(rows));
+    List<Report.Kernel> sorted = new ArrayList<>(kernels);
     if (kernels.size() > MAX_SHOWN) {
-      lines.add(
-          "and "
-              + (kernels.size() - MAX_SHOWN)
-              + " more, which "
-              + Option.JSON.flag("FILE")
-              + " lists");
+      sorted.sort(Comparator.comparing(KernelList::hasNoStack));
+    }
+    for (Report.Kernel kernel : sorted.stream().limit(MAX_SHOWN).toList()) {
+      rows.add(
+          List.of(
+              range(kernel, KernelImage.Usage::registers),
+              range(kernel, KernelImage.Usage::sharedBytes),
+              range(kernel, KernelImage.Usage::stackBytes),
+              range(kernel, KernelImage.Usage::spills),
+              shortened(kernel.name())));
+    }
+    List<String> lines = new ArrayList<>(Text.table(rows));
+    int more = kernels.size() - MAX_SHOWN;
+    if (more > 0) {
+      lines.add("and " + more + " more, which " + Option.JSON.flag("FILE") + " lists");
     }
     if (!complete) {
       lines.add(
           "The list is incomplete: the rest of the device code is too large, or cannot be read.");
     }
     return lines;
+  }
+
+  private static boolean hasNoStack(Report.Kernel kernel) {
+    return kernel.usage().values().stream().allMatch(usage -> usage.stackBytes() == 0);
   }
 
   private static String shortened(String name) {

@@ -38,10 +38,9 @@ record NameDifferences(NativeSources code, NativesManifest manifest) {
         .filter(library -> !manifest.isPrebuilt() && !library.compiledFiles(cuda).isEmpty())
         .forEach(library -> require(NativeFile.Kind.LIBRARY, library.name(), found));
     if (cuda && !manifest.isPrebuilt()) {
-      sources
-          .compiledKernels()
-          .keySet()
-          .forEach(name -> require(NativeFile.Kind.KERNEL, name, found));
+      for (String name : sources.compiledKernels().keySet()) {
+        require(NativeFile.Kind.KERNEL, name, found);
+      }
     }
     for (NativeFile file : manifest.files()) {
       switch (file.kind()) {
@@ -118,15 +117,10 @@ record NameDifferences(NativeSources code, NativesManifest manifest) {
         format == KernelFormat.FATBIN
             ? "all"
             : file.fileName().replaceFirst(".*\\.(\\w+)\\.\\w+$", "$1");
+    Naming naming = code.options().naming();
+    String extension = format.extension().substring(1);
     Optional<String> expected =
-        code.options()
-            .naming()
-            .kernelPath(
-                code.project(),
-                manifest.variant(),
-                file.name(),
-                architecture,
-                format.extension().substring(1));
+        naming.kernelPath(code.project(), manifest.variant(), file.name(), architecture, extension);
     if (!file.fileName().endsWith(format.extension())) {
       found.add(Difference.in(Option.KERNEL_FORMAT, " changed"));
     } else if (expected.isPresent()

@@ -41,20 +41,18 @@ final class ReleaseRules {
 
     for (NativesJar jar : jars) {
       String name = names.apply(jar);
+      Findings own = jar.about(findings);
       new JarAudit(jar).check(name + ": ", findings);
       if (jar.members().isEmpty()) {
-        jar.about(findings)
-            .error(
-                Rule.RELEASE_MISSING, name + " holds no native library or kernel. Build it again.");
+        own.error(
+            Rule.RELEASE_MISSING, name + " holds no native library or kernel. Build it again.");
       }
-
       if (jar.manifest().filter(NativesManifest::isDebug).isPresent()) {
-        jar.about(findings)
-            .error(
-                Rule.RELEASE_DEBUG,
-                "%s is a debug build. Build it again without %s=debug.",
-                name,
-                Option.BUILD_TYPE.flag());
+        own.error(
+            Rule.RELEASE_DEBUG,
+            "%s is a debug build. Build it again without %s.",
+            name,
+            Option.BUILD_TYPE.flag("debug"));
       }
     }
     checkFallbacks(jars, names, findings);

@@ -109,44 +109,34 @@ public record Report(List<Entry> binaries, List<Finding> findings) {
     }
 
     String describe() {
-      List<List<String>> rows = new ArrayList<>();
-      String from = evidence.isEmpty() ? "" : ", from " + String.join(", ", evidence);
+      String cuda = Objects.toString(cudaVersion, cudaMajor == null ? "unknown" : cudaMajor + ".x");
+      String from = evidence.isEmpty() ? "" : ", from " + Text.commas(evidence);
       String cxx = glibcxx == null ? "" : ", with GLIBCXX_" + glibcxx;
-      rows.add(
-          List.of("Platform", Objects.toString(platform, needs.isEmpty() ? "any" : "unknown")));
-      rows.add(
+      List<List<String>> rows =
           List.of(
-              "CUDA",
-              Objects.toString(cudaVersion, cudaMajor == null ? "unknown" : cudaMajor + ".x")
-                  + from));
-      rows.add(List.of("Device code", (Text.join(sass) + " " + Text.join(ptx)).strip()));
-      rows.add(List.of("In some kernels only", Text.join(partial)));
-      rows.add(
-          List.of("GPUs", gpus.isEmpty() ? "" : "compute capability " + String.join(", ", gpus)));
-      rows.add(List.of("Driver", oldestDriver == null ? "" : oldestDriver + " or later"));
-      rows.add(List.of("glibc", glibc == null ? "" : glibc + " or later" + cxx));
-      rows.add(List.of("Needs", Text.join(needs)));
-      rows.add(List.of("JNI exports", jniExports == 0 ? "" : Long.toString(jniExports)));
-      rows.removeIf(row -> row.get(1).isEmpty());
-      List<String> lines = new ArrayList<>(Text.table(rows));
+              List.of("Platform", Objects.toString(platform, needs.isEmpty() ? "any" : "unknown")),
+              List.of("CUDA", cuda + from),
+              List.of("Device code", (Text.join(sass) + " " + Text.join(ptx)).strip()),
+              List.of("In some kernels only", Text.join(partial)),
+              List.of("GPUs", gpus.isEmpty() ? "" : "compute capability " + Text.commas(gpus)),
+              List.of("Driver", oldestDriver == null ? "" : oldestDriver + " or later"),
+              List.of("glibc", glibc == null ? "" : glibc + " or later" + cxx),
+              List.of("Needs", Text.join(needs)),
+              List.of("JNI exports", jniExports == 0 ? "" : Long.toString(jniExports)));
+      List<String> lines =
+          new ArrayList<>(Text.table(rows.stream().filter(row -> !row.get(1).isEmpty()).toList()));
       lines.addAll(KernelList.describe(kernels == null ? List.of() : kernels, kernelsComplete));
       return path + " (" + Text.size(size) + ")\n  " + String.join("\n  ", lines);
     }
   }
 
-  static Report withKernels(NativesJar jar, Findings findings) {
-    return new Report(
-        jar.binaries().stream()
-            .map(binary -> Entry.of(jar, binary, KernelList.read(jar, binary)))
-            .toList(),
-        findings.list());
-  }
-
-  static Report of(List<NativesJar> jars, Findings findings) {
-    return new Report(
-        jars.stream()
-            .flatMap(jar -> jar.binaries().stream().map(binary -> Entry.of(jar, binary, null)))
-            .toList(),
-        findings.list());
+  static Report of(List<NativesJar> jars, boolean withKernels, Findings findings) {
+    List<Entry> entries = new ArrayList<>();
+    for (NativesJar jar : jars) {
+      for (Binary binary : jar.binaries()) {
+        entries.add(Entry.of(jar, binary, withKernels ? KernelList.read(jar, binary) : null));
+      }
+    }
+    return new Report(entries, findings.list());
   }
 }
