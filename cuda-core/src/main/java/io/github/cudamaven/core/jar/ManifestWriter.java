@@ -19,7 +19,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -56,8 +55,8 @@ public record ManifestWriter(
   }
 
   /** What every kernel has code for, among the GPUs that were asked for. */
-  private SortedSet<Architecture> architectures() {
-    SortedSet<Architecture> all = new TreeSet<>();
+  private Set<Architecture> architectures() {
+    Set<Architecture> all = new TreeSet<>();
     files.forEach(
         (file, binary) ->
             ArchitectureRule.supported(binary, policy).stream()
