@@ -4,6 +4,7 @@ import io.github.cudamaven.loader.internal.Renames;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -42,7 +43,7 @@ final class Extraction {
           place(file, folder.resolve(file.name), home);
         }
         return folder;
-      } catch (IOException | InvalidPathException e) {
+      } catch (IOException | UncheckedIOException | InvalidPathException e) {
         problems.append("\n  ").append(candidate).append(": ").append(e);
       }
     }

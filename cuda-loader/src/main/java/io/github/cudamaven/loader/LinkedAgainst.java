@@ -71,7 +71,7 @@ final class LinkedAgainst {
       missing.addAll(file.linkedSymbols(name));
     }
     try (LibraryFile file = LibraryFile.open(library)) {
-      missing.removeAll(file.exports().keySet());
+      missing.removeAll(file.exports());
     }
     return missing.isEmpty() ? null : "it is too old, and lacks " + missing.first();
   }

@@ -48,7 +48,7 @@ final class Relocation {
   static SortedSet<String> classesOf(File library) throws IOException {
     SortedSet<String> classes = new TreeSet<>();
     try (LibraryFile file = LibraryFile.open(library)) {
-      for (String symbol : file.exports().keySet()) {
+      for (String symbol : file.exports()) {
         // Two underscores start the parameters of an overload, unless the second is an escape.
         String name = symbol.replaceFirst("__(?![01]).*", "").replaceAll("_(?![01])", ".");
         if (name.startsWith("Java.") && name.lastIndexOf('.') > "Java.".length()) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.library.ElfFile;
 import io.github.cudamaven.loader.library.LibraryFile;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.io.File;
@@ -206,17 +207,18 @@ final class UniqueNames {
               alias.getKey(), shipped.fileName() + " stores that name as part of another");
         }
       }
-      if (contested) {
+      // Every DLL has its own statics already.
+      if (contested && file instanceof ElfFile) {
         Set<String> shared = new HashSet<>();
         for (NativeFile needed : manifest.loadOrder(shipped)) {
           File beside = new File(copy.getParent(), onDisk(needed));
           if (!needed.equals(shipped) && changes(needed) && beside.exists()) {
             try (LibraryFile other = LibraryFile.open(beside)) {
-              shared.addAll(other.exports().keySet());
+              shared.addAll(other.exports());
             }
           }
         }
-        file.separateStatics(shared);
+        ((ElfFile) file).separateStatics(shared);
       }
     }
   }

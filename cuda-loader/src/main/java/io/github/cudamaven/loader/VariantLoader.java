@@ -3,6 +3,7 @@ package io.github.cudamaven.loader;
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,7 +39,7 @@ final class VariantLoader {
           warn(name + " runs on the CPU: " + reason);
         }
         return new LoadedLibrary(name, manifest, path, reason);
-      } catch (IOException | UnsatisfiedLinkError e) {
+      } catch (IOException | UncheckedIOException | UnsatisfiedLinkError e) {
         failures.add(manifest.classifier() + ": " + e.getMessage());
         first = first == null ? e : first;
       }

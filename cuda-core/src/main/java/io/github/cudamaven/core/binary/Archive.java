@@ -6,6 +6,7 @@ import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Text;
+import io.github.cudamaven.loader.library.Bytes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -138,7 +139,7 @@ public final class Archive implements AutoCloseable {
         Member member = Disk.unchecked(() -> member(name));
         members.add(member);
         kept += member.binary().tables().weight();
-        if (kept > NameCollector.MAX_KEPT_BYTES) {
+        if (kept > Bytes.MAX_KEPT_BYTES) {
           throw refusal("the symbol names of its libraries take more than the limit of 32 MiB");
         }
       }

@@ -1,12 +1,18 @@
 package io.github.cudamaven.core.binary;
 
 import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.library.Bytes;
+import io.github.cudamaven.loader.library.ElfFile;
+import io.github.cudamaven.loader.library.LibraryFile;
+import io.github.cudamaven.loader.library.MalformedException;
+import io.github.cudamaven.loader.library.PeFile;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +27,7 @@ public final class BinaryReader {
   private static final Pattern PTX =
       Pattern.compile("(?ms)^\\.version (\\d{1,2})\\.(\\d{1,2})\\s+\\.target sm_(\\d{2,3})([af]?)");
   private static final Pattern CUBIN_TARGET = Pattern.compile("-arch (sm_\\d{2,3}[af]?)");
+  private static final int MACHINE_CUDA = 190;
   private static final long OPTIX_IR = 0x7f4e43edL;
 
   private BinaryReader() {}
@@ -34,9 +41,9 @@ public final class BinaryReader {
     long magic = Integer.toUnsignedLong(buffer.getInt(0));
     // The offset of the PE header is small, so its high bytes tell a DLL from text that starts with
     // MZ.
-    return magic == ElfReader.MAGIC
+    return magic == ElfFile.MAGIC
         || magic == MachOReader.MAGIC
-        || (buffer.getShort(0) == PeReader.MAGIC && buffer.getShort(0x3e) == 0)
+        || (buffer.getShort(0) == PeFile.MAGIC && buffer.getShort(0x3e) == 0)
         || buffer.getLong(0) == FatbinReader.START;
   }
 
@@ -61,31 +68,27 @@ public final class BinaryReader {
   }
 
   private static Binary read(Bytes bytes, String name) {
-    NameCollector names =
-        new NameCollector(
-            symbol ->
-                symbol.startsWith("Java_")
-                    || symbol.startsWith("JNI_On")
-                    || Binary.isMangledJni(symbol));
     long magic = bytes.u32(0);
-    if (magic == ElfReader.MAGIC && bytes.u16(18) != ElfReader.MACHINE_CUDA) {
-      ElfReader elf = new ElfReader(bytes);
-      return binary(name, bytes, elf.read(names), elf.deviceSections());
-    }
-    if (bytes.u16(0) == PeReader.MAGIC) {
-      PeReader pe = new PeReader(bytes);
-      return binary(name, bytes, pe.read(names), pe.deviceSections());
-    }
     if (magic == MachOReader.UNIVERSAL) {
       throw new MalformedException(
           "it is a universal binary, and a jar holds one library for each machine type; split it"
               + " with lipo -thin");
     }
     if (magic == MachOReader.MAGIC) {
-      return binary(name, bytes, MachOReader.read(bytes, names), List.of());
+      return binary(name, bytes, MachOReader.read(bytes, BinaryReader::isJni), List.of());
+    }
+    boolean cubin = magic == ElfFile.MAGIC && bytes.u16(18) == MACHINE_CUDA;
+    LibraryFile library = cubin ? null : LibraryFile.parse(bytes);
+    if (library != null) {
+      return binary(
+          name, bytes, LibraryTables.of(library, BinaryReader::isJni), DeviceSection.in(library));
     }
     return new Binary(
         name, bytes.size(), DynamicTables.none(DynamicTables.Format.DEVICE_CODE), kernel(bytes));
+  }
+
+  private static boolean isJni(String symbol) {
+    return symbol.startsWith("Java_") || symbol.startsWith("JNI_On") || Binary.isMangledJni(symbol);
   }
 
   /**
@@ -97,15 +100,13 @@ public final class BinaryReader {
         file,
         file.toString(),
         bytes -> {
-          if (bytes.size() >= 64 && bytes.u32(0) == ElfReader.MAGIC) {
-            return Optional.of(new ElfReader(bytes).read(new NameCollector(wantedExports)));
+          if (bytes.size() < 64) {
+            return Optional.empty();
           }
-          if (bytes.size() >= 64 && bytes.u32(0) == MachOReader.MAGIC) {
-            return Optional.of(MachOReader.read(bytes, new NameCollector(wantedExports)));
-          }
-          return bytes.size() >= 64 && bytes.u16(0) == PeReader.MAGIC
-              ? Optional.of(new PeReader(bytes).read(new NameCollector(wantedExports)))
-              : Optional.empty();
+          return bytes.u32(0) == MachOReader.MAGIC
+              ? Optional.of(MachOReader.read(bytes, wantedExports))
+              : Optional.ofNullable(LibraryFile.parse(bytes))
+                  .map(library -> LibraryTables.of(library, wantedExports));
         });
   }
 
@@ -135,7 +136,7 @@ public final class BinaryReader {
     }
     DeviceFacts facts = new DeviceFacts();
     Matcher ptx = PTX.matcher(bytes.text(0, PTX_HEADER));
-    if (bytes.u32(0) == ElfReader.MAGIC) {
+    if (bytes.u32(0) == ElfFile.MAGIC) {
       cubin(bytes, facts);
     } else if (ptx.find()) {
       facts.addCompilerStrings(bytes.text(0, PTX_HEADER));
@@ -153,7 +154,7 @@ public final class BinaryReader {
   }
 
   private static void cubin(Bytes bytes, DeviceFacts facts) {
-    CudaScan.of(bytes, new ElfReader(bytes).deviceSections(), CudaScan.Depth.NONE)
+    CudaScan.of(bytes, DeviceSection.in(new ElfFile(bytes)), CudaScan.Depth.NONE)
         .strings()
         .forEach(each -> facts.evidence.put(each.source(), each));
     facts.addCubinVersion(bytes.u32(20));
@@ -188,8 +189,8 @@ public final class BinaryReader {
   }
 
   static <T> T open(Path file, String name, Function<Bytes, T> reader) {
-    try (FileChannel channel = FileChannel.open(file)) {
-      return reader.apply(new Bytes(channel));
+    try (Bytes bytes = new Bytes(new RandomAccessFile(Disk.forReading(file), "r"))) {
+      return reader.apply(bytes);
     } catch (MalformedException e) {
       throw new CudaException(
           String.format(

@@ -1,6 +1,9 @@
 package io.github.cudamaven.core.binary;
 
 import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.library.Bytes;
+import io.github.cudamaven.loader.library.ElfFile;
+import io.github.cudamaven.loader.library.LibraryFile.Section;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -39,10 +42,10 @@ final class CubinReader {
 
   private final Bytes bytes;
   private final Architecture architecture;
-  private final List<ElfReader.Section> sections;
+  private final ElfFile elf;
 
   // By the index of a kernel's code section, and by that of its symbol.
-  private final Map<Long, ElfReader.Section> infos = new HashMap<>();
+  private final Map<Long, Section> infos = new HashMap<>();
   private final Map<Long, Long> shared = new HashMap<>();
   private final Map<Long, Long> registers = new HashMap<>();
   private final Map<Long, Long> stacks = new HashMap<>();
@@ -51,16 +54,16 @@ final class CubinReader {
   CubinReader(Bytes bytes, Architecture architecture) {
     this.bytes = bytes;
     this.architecture = architecture;
-    sections = new ElfReader(bytes).sections();
+    elf = new ElfFile(bytes);
   }
 
   KernelImage read() {
-    for (ElfReader.Section section : sections) {
-      if (section.name().startsWith(".nv.shared.")) {
-        shared.put(section.info(), section.size());
-      } else if (section.type() == INFO && section.info() != 0) {
-        infos.put(section.info(), section);
-      } else if (section.type() == INFO) {
+    for (Section section : elf.sections) {
+      if (section.name.startsWith(".nv.shared.")) {
+        shared.put(section.info, section.size);
+      } else if (section.type == INFO && section.info != 0) {
+        infos.put(section.info, section);
+      } else if (section.type == INFO) {
         for (Attribute each : attributes(section)) {
           if (each.code() == REGISTERS || each.code() == STACK_SIZE) {
             (each.code() == REGISTERS ? registers : stacks)
@@ -70,25 +73,18 @@ final class CubinReader {
       }
     }
     KernelImage image = new KernelImage(architecture, new ArrayList<>(), new HashMap<>());
-    sections.stream()
-        .filter(section -> section.type() == SYMBOLS && section.link() < sections.size())
-        .findFirst()
-        .ifPresent(table -> readSymbols(table, image));
-    return image;
-  }
-
-  private void readSymbols(ElfReader.Section table, KernelImage image) {
-    long names = sections.get((int) table.link()).offset();
-    for (long index = Bytes.count(table.size() / 24, "symbols") - 1L; index > 0; index--) {
-      long at = table.offset() + 24 * index;
-      int type = bytes.u8(at + 4) & 0xf;
-      long code = bytes.u16(at + 6);
-      if (code != 0 && type == OBJECT) {
-        image.variables().put(bytes.name(names + bytes.u32(at)), bytes.u64(at + 16));
-      } else if (code != 0 && type == FUNCTION && (bytes.u8(at + 5) & IS_KERNEL) != 0) {
-        image.kernels().add(kernel(bytes.name(names + bytes.u32(at)), index, code));
+    Section table = elf.first(SYMBOLS);
+    for (int index = elf.symbolCount(table) - 1; index > 0; index--) {
+      ElfFile.Symbol symbol = elf.symbol(table, index);
+      if (symbol.section() != 0 && symbol.type() == OBJECT) {
+        image.variables().put(symbol.name(), symbol.size());
+      } else if (symbol.section() != 0
+          && symbol.type() == FUNCTION
+          && (symbol.flags() & IS_KERNEL) != 0) {
+        image.kernels().add(kernel(symbol.name(), index, symbol.section()));
       }
     }
+    return image;
   }
 
   private KernelImage.Entry kernel(String symbol, long index, long code) {
@@ -96,7 +92,7 @@ final class CubinReader {
     int spills = 0;
     long stack = stacks.getOrDefault(index, 0L);
     boolean knowsSpills = stack == 0;
-    ElfReader.Section info = infos.get(code);
+    Section info = infos.get(code);
     for (Attribute each : info == null ? List.<Attribute>of() : attributes(info)) {
       long at = each.offset();
       switch (each.code()) {
@@ -126,9 +122,9 @@ final class CubinReader {
             knowsSpills ? spills : null));
   }
 
-  private List<Attribute> attributes(ElfReader.Section section) {
+  private List<Attribute> attributes(Section section) {
     List<Attribute> found = new ArrayList<>();
-    for (long at = section.offset(); at + 4 <= section.offset() + section.size(); at += 4) {
+    for (long at = section.offset; at + 4 <= section.offset + section.size; at += 4) {
       Bytes.count(++attributes, "kernel attributes");
       if (bytes.u8(at) == WITH_BYTES) {
         found.add(new Attribute(bytes.u8(at + 1), at + 4, bytes.u16(at + 2)));

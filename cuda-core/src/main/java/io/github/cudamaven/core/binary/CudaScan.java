@@ -1,6 +1,8 @@
 package io.github.cudamaven.core.binary;
 
 import io.github.cudamaven.loader.format.Version;
+import io.github.cudamaven.loader.library.Bytes;
+import io.github.cudamaven.loader.library.MalformedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;

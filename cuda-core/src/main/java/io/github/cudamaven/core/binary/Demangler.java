@@ -1,5 +1,6 @@
 package io.github.cudamaven.core.binary;
 
+import io.github.cudamaven.loader.library.MalformedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.github.cudamaven.loader.format.Architecture;
 import io.github.cudamaven.loader.format.Version;
+import io.github.cudamaven.loader.library.MalformedException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;

@@ -2,6 +2,7 @@ package io.github.cudamaven.core.binary;
 
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Version;
+import io.github.cudamaven.loader.library.Bytes;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.util.Collection;
 import java.util.Comparator;
@@ -83,7 +84,7 @@ public record DynamicTables(
   long weight() {
     return Stream.of(needs, searchPaths, exports, undefined, symbolVersions)
         .flatMap(Collection::stream)
-        .mapToLong(name -> name.length() + NameCollector.ENTRY_OVERHEAD)
+        .mapToLong(Bytes::weight)
         .sum();
   }
 

@@ -4,6 +4,7 @@ import io.airlift.compress.Decompressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.zstd.ZstdDecompressor;
 import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.library.Bytes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

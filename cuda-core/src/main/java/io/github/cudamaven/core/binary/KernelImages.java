@@ -3,6 +3,8 @@ package io.github.cudamaven.core.binary;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.library.Bytes;
+import io.github.cudamaven.loader.library.MalformedException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

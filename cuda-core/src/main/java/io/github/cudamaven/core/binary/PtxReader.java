@@ -1,6 +1,7 @@
 package io.github.cudamaven.core.binary;
 
 import io.github.cudamaven.loader.format.Architecture;
+import io.github.cudamaven.loader.library.Bytes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,114 +1,188 @@
 package io.github.cudamaven.loader.library;
 
-import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.internal.Nullable;
 import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 
-/** A 64-bit little-endian ELF library. */
-final class ElfFile extends LibraryFile {
-  private static final int SECTION_SIZE = 64;
-  private static final int SYMBOL_SIZE = 24;
+/** A little-endian ELF file of 32 or 64 bits: a library or a cubin. */
+public final class ElfFile extends LibraryFile {
+  public static final long MAGIC = 0x464c457fL;
+
+  // Types of sections and segments.
+  public static final int NO_BITS = 8;
   private static final int DYNAMIC = 6;
   private static final int DYNAMIC_SYMBOLS = 11;
+  private static final long VERSIONS_NEEDED = 0x6ffffffeL;
+  private static final long GNU_STACK = 0x6474e551L;
+
+  // Tags of the dynamic section.
+  private static final int NEEDED = 1;
+  private static final int SONAME = 14;
+  private static final int RPATH = 15;
+  private static final int RUNPATH = 29;
+
+  // Bindings of symbols.
+  private static final int LOCAL = 0;
   private static final int GLOBAL = 1;
   private static final int WEAK = 2;
   private static final int GNU_UNIQUE = 10;
 
-  private static final class Section {
-    final int name;
-    final int type;
-    final long address;
-    final long offset;
-    final long size;
-    final int link;
+  private static final int MAX_SECTION_NAME = 32;
+  private static final int[] MACHINE_CODES = {62, 183, 21, 3, 40, 243, 258};
+  private static final String[] MACHINES = {
+    "x86_64", "aarch64", "ppc64le", "x86", "arm", "riscv64", "loongarch64"
+  };
 
-    Section(ByteBuffer table, int at) {
-      name = table.getInt(at);
-      type = table.getInt(at + 4);
-      address = table.getLong(at + 16);
-      offset = table.getLong(at + 24);
-      size = table.getLong(at + 32);
-      link = table.getInt(at + 40);
+  /** One entry of a symbol table. */
+  public final class Symbol {
+    private final Section table;
+    private final long start;
+    private final long info;
+
+    private Symbol(Section table, int index) {
+      this.table = table;
+      start = table.offset + (long) index * symbolSize();
+      info = start + (word == 8 ? 4 : 12);
+    }
+
+    public String name() {
+      return bytes.name(strings(table) + bytes.u32(start));
+    }
+
+    public int type() {
+      return bytes.u8(info) & 0xf;
+    }
+
+    int binding() {
+      return bytes.u8(info) >> 4;
+    }
+
+    /** Its visibility, and what else the machine type stores with that. */
+    public int flags() {
+      return bytes.u8(info + 1);
+    }
+
+    /** The index of the section that defines it; zero if another file does. */
+    public int section() {
+      return bytes.u16(info + 2);
+    }
+
+    long address() {
+      return word(start + word);
+    }
+
+    public long size() {
+      return word(start + 2L * word);
     }
   }
 
-  private final ByteBuffer header;
-  private final List<Section> sections = new ArrayList<>();
-  private final List<Name> names = new ArrayList<>();
+  /** The folders of its RPATH and RUNPATH. */
+  public final List<String> searchPaths = new ArrayList<>();
+
+  private final int word;
+  private final Section dynamicSymbols;
   private @Nullable String soname;
 
   /** With this return type, the JVM can verify LibraryFile without loading this class. */
-  static LibraryFile parse(RandomAccessFile file) throws IOException {
-    return new ElfFile(file);
+  static LibraryFile of(Bytes bytes) {
+    return new ElfFile(bytes);
   }
 
-  private ElfFile(RandomAccessFile file) throws IOException {
-    super(file);
-    header = read(0, 64);
-    if (header.getInt(0) != 0x464c457f || header.getShort(4) != 0x0102) {
-      throw new IOException("it is no 64-bit little-endian ELF file");
+  public ElfFile(Bytes bytes) {
+    super(bytes);
+    if (bytes.u8(5) != 1) {
+      throw new MalformedException("it is big-endian, and CUDA runs on no such machine");
     }
-    int count = header.getChar(60);
-    ByteBuffer table = read(header.getLong(40), (long) count * SECTION_SIZE);
+    word = bytes.u8(4) == 2 ? 8 : 4;
+    readSections();
+    readDynamic(first(DYNAMIC));
+    dynamicSymbols = first(DYNAMIC_SYMBOLS);
+  }
+
+  private void readSections() {
+    long table = word(24 + 2L * word);
+    int entrySize = 16 + 6 * word;
+    int count = bytes.u16(36 + 3L * word);
+    if (count == 0) {
+      throw new MalformedException("it has no section table");
+    }
+    bytes.require(table, (long) count * entrySize, "its section table");
+    long names = word(table + (long) bytes.u16(38 + 3L * word) * entrySize + 8 + 2L * word);
     for (int i = 0; i < count; i++) {
-      sections.add(new Section(table, i * SECTION_SIZE));
+      long at = table + (long) i * entrySize;
+      String name = bytes.name(names + bytes.u32(at));
+      Section section = new Section();
+      section.name = name.substring(0, Math.min(name.length(), MAX_SECTION_NAME));
+      section.type = bytes.u32(at + 4);
+      section.address = word(at + 8 + word);
+      section.offset = word(at + 8 + 2L * word);
+      section.size = word(at + 8 + 3L * word);
+      section.link = bytes.u32(at + 8 + 4L * word);
+      section.info = bytes.u32(at + 12 + 4L * word);
+      if (section.type != NO_BITS) {
+        bytes.require(section.offset, section.size, "a section");
+      }
+      sections.add(section);
     }
-    Section dynamic = ofType(DYNAMIC);
-    ByteBuffer entries = read(dynamic.offset, dynamic.size);
-    for (int at = 0; at + 16 <= entries.limit(); at += 16) {
-      long tag = entries.getLong(at);
-      // NEEDED, SONAME, RPATH and RUNPATH.
-      if (tag == 1 || tag == 14 || tag == 15 || tag == 29) {
-        Name name = name(section(dynamic.link).offset + entries.getLong(at + 8));
-        names.add(name);
-        if (tag == 1) {
-          needed.add(name);
-        } else if (tag == 14) {
-          soname = name.text;
+  }
+
+  private void readDynamic(Section section) {
+    int count = Bytes.count(section.size / (2L * word), "dynamic entries");
+    for (int i = 0; i < count; i++) {
+      long at = section.offset + 2L * word * i;
+      long tag = word(at);
+      if (tag == NEEDED) {
+        needs.add(storedName(strings(section) + word(at + word)));
+      } else if (tag == SONAME) {
+        soname = storedName(strings(section) + word(at + word));
+      } else if (tag == RPATH || tag == RUNPATH) {
+        for (String folder : storedName(strings(section) + word(at + word)).split(":")) {
+          searchPaths.add(bytes.keep(folder));
         }
       }
     }
+    searchPaths.removeAll(Collections.singleton(""));
   }
 
-  private Section ofType(int type) throws IOException {
+  private long word(long offset) {
+    return word == 8 ? bytes.u64(offset) : bytes.u32(offset);
+  }
+
+  /** The first section of a type; an empty one if there is none. */
+  public Section first(long type) {
     for (Section section : sections) {
       if (section.type == type) {
         return section;
       }
     }
-    throw new IOException("it has no table for dynamic linking");
+    return new Section();
   }
 
-  private Section section(int index) throws IOException {
-    if (index < 0 || index >= sections.size()) {
-      throw new IOException("it refers to a section that does not exist");
+  /** The offset of the string table that a section takes its names from. */
+  private long strings(Section user) {
+    if (user.link >= sections.size()) {
+      throw new MalformedException("a section refers to a string table that does not exist");
     }
-    return sections.get(index);
+    return sections.get((int) user.link).offset;
   }
 
   @Override
-  public String section(String name) throws IOException {
-    Section table = section(header.getChar(62));
-    ByteBuffer strings = read(table.offset, table.size);
-    for (Section section : sections) {
-      if (text(strings, section.name).equals(name)) {
-        return start(section.offset, section.size);
+  boolean is64BitLibrary() {
+    return word == 8 && first(DYNAMIC).size > 0;
+  }
+
+  @Override
+  public @Nullable String machine() {
+    for (int i = 0; i < MACHINES.length; i++) {
+      if (MACHINE_CODES[i] == bytes.u16(18)) {
+        return MACHINES[i];
       }
     }
-    return "";
-  }
-
-  @Override
-  public @Nullable Platform platform() {
-    int machine = header.getShort(18);
-    return machine == 62 ? Platform.LINUX_X86_64 : machine == 183 ? Platform.LINUX_AARCH64 : null;
+    return null;
   }
 
   @Override
@@ -116,52 +190,96 @@ final class ElfFile extends LibraryFile {
     return soname;
   }
 
-  @Override
-  List<Name> names() {
-    return names;
+  private int symbolSize() {
+    return 8 + 2 * word;
+  }
+
+  public int symbolCount(Section table) {
+    return Bytes.count(table.size / symbolSize(), "symbols");
+  }
+
+  public Symbol symbol(Section table, int index) {
+    return new Symbol(table, index);
   }
 
   @Override
-  public Map<String, Long> exports() throws IOException {
-    return symbols(true);
+  int symbolCount() {
+    return symbolCount(dynamicSymbols);
   }
 
   @Override
-  public Set<String> imports() throws IOException {
-    return symbols(false).keySet();
+  @Nullable
+  String export(int index) {
+    Symbol symbol = symbol(dynamicSymbols, index);
+    return index > 0 && symbol.section() != 0 && symbol.binding() != LOCAL ? symbol.name() : null;
   }
 
-  private Map<String, Long> symbols(boolean defined) throws IOException {
-    Section table = ofType(DYNAMIC_SYMBOLS);
-    ByteBuffer symbols = read(table.offset, table.size);
-    ByteBuffer strings = read(section(table.link).offset, section(table.link).size);
-    Map<String, Long> found = new HashMap<>();
-    for (int at = SYMBOL_SIZE; at + SYMBOL_SIZE <= symbols.limit(); at += SYMBOL_SIZE) {
-      int binding = (symbols.get(at + 4) & 0xff) >> 4;
-      int home = symbols.getChar(at + 6);
-      if (defined ? home != 0 && binding != 0 : home == 0 && binding == GLOBAL) {
-        Section in = section(home < sections.size() ? home : 0);
-        found.put(
-            text(strings, symbols.getInt(at)), in.offset + symbols.getLong(at + 8) - in.address);
+  /** Where an export of this name, in any case, is in the file; -1 if there is none. */
+  public long offsetOf(String name) {
+    for (int i = 1; i < symbolCount(); i++) {
+      Symbol symbol = symbol(dynamicSymbols, i);
+      if (name.equalsIgnoreCase(export(i)) && symbol.section() < sections.size()) {
+        Section home = sections.get(symbol.section());
+        return home.offset + symbol.address() - home.address;
       }
     }
-    return found;
+    return -1;
   }
 
-  /** glibc keeps one of each GNU_UNIQUE symbol for the whole process, whichever library has it. */
   @Override
+  public Set<String> imports() {
+    Set<String> imports = new TreeSet<>();
+    for (int i = 1; i < symbolCount(); i++) {
+      Symbol symbol = symbol(dynamicSymbols, i);
+      if (symbol.section() == 0 && symbol.binding() == GLOBAL) {
+        imports.add(bytes.keep(symbol.name()));
+      }
+    }
+    return imports;
+  }
+
+  /** The versions that it needs of other libraries' symbols, such as GLIBC_2.17. */
+  public Set<String> symbolVersions() {
+    Set<String> versions = new TreeSet<>();
+    Section section = first(VERSIONS_NEEDED);
+    long library = section.offset;
+    for (int i = Bytes.count(section.info, "version records"); i > 0; i--) {
+      long version = library + bytes.u32(library + 8);
+      for (int j = bytes.u16(library + 2); j > 0; j--) {
+        versions.add(bytes.keep(bytes.name(strings(section) + bytes.u32(version + 8))));
+        version += bytes.u32(version + 12);
+      }
+      library += bytes.u32(library + 12);
+    }
+    return versions;
+  }
+
+  /** On x86, a library that says nothing of its stack gets an executable one. */
+  public boolean hasExecutableStack() {
+    long table = word(24L + word);
+    int count = bytes.u16(32 + 3L * word);
+    for (int i = 0; i < count; i++) {
+      long at = table + i * (8 + 6L * word);
+      if (bytes.u32(at) == GNU_STACK) {
+        return (bytes.u32(at + (word == 8 ? 4 : 24)) & 1) != 0;
+      }
+    }
+    return count > 0 && String.valueOf(machine()).startsWith("x86");
+  }
+
+  /**
+   * Keeps its C++ statics apart from those of libraries that were loaded before, except for those
+   * that it shares with the libraries that it needs. glibc would keep one of each GNU_UNIQUE symbol
+   * for the whole process, whichever library has it.
+   */
   public void separateStatics(Set<String> shared) throws IOException {
-    Section table = ofType(DYNAMIC_SYMBOLS);
-    ByteBuffer symbols = read(table.offset, table.size);
-    ByteBuffer strings = read(section(table.link).offset, section(table.link).size);
-    for (int at = 0; at + SYMBOL_SIZE <= symbols.limit(); at += SYMBOL_SIZE) {
-      if ((symbols.get(at + 4) & 0xff) >> 4 == GNU_UNIQUE) {
-        file.seek(table.offset + at + 4);
-        file.write((WEAK << 4) | (symbols.get(at + 4) & 0xf));
-        if (shared.contains(text(strings, symbols.getInt(at)))) {
+    for (int i = 1; i < symbolCount(); i++) {
+      Symbol symbol = symbol(dynamicSymbols, i);
+      if (symbol.binding() == GNU_UNIQUE) {
+        bytes.write(symbol.info, new byte[] {(byte) ((WEAK << 4) | symbol.type())});
+        if (shared.contains(symbol.name())) {
           // With no section and no address, it is a reference to the other library's.
-          file.seek(table.offset + at + 6);
-          file.write(new byte[10]);
+          bytes.write(symbol.info + 2, new byte[10]);
         }
       }
     }

@@ -1,116 +1,113 @@
 package io.github.cudamaven.loader.library;
 
-import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.internal.Nullable;
-import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
-/** A DLL for 64-bit Windows. */
-final class PeFile extends LibraryFile {
-  private static final int SECTION_SIZE = 40;
+/** A Windows DLL of 32 or 64 bits. */
+public final class PeFile extends LibraryFile {
+  public static final int MAGIC = 0x5a4d;
 
-  private final ByteBuffer header;
-  private final ByteBuffer sections;
-  private final List<Integer> importTables = new ArrayList<>();
+  private static final int MAX_SECTIONS = 96;
 
-  static LibraryFile parse(RandomAccessFile file) throws IOException {
-    return new PeFile(file);
+  private final long header;
+  private final long exportTable;
+
+  // The address of the list of symbols that it takes from each library.
+  private final List<Long> importLists = new ArrayList<>();
+
+  static LibraryFile of(Bytes bytes) {
+    return new PeFile(bytes);
   }
 
-  private PeFile(RandomAccessFile file) throws IOException {
-    super(file);
-    long start = read(0x3c, 4).getInt(0);
-    header = read(start, 24 + 128);
-    if (header.limit() < 24 + 128 || header.getInt(0) != 0x4550 || header.getShort(24) != 0x20b) {
-      throw new IOException("it is no 64-bit DLL");
+  private PeFile(Bytes bytes) {
+    super(bytes);
+    header = bytes.u32(0x3c);
+    if (bytes.u32(header) != 0x4550 || bytes.u16(header + 6) > MAX_SECTIONS) {
+      throw new MalformedException("it has no valid PE header");
     }
-    sections = read(start + 24 + header.getChar(20), (long) header.getChar(6) * SECTION_SIZE);
-    for (int entry = directory(1); entry != 0 && number(entry + 12) != 0; entry += 20) {
-      needed.add(name(offset(number(entry + 12))));
-      importTables.add(number(entry) != 0 ? number(entry) : number(entry + 16));
+    for (int i = 0; i < bytes.u16(header + 6); i++) {
+      long at = header + 24 + bytes.u16(header + 20) + 40L * i;
+      Section section = new Section();
+      section.name = bytes.text(at, 8).replace("\0", "");
+      section.address = bytes.u32(at + 12);
+      section.size = bytes.u32(at + 16);
+      section.offset = bytes.u32(at + 20);
+      bytes.require(section.offset, section.size, "a section");
+      sections.add(section);
+    }
+    exportTable = table(0);
+    for (long at = table(1); at >= 0 && bytes.u32(at + 12) != 0; at += 20) {
+      needs.add(storedName(follow(at + 12)));
+      importLists.add(bytes.u32(at) != 0 ? bytes.u32(at) : bytes.u32(at + 16));
     }
   }
 
-  private int directory(int index) {
-    return header.getInt(24 + 112 + 8 * index);
+  /** The offset of one of the tables that the header lists; -1 if it is absent. */
+  private long table(int index) {
+    long entry = header + 24 + (is64BitLibrary() ? 112 : 96) + 8L * index;
+    return bytes.u32(entry) == 0 ? -1 : follow(entry);
   }
 
-  private long offset(int address) throws IOException {
-    for (int at = 0; at + SECTION_SIZE <= sections.limit(); at += SECTION_SIZE) {
-      int inside = address - sections.getInt(at + 12);
-      if (inside >= 0 && inside < Math.max(sections.getInt(at + 8), sections.getInt(at + 16))) {
-        return Integer.toUnsignedLong(sections.getInt(at + 20)) + inside;
+  /** The offset that the address in this field leads to. */
+  private long follow(long field) {
+    return offset(bytes.u32(field));
+  }
+
+  private long offset(long address) {
+    for (Section section : sections) {
+      if (address >= section.address && address - section.address < section.size) {
+        return section.offset + address - section.address;
       }
     }
-    throw new IOException("an address lies in none of its sections");
-  }
-
-  private int number(int address) throws IOException {
-    file.seek(offset(address));
-    return Integer.reverseBytes(file.readInt());
+    throw new MalformedException("an address lies in none of its sections");
   }
 
   @Override
-  public @Nullable Platform platform() {
-    return header.getChar(4) == 0x8664 ? Platform.WINDOWS_X86_64 : null;
+  boolean is64BitLibrary() {
+    return bytes.u16(header + 24) == 0x20b;
   }
 
-  /** Windows goes by the file's name. */
+  @Override
+  public @Nullable String machine() {
+    int code = bytes.u16(header + 4);
+    return code == 0x8664 ? "x86_64" : code == 0xaa64 ? "aarch64" : code == 0x14c ? "x86" : null;
+  }
+
   @Override
   public @Nullable String soname() {
     return null;
   }
 
-  @Override
-  List<Name> names() {
-    return needed;
+  /** The name that it was linked under, which Windows pays no heed to. */
+  public @Nullable String linkedName() {
+    return exportTable < 0 ? null : bytes.name(follow(exportTable + 12));
   }
 
   @Override
-  public Map<String, Long> exports() throws IOException {
-    Map<String, Long> exports = new HashMap<>();
-    int table = directory(0);
-    for (int i = table == 0 ? 0 : number(table + 24); i > 0; i--) {
-      int ordinal = number(number(table + 36) + 2 * (i - 1)) & 0xffff;
-      exports.put(
-          name(offset(number(number(table + 32) + 4 * (i - 1)))).text,
-          offset(number(number(table + 28) + 4 * ordinal)));
-    }
-    return exports;
+  int symbolCount() {
+    return exportTable < 0 ? 0 : Bytes.count(bytes.u32(exportTable + 24), "exports");
   }
 
   @Override
-  public Set<String> imports() throws IOException {
+  String export(int index) {
+    return bytes.name(follow(follow(exportTable + 32) + 4L * index));
+  }
+
+  @Override
+  public Set<String> imports() {
     Set<String> imports = new HashSet<>();
-    for (int table : importTables) {
-      for (int entry = table; number(entry) != 0; entry += 8) {
+    int entrySize = is64BitLibrary() ? 8 : 4;
+    for (long list : importLists) {
+      for (long at = offset(list); bytes.u32(at) != 0; at += entrySize) {
         // The highest bit marks an import by number.
-        if (number(entry + 4) == 0) {
-          imports.add(name(offset(number(entry) + 2)).text);
+        if (bytes.u8(at + entrySize - 1) < 0x80) {
+          imports.add(bytes.keep(bytes.name(follow(at) + 2)));
         }
       }
     }
     return imports;
   }
-
-  @Override
-  public String section(String name) throws IOException {
-    for (int at = 0; at + SECTION_SIZE <= sections.limit(); at += SECTION_SIZE) {
-      if (text(sections, at).equals(name)) {
-        return start(sections.getInt(at + 20), sections.getInt(at + 16));
-      }
-    }
-    return "";
-  }
-
-  /** Every DLL has its own already. */
-  @Override
-  public void separateStatics(Set<String> shared) {}
 }

@@ -1,2 +1,4 @@
-/** Reads and renames shared libraries on disk, which the plugin shares; not a public API. */
+/**
+ * Reads ELF and PE files for the loader and the plugin, and renames libraries; not a public API.
+ */
 package io.github.cudamaven.loader.library;

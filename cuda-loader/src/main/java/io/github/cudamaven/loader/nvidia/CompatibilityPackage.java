@@ -5,6 +5,7 @@ import io.github.cudamaven.loader.internal.Nullable;
 import io.github.cudamaven.loader.library.LibraryFile;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -47,7 +48,7 @@ final class CompatibilityPackage {
   private static String note(File library) {
     try (LibraryFile file = LibraryFile.open(library)) {
       return file.section(".note.cuda.fwd_compatibility");
-    } catch (IOException unreadable) {
+    } catch (IOException | UncheckedIOException unreadable) {
       return "";
     }
   }

@@ -3,13 +3,15 @@ package io.github.cudamaven.loader.nvidia;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Version;
 import io.github.cudamaven.loader.internal.Nullable;
+import io.github.cudamaven.loader.library.ElfFile;
 import io.github.cudamaven.loader.library.LibraryFile;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Tells the version of one of NVIDIA's shared libraries. Their SONAMEs have only the major, and in
@@ -29,6 +31,7 @@ public final class LibraryVersion {
   private static final Version CURAND_OF_13 = Version.of(10, 4);
 
   private static final int FUNCTION_BYTES = 512;
+  private static final int MAX_RUNTIME_BYTES = 1 << 28;
   private static final int OLDEST_MAJOR = 10;
   private static final int NEWEST_MAJOR = 22;
 
@@ -76,12 +79,7 @@ public final class LibraryVersion {
       return true;
     }
     try (LibraryFile file = LibraryFile.open(graph)) {
-      Long function =
-          file.platform() == Platform.LINUX_X86_64
-              ? file.exports().get("cudnnGetCudartVersion")
-              : null;
-      ByteBuffer code =
-          file.read(function == null ? 0 : function, function == null ? 0 : FUNCTION_BYTES);
+      ByteBuffer code = function(file, "cudnnGetCudartVersion");
       for (int at = 1; at + 4 <= code.limit(); at++) {
         int major = code.getInt(at) / 1000;
         if (major >= OLDEST_MAJOR
@@ -110,15 +108,26 @@ public final class LibraryVersion {
       }
       String base = CudaLibraries.base(library.getName());
       int major = abi(file.soname() == null ? "" : file.soname());
-      for (Map.Entry<String, Long> export : file.exports().entrySet()) {
-        if (export.getKey().equalsIgnoreCase(base.replace("_graph", "") + "GetVersion")
-            && file.platform() == Platform.LINUX_X86_64) {
-          return constant(file.read(export.getValue(), FUNCTION_BYTES), major, false);
-        }
+      ByteBuffer code = function(file, base.replace("_graph", "") + "GetVersion");
+      if (code.hasRemaining() || !base.equals("cudart")) {
+        return constant(code, major, false);
       }
       // The runtime's function calls another, which has no name.
-      return base.equals("cudart") ? constant(file.read(0, library.length()), major, true) : null;
+      return constant(read(file, 0, MAX_RUNTIME_BYTES), major, true);
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
     }
+  }
+
+  /** The start of an exported function's x86 code; empty if there is none. */
+  private static ByteBuffer function(LibraryFile file, String name) {
+    long offset = file.platform() == Platform.LINUX_X86_64 ? ((ElfFile) file).offsetOf(name) : -1;
+    return offset < 0 ? ByteBuffer.allocate(0) : read(file, offset, FUNCTION_BYTES);
+  }
+
+  private static ByteBuffer read(LibraryFile file, long offset, int limit) {
+    byte[] code = file.bytes.read(offset, (int) Math.min(limit, file.bytes.size() - offset));
+    return ByteBuffer.wrap(code).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   /** The first constant that x86 code stores and that reads as a version of this major. */
