@@ -1,13 +1,10 @@
 package io.github.cudamaven.loader;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.io.BufferedReader;
+import io.github.cudamaven.loader.internal.Streams;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -85,7 +82,8 @@ final class CacheFolders {
   }
 
   private static int userId() throws IOException {
-    if (!new File("/proc/self/status").exists()) {
+    File status = new File("/proc/self/status");
+    if (!status.exists()) {
       Path own = Files.createTempFile("cuda-loader", "");
       try {
         return (Integer) Files.getAttribute(own, "unix:uid");
@@ -94,13 +92,9 @@ final class CacheFolders {
       }
     }
     // The owner of /proc/self is root in a JVM with file capabilities, so read the status instead.
-    try (BufferedReader status =
-        new BufferedReader(
-            new InputStreamReader(new FileInputStream("/proc/self/status"), UTF_8))) {
-      for (String line = status.readLine(); line != null; line = status.readLine()) {
-        if (line.startsWith("Uid:")) {
-          return Integer.parseUnsignedInt(line.split("\t")[2]);
-        }
+    for (String line : Streams.text(status).split("\n")) {
+      if (line.startsWith("Uid:")) {
+        return Integer.parseUnsignedInt(line.split("\t")[2]);
       }
     }
     throw new IOException("/proc/self/status names no user");

@@ -1,6 +1,5 @@
 package io.github.cudamaven.loader;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.github.cudamaven.loader.format.Architecture;
@@ -8,7 +7,6 @@ import io.github.cudamaven.loader.format.Fields;
 import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
-import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Version;
 import io.github.cudamaven.loader.internal.Nullable;
 import io.github.cudamaven.loader.internal.Streams;
@@ -53,17 +51,15 @@ public final class CudaLoader {
    * @throws UnsatisfiedLinkError if no variant fits; the message says what to add
    */
   public static LoadedLibrary load(MethodHandles.Lookup lookup, String name) {
-    Resources resources = new Resources(lookup.lookupClass());
-    LoaderState state = LoaderState.of(resources.loader());
     try {
-      NativeModule module = NativeModule.find(resources, Layout.LIBRARY, name);
+      NativeModule module =
+          NativeModule.find(new Resources(lookup.lookupClass()), Layout.LIBRARY, name);
       // No lock is held over System.load: JNI_OnLoad may initialise a class that calls us.
-      LoadedLibrary library = state.libraries.get(module.folder() + name);
+      LoadedLibrary library = module.state().libraries.get(module.folder + name);
       if (library == null) {
         library =
-            new VariantLoader(lookup, resources, module, state)
-                .load(name, choose(module, NativeFile.Kind.LIBRARY, name));
-        state.libraries.put(module.folder() + name, library);
+            VariantLoader.load(lookup, module, name, choose(module, NativeFile.Kind.LIBRARY, name));
+        module.state().libraries.put(module.folder + name, library);
       }
       return library;
     } catch (IOException | IllegalArgumentException e) {
@@ -116,13 +112,8 @@ public final class CudaLoader {
     String bare = bare(name);
     try {
       NativeModule module = NativeModule.find(resources, Layout.KERNEL, bare);
-      NativesManifest manifest = onlyFatbin(module, bare);
-      Driver driver = null;
-      if (manifest == null) {
-        manifest = choose(module, NativeFile.Kind.KERNEL, bare).ranked.get(0);
-        driver = Installed.SEARCH.driver();
-      }
-      NativeFile file = bestFile(manifest, bare, driver);
+      NativesManifest manifest = kernelManifest(module, bare);
+      NativeFile file = bestFile(manifest, bare);
       byte[] bytes = new ShippedFile(resources, manifest, file, UniqueNames.NONE).read();
       return file.path().endsWith(".ptx") && bytes[bytes.length - 1] != 0
           ? Arrays.copyOf(bytes, bytes.length + 1)
@@ -146,18 +137,19 @@ public final class CudaLoader {
    * @throws UnsatisfiedLinkError if one differs, or as {@link #kernel} does
    */
   public static void checkKernel(Class<?> generated, String name, List<String> signatures) {
-    Resources resources = new Resources(generated);
     String bare = bare(name);
     try {
-      NativeModule module = NativeModule.find(resources, Layout.KERNEL, bare);
-      NativesManifest manifest = onlyFatbin(module, bare);
-      if (manifest == null) {
-        manifest = choose(module, NativeFile.Kind.KERNEL, bare).ranked.get(0);
-      }
-      RecordedSignatures.check(resources, module, manifest, bare, signatures);
+      NativeModule module = NativeModule.find(new Resources(generated), Layout.KERNEL, bare);
+      RecordedSignatures.check(module, kernelManifest(module, bare), bare, signatures);
     } catch (IOException | IllegalArgumentException e) {
       throw failure(name, e);
     }
+  }
+
+  private static NativesManifest kernelManifest(NativeModule module, String name)
+      throws IOException {
+    NativesManifest only = onlyFatbin(module, name);
+    return only != null ? only : choose(module, NativeFile.Kind.KERNEL, name).ranked.get(0);
   }
 
   /** The manifest of a kernel that leaves nothing to choose, so that the GPU need not be asked. */
@@ -168,7 +160,7 @@ public final class CudaLoader {
     }
     List<NativesManifest> manifests = module.manifests(null, false);
     if (module.hasLibraries()) {
-      manifests.addAll(module.manifests(host(module), false));
+      manifests.addAll(module.manifests(HostPlatform.of(module), false));
     }
     NativesManifest only = null;
     for (NativesManifest manifest : manifests) {
@@ -195,9 +187,9 @@ public final class CudaLoader {
   public static KernelSource source(MethodHandles.Lookup lookup, String path) {
     Resources resources = new Resources(lookup.lookupClass());
     try {
-      String module = NativeModule.find(resources, Layout.SOURCE, path).folder();
+      String module = NativeModule.find(resources, Layout.SOURCE, path).folder;
       return new KernelSource(
-          new String(Streams.readAll(resources.open(Layout.source(module, path))), UTF_8),
+          Streams.text(resources.open(Layout.source(module, path))),
           Fields.read(resources.open(Layout.sourceMap(module, path))));
     } catch (IOException | IllegalArgumentException e) {
       throw failure(path, e);
@@ -208,11 +200,11 @@ public final class CudaLoader {
    * Files are listed oldest architecture first: takes the newest of those that run on the most
    * GPUs.
    */
-  private static NativeFile bestFile(
-      NativesManifest manifest, String name, @Nullable Driver driver) {
+  private static NativeFile bestFile(NativesManifest manifest, String name) {
     List<NativeFile> files = manifest.find(NativeFile.Kind.KERNEL, name);
     Version cuda = manifest.cudaVersion();
     NativeFile best = files.get(0);
+    Driver driver = files.size() > 1 ? Installed.SEARCH.driver() : null;
     if (driver == null || cuda == null) {
       return best;
     }
@@ -235,19 +227,9 @@ public final class CudaLoader {
   private static VariantChoice choose(NativeModule module, NativeFile.Kind kind, String name)
       throws IOException {
     String forced = flavor(System.getProperty("cuda.variant", ""));
+    DriverSearch machine = forced == null ? Installed.SEARCH : null;
     return VariantChoice.make(
-        new VariantChoice.Request(
-            module, kind, name, host(module), forced, forced == null ? Installed.SEARCH : null));
-  }
-
-  private static @Nullable Platform host(NativeModule module) throws IOException {
-    List<Platform> hosts = HostPlatform.candidates();
-    if (hosts.size() > 1
-        && module.manifests(hosts.get(0)).isEmpty()
-        && !module.manifests(hosts.get(1)).isEmpty()) {
-      return hosts.get(1);
-    }
-    return hosts.isEmpty() ? null : hosts.get(0);
+        new VariantChoice.Request(module, kind, name, HostPlatform.of(module), forced, machine));
   }
 
   static @Nullable String flavor(String typed) {
@@ -258,10 +240,9 @@ public final class CudaLoader {
     if (text.endsWith("cpu") || text.equals("none")) {
       return "cpu";
     }
+    String number = text.contains("cuda") ? text.substring(text.indexOf("cuda") + 4) : text;
     try {
-      return "cuda"
-          + Version.parse(text.contains("cuda") ? text.substring(text.indexOf("cuda") + 4) : text)
-              .major();
+      return "cuda" + Version.parse(number).major();
     } catch (NumberFormatException e) {
       throw new IllegalArgumentException(
           "cuda.variant is " + typed + "; give cpu, or a CUDA major such as cuda12", e);

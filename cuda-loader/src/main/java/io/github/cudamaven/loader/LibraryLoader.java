@@ -1,7 +1,5 @@
 package io.github.cudamaven.loader;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.format.Variant;
@@ -15,7 +13,6 @@ import java.lang.invoke.MethodType;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -25,22 +22,20 @@ final class LibraryLoader {
   private static final int MAX_SLOTS = 1000;
 
   private final MethodHandles.Lookup lookup;
-  private final Resources resources;
+
   private final NativeModule module;
   private final NativesManifest manifest;
   private final LoaderState state;
 
-  LibraryLoader(
-      MethodHandles.Lookup lookup,
-      Resources resources,
-      NativeModule module,
-      NativesManifest manifest,
-      LoaderState state) {
+  // What has to be loaded: NVIDIA's libraries that were found, and the jar's files, in their order.
+  private Map<String, NvidiaLibraries.Found> shared = Collections.emptyMap();
+  private final List<NativeFile> shipped = new ArrayList<>();
+
+  LibraryLoader(MethodHandles.Lookup lookup, NativeModule module, NativesManifest manifest) {
     this.lookup = lookup;
-    this.resources = resources;
     this.module = module;
     this.manifest = manifest;
-    this.state = state;
+    this.state = module.state();
   }
 
   /** A number that stands for the bytes of some files. */
@@ -57,48 +52,39 @@ final class LibraryLoader {
     List<NativeFile> files = manifest.loadOrder(library);
     boolean needsNvidia = false;
     for (NativeFile file : files) {
-      Variant inUse =
-          state.variants.getOrDefault(module.folder() + file.fileName(), manifest.variant());
-      if (!inUse.equals(manifest.variant())) {
+      Variant inUse = state.variants.get(module.folder + file.fileName());
+      if (inUse != null && !inUse.equals(manifest.variant())) {
         throw new UnsatisfiedLinkError(
-            "it shares "
-                + file.fileName()
-                + " with the "
-                + inUse
-                + " variant, which is loaded already");
+            String.format(
+                "it shares %s with the %s variant, which is loaded already",
+                file.fileName(), inUse));
       }
       for (String need : file.needs()) {
         needsNvidia |= CudaLibraries.isRedistributable(need);
       }
     }
-    NvidiaLibraries nvidia =
-        needsNvidia
-            ? NvidiaLibraries.find(
-                resources, manifest, files, module.buildFolders(manifest.variant()))
-            : null;
-    Map<String, NvidiaLibraries.Found> shared =
-        nvidia == null ? Collections.<String, NvidiaLibraries.Found>emptyMap() : nvidia.found();
-    List<NativeFile> shipped = new ArrayList<>();
+    NvidiaLibraries nvidia = needsNvidia ? NvidiaLibraries.find(module, manifest, files) : null;
+    shared = nvidia == null ? shared : nvidia.found;
     for (NativeFile file : files) {
       if (!shared.containsKey(file.fileName())) {
         shipped.add(file);
       }
     }
     try {
-      return load(shipped, shared);
+      return loadInFreeSlot();
     } catch (UnsatisfiedLinkError e) {
       throw explain(e, library, nvidia);
     }
   }
 
   /** A JVM loads a file for one class loader only, so each further loader takes the next slot. */
-  private Path load(List<NativeFile> files, Map<String, NvidiaLibraries.Found> shared)
-      throws IOException {
+  private Path loadInFreeSlot() throws IOException {
+    Resources resources = module.resources;
     for (int slot = 0; slot < MAX_SLOTS; slot++) {
       UniqueNames names =
-          UniqueNames.choose(manifest, slot, LoaderState.visibleNames(resources.loader()));
+          UniqueNames.choose(manifest, slot, LoaderState.visibleNames(resources.loader));
       List<ShippedFile> copies = new ArrayList<>();
-      for (NativeFile file : files) {
+      for (NativeFile file : shipped) {
         copies.add(new ShippedFile(resources, manifest, file, names));
       }
       Path folder =
@@ -106,15 +92,11 @@ final class LibraryLoader {
               manifest.artifactId(), contentOf(manifest.files()), slot + names.suffix(), copies);
       Path library = folder.resolve(copies.get(copies.size() - 1).name);
       if (LibraryFile.reads(manifest.variant().platform()) && module.mayBeRelocated()) {
-        Relocation.check(resources.caller(), library.toFile());
+        Relocation.check(resources.caller, library.toFile());
       }
       try {
-        Map<NativeFile, File> places = new LinkedHashMap<>();
-        for (NativeFile file : files) {
-          places.put(file, folder.resolve(names.onDisk(file)).toFile());
-        }
-        loadAll(places, shared, files.get(files.size() - 1).fileName());
-        for (NativeFile file : files) {
+        loadAll(folder.toFile(), names);
+        for (NativeFile file : shipped) {
           if (file.kind() == NativeFile.Kind.LIBRARY) {
             state.names.put(names.nameOf(file), file.fileName());
           }
@@ -132,22 +114,20 @@ final class LibraryLoader {
             + " class loaders. Load it from a parent class loader, or release the old ones.");
   }
 
-  private void loadAll(
-      Map<NativeFile, File> files, Map<String, NvidiaLibraries.Found> shared, String last)
-      throws IOException {
+  private void loadAll(File folder, UniqueNames names) throws IOException {
+    String last = shipped.get(shipped.size() - 1).fileName();
     Map<String, Boolean> loaded = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     try {
-      loadAfterItsNeeds(last, files, shared, loaded);
+      loadAfterItsNeeds(last, folder, names, loaded);
     } finally {
       // A library stays loaded, and the JVM may bind native methods to it, even if the next fails.
-      for (Map.Entry<NativeFile, File> file : files.entrySet()) {
-        String name = file.getKey().fileName();
-        if (file.getKey().kind() == NativeFile.Kind.LIBRARY
-            && loaded.getOrDefault(name, false)
+      for (NativeFile file : shipped) {
+        if (file.kind() == NativeFile.Kind.LIBRARY
+            && loaded.getOrDefault(file.fileName(), false)
             && (loaded.getOrDefault(last, false)
                 || !LibraryFile.reads(manifest.variant().platform())
-                || !Relocation.classesOf(file.getValue()).isEmpty())) {
-          state.variants.put(module.folder() + name, manifest.variant());
+                || !Relocation.classesOf(new File(folder, names.onDisk(file))).isEmpty())) {
+          state.variants.put(module.folder + file.fileName(), manifest.variant());
         }
       }
     }
@@ -155,29 +135,27 @@ final class LibraryLoader {
 
   /** {@code loaded} has the names that were met, and whether each has been loaded. */
   private void loadAfterItsNeeds(
-      String name,
-      Map<NativeFile, File> files,
-      Map<String, NvidiaLibraries.Found> shared,
-      Map<String, Boolean> loaded) {
+      String name, File folder, UniqueNames names, Map<String, Boolean> loaded) {
     if (loaded.putIfAbsent(name, false) != null) {
       return;
     }
     NvidiaLibraries.Found nvidia = shared.get(name);
     if (nvidia != null) {
       for (String need : nvidia.needs) {
-        loadAfterItsNeeds(need, files, shared, loaded);
+        loadAfterItsNeeds(need, folder, names, loaded);
       }
       loadShared(nvidia.file);
     }
-    for (Map.Entry<NativeFile, File> file : files.entrySet()) {
-      if (file.getKey().fileName().equalsIgnoreCase(name)) {
-        for (String need : file.getKey().neededNames()) {
-          loadAfterItsNeeds(need, files, shared, loaded);
+    for (NativeFile file : shipped) {
+      if (file.fileName().equalsIgnoreCase(name)) {
+        for (String need : file.neededNames()) {
+          loadAfterItsNeeds(need, folder, names, loaded);
         }
-        if (ShippedFile.isNvidias(file.getKey())) {
-          loadShared(file.getValue());
+        File copy = new File(folder, names.onDisk(file));
+        if (ShippedFile.isNvidias(file)) {
+          loadShared(copy);
         } else {
-          systemLoad(file.getValue().getPath());
+          systemLoad(copy.getPath());
         }
       }
     }
@@ -186,7 +164,6 @@ final class LibraryLoader {
 
   /** NVIDIA's libraries have no native methods, so any class loader may hold them. */
   private void loadShared(File file) {
-
     try {
       if (file.exists()) {
         systemLoad(file.getPath());
@@ -232,25 +209,25 @@ final class LibraryLoader {
   private UnsatisfiedLinkError explain(
       UnsatisfiedLinkError cause, NativeFile library, @Nullable NvidiaLibraries nvidia) {
     String message = String.valueOf(cause.getMessage());
-    StringBuilder text = new StringBuilder(message);
     // Windows does not say which DLL it lacks.
     boolean unnamed = message.contains("dependent libraries");
-    for (String need : nvidia == null ? Collections.<String>emptySet() : nvidia.missing()) {
-      if (unnamed || message.contains(need)) {
-        text = new StringBuilder(requireNonNull(nvidia).advice().trim());
+    String text = message;
+    if (nvidia != null) {
+      for (String need : nvidia.missing) {
+        text = unnamed || message.contains(need) ? nvidia.advice() : text;
       }
     }
     if (message.contains("libcuda.so") || (unnamed && library.needs().contains("nvcuda.dll"))) {
-      text.append("\nIt needs the NVIDIA driver. Install that, or add the project's cpu variant.");
+      text += "\nIt needs the NVIDIA driver. Install that, or add the project's cpu variant.";
     }
     if (message.contains("GLIBC")) {
-      text.append("\nIt needs glibc ")
-          .append(library.glibc())
-          .append(
-              " and the libstdc++ of its compiler. Run it on a newer system, or build it with"
-                  + " <maxGlibc>.");
+      text +=
+          "\nIt needs glibc "
+              + library.glibc()
+              + " and the libstdc++ of its compiler. Run it on a newer system, or build it with"
+              + " <maxGlibc>.";
     }
-    UnsatisfiedLinkError error = new UnsatisfiedLinkError(text.toString());
+    UnsatisfiedLinkError error = new UnsatisfiedLinkError(text);
     error.initCause(cause);
     return error;
   }

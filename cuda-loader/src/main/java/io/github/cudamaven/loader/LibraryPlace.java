@@ -7,9 +7,6 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** A folder or a jar that may hold NVIDIA's shared libraries. */
 class LibraryPlace {
@@ -50,30 +47,25 @@ class LibraryPlace {
   Version release(int wantedMajor) throws IOException {
     Version release = null;
     for (String name : names()) {
-      Matcher runtime =
-          Pattern.compile(
-                  "libcudart\\.so\\.(\\d\\d)(\\.\\d+(?=\\.))?.*|cudart64_(\\d\\d)\\d?\\.dll")
-              .matcher(name);
-      if (runtime.matches()) {
-        Version found =
-            Version.parse(
-                runtime.group(3) != null
-                    ? runtime.group(3)
-                    : runtime.group(1) + Objects.toString(runtime.group(2), ""));
-        // A system's folder may hold several majors.
-        if (release == null
-            || release.major() != wantedMajor
-            || (found.major() == wantedMajor && found.toString().contains("."))) {
-          release = found;
-        }
+      Version found = runtimeVersion(name);
+      // A system's folder may hold several majors.
+      if (found != null
+          && (release == null
+              || release.major() != wantedMajor
+              || (found.major() == wantedMajor && found.toString().contains(".")))) {
+        release = found;
       }
     }
-    Matcher named =
-        Pattern.compile("[/\\\\](?:cuda-|v)(1\\d\\.\\d)[/\\\\]").matcher(folder.getCanonicalPath());
-    if (named.find() && (release == null || named.group(1).startsWith(release + "."))) {
-      return Version.parse(named.group(1));
-    }
-    return release;
+    Version named =
+        Version.find("[/\\\\](?:cuda-|v)(1\\d\\.\\d)[/\\\\]", folder.getCanonicalPath());
+    return named != null && (release == null || named.toString().startsWith(release + "."))
+        ? named
+        : release;
+  }
+
+  private static @Nullable Version runtimeVersion(String name) {
+    Version linux = Version.find("^libcudart\\.so\\.(\\d\\d(\\.\\d+(?=\\.))?)", name);
+    return linux != null ? linux : Version.find("^cudart64_(\\d\\d)\\d?\\.dll$", name);
   }
 
   @Override

@@ -15,7 +15,6 @@ import java.util.TreeSet;
 
 /** Judges whether a copy of one of NVIDIA's libraries can replace the one that was linked. */
 final class LinkedAgainst {
-
   final Version cuda;
   private final List<NativeFile> files;
 

@@ -12,7 +12,6 @@ import java.io.File;
 import java.io.IOException;
 import java.net.URL;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -25,13 +24,15 @@ final class NativeModule {
   private static final int OLDEST_MAJOR = 10;
   private static final int NEWEST_MAJOR = 22;
 
-  private final Resources resources;
-  private final String folder;
-  private final Fields descriptor;
+  final Resources resources;
+  final String folder;
 
+  /** A line for each manifest that could not be read. */
+  final Set<String> damaged = new LinkedHashSet<>();
+
+  private final Fields descriptor;
   private final boolean callersOwn;
-  private final Set<String> damaged = new LinkedHashSet<>();
-  private final @Nullable Set<String> listed;
+  private final SortedSet<String> listed;
 
   private NativeModule(Resources resources, String folder, boolean callersOwn) throws IOException {
     this.resources = resources;
@@ -45,7 +46,7 @@ final class NativeModule {
   /** The caller's own module if that has the name; otherwise the one module that has it. */
   static NativeModule find(Resources resources, String kind, String name) throws IOException {
     SortedSet<String> known = new TreeSet<>();
-    for (String folder : pointedAt(resources, Layout.CALLER, resources.caller().getName())) {
+    for (String folder : pointedAt(resources, Layout.CALLER, resources.caller.getName())) {
       NativeModule module = new NativeModule(resources, folder, true);
       if (module.descriptor.list(kind).contains(name)) {
         return module;
@@ -56,27 +57,21 @@ final class NativeModule {
     String noun = kind.substring("by-".length());
     if (folders.size() > 1) {
       throw new UnsatisfiedLinkError(
-          "Several modules have a "
-              + noun
-              + " named "
-              + name
-              + ": "
-              + folders
-              + ". Call CudaLoader from a class of the one that you mean.");
+          String.format(
+              "Several modules have a %s named %s: %s. Call CudaLoader from a class of the one that"
+                  + " you mean.",
+              noun, name, folders));
     }
     if (folders.isEmpty()) {
       known.addAll(resources.list(Layout.pointer(kind, "")));
+      String others =
+          known.isEmpty()
+              ? "There is none at all: build the module with cuda-maven-plugin's build goal."
+              : "Those that exist: " + String.join(", ", known) + ".";
       throw new UnsatisfiedLinkError(
-          "No "
-              + noun
-              + " named "
-              + name
-              + " is on the class path of "
-              + resources.caller().getName()
-              + ". "
-              + (known.isEmpty()
-                  ? "There is none at all: build the module with cuda-maven-plugin's build goal."
-                  : "Those that exist: " + String.join(", ", known) + "."));
+          String.format(
+              "No %s named %s is on the class path of %s. %s",
+              noun, name, resources.caller.getName(), others));
     }
     return new NativeModule(resources, folders.get(0), false);
   }
@@ -90,8 +85,8 @@ final class NativeModule {
     return folders;
   }
 
-  String folder() {
-    return folder;
+  LoaderState state() {
+    return LoaderState.of(resources.loader);
   }
 
   /** Whether the caller is in its jar under a name that the build did not see, as after shading. */
@@ -102,11 +97,9 @@ final class NativeModule {
     String file = folder + Layout.DESCRIPTOR;
     String url = resources.first(file).toString();
     URL caller =
-        resources.loader().getResource(resources.caller().getName().replace('.', '/') + ".class");
-    return caller != null
-        && caller
-            .toString()
-            .startsWith(url.substring(0, Math.max(0, url.length() - file.length())));
+        resources.loader.getResource(resources.caller.getName().replace('.', '/') + ".class");
+    String jar = url.substring(0, Math.max(0, url.length() - file.length()));
+    return caller != null && caller.toString().startsWith(jar);
   }
 
   /** Where the build found NVIDIA's libraries. Only the module's own tests have this list. */
@@ -119,11 +112,6 @@ final class NativeModule {
       }
     }
     return folders;
-  }
-
-  /** A line for each manifest that could not be read. */
-  Set<String> damaged() {
-    return damaged;
   }
 
   boolean accepts(NativesManifest manifest) {
@@ -150,12 +138,9 @@ final class NativeModule {
           manifests.add(new NativesManifest(Fields.read(resources.open(url))).validated());
         } catch (IOException | IllegalArgumentException e) {
           damaged.add(
-              variant
-                  + ": cannot read "
-                  + url
-                  + ": "
-                  + e.getMessage()
-                  + ". If that jar is damaged, download or build it again");
+              String.format(
+                  "%s: cannot read %s: %s. If that jar is damaged, download or build it again",
+                  variant, url, e.getMessage()));
         }
       }
     }
@@ -166,17 +151,13 @@ final class NativeModule {
     boolean listsAny = false;
     List<Variant> variants = new ArrayList<>();
     String cuda = (platform == null ? "" : platform + "-") + "cuda";
-    for (String name : listed == null ? Collections.<String>emptySet() : listed) {
+    // The names are sorted, and these majors all have two digits.
+    for (String name : listed) {
       listsAny |= name.contains("cuda") || name.equals(platform + "-cpu");
       if (name.startsWith(cuda)
           && name.length() == cuda.length() + 2
           && Character.isDigit(name.charAt(cuda.length()))) {
-        Variant variant = Variant.parse(name);
-        int place = 0;
-        while (place < variants.size() && variants.get(place).cudaMajor() > variant.cudaMajor()) {
-          place++;
-        }
-        variants.add(place, variant);
+        variants.add(0, Variant.parse(name));
       }
     }
 
@@ -200,14 +181,13 @@ final class NativeModule {
   }
 
   static String dependency(String group, String artifact, String version, String classifier) {
-    return "  <dependency>\n    <groupId>"
-        + group
-        + "</groupId>\n    <artifactId>"
-        + artifact
-        + "</artifactId>\n    <version>"
-        + version
-        + "</version>\n    <classifier>"
-        + classifier
-        + "</classifier>\n  </dependency>";
+    return String.join(
+        "\n",
+        "  <dependency>",
+        "    <groupId>" + group + "</groupId>",
+        "    <artifactId>" + artifact + "</artifactId>",
+        "    <version>" + version + "</version>",
+        "    <classifier>" + classifier + "</classifier>",
+        "  </dependency>");
   }
 }

@@ -36,38 +36,46 @@ final class NvidiaLibraries {
     }
   }
 
-  private final Resources resources;
+  /**
+   * By the names under which they are needed. A bundled one is here only if it is loaded already.
+   */
+  final Map<String, Found> found = new LinkedHashMap<>();
 
+  /** Those that are nowhere to be seen. A library's own search path may still lead to them. */
+  final Set<String> missing = new LinkedHashSet<>();
+
+  private final Resources resources;
   private final Platform platform;
-  private final List<NativeFile> files;
   private final LinkedAgainst linked;
-  private final Map<String, Found> found = new LinkedHashMap<>();
   private final Map<String, Set<String>> passedOver = new LinkedHashMap<>();
   private final Set<String> started = new HashSet<>();
-  private final Set<String> missing = new LinkedHashSet<>();
+  private final Set<String> allLinked = new LinkedHashSet<>();
+  private final Set<String> shipped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final List<File> preferred;
   private @Nullable Set<File> installed;
 
-  private NvidiaLibraries(
-      Resources resources, NativesManifest manifest, List<NativeFile> files, List<File> built) {
-    this.resources = resources;
-
+  private NvidiaLibraries(NativeModule module, NativesManifest manifest, List<NativeFile> files)
+      throws IOException {
+    this.resources = module.resources;
     this.platform = requireNonNull(manifest.variant().platform());
-    this.files = files;
     this.linked = new LinkedAgainst(manifest, files);
     this.preferred = new ArrayList<>(ToolkitFolders.named());
-    preferred.addAll(built);
+    preferred.addAll(module.buildFolders(manifest.variant()));
+    for (NativeFile file : files) {
+      shipped.add(file.fileName());
+      allLinked.addAll(file.linked());
+    }
   }
 
-  /**
-   * Throws UnsatisfiedLinkError if a needed one exists only in versions that will not do.
-   *
-   * @param built the folders of the build's own toolkit, in a module's tests
-   */
-  static NvidiaLibraries find(
-      Resources resources, NativesManifest manifest, List<NativeFile> files, List<File> built)
+  /** Throws UnsatisfiedLinkError if a needed one exists only in versions that will not do. */
+  static NvidiaLibraries find(NativeModule module, NativesManifest manifest, List<NativeFile> files)
       throws IOException {
-    NvidiaLibraries libraries = new NvidiaLibraries(resources, manifest, files, built);
+    NvidiaLibraries libraries = new NvidiaLibraries(module, manifest, files);
+    libraries.resolveNeeds(files);
+    return libraries;
+  }
+
+  private void resolveNeeds(List<NativeFile> files) throws IOException {
     Set<String> needs = new LinkedHashSet<>();
     for (NativeFile file : files) {
       needs.addAll(file.needs());
@@ -77,37 +85,22 @@ final class NvidiaLibraries {
         needs.remove(file.fileName());
       }
     }
-    libraries.resolveAll(needs);
+    resolveAll(needs);
     for (NativeFile file : files) {
-      libraries.replaceIfUnpaired(file);
+      replaceIfUnpaired(file);
     }
-    if (!libraries.missing.isEmpty()) {
+    if (!missing.isEmpty()) {
       // So that the advice is complete the first time.
-      for (NativeFile file : files) {
-        needs.addAll(file.linked());
-      }
+      needs.addAll(allLinked);
       for (NativeFile file : files) {
         needs.remove(file.fileName());
       }
-      libraries.resolveAll(needs);
+      resolveAll(needs);
     }
-    if (!Collections.disjoint(libraries.missing, libraries.passedOver.keySet())) {
+    if (!Collections.disjoint(missing, passedOver.keySet())) {
       // The system's own search might take one of those.
-      throw new UnsatisfiedLinkError(libraries.advice().trim());
+      throw new UnsatisfiedLinkError(advice());
     }
-    return libraries;
-  }
-
-  /**
-   * By the names under which they are needed. A bundled one is here only if it is loaded already.
-   */
-  Map<String, Found> found() {
-    return found;
-  }
-
-  /** Those that are nowhere to be seen. A library's own search path may still lead to them. */
-  Set<String> missing() {
-    return missing;
   }
 
   private void resolveAll(Set<String> names) throws IOException {
@@ -225,15 +218,10 @@ final class NvidiaLibraries {
     }
     for (String need : needs) {
       if (CudaLibraries.isRedistributable(need)
-          && !isShipped(need)
+          && !shipped.contains(need)
           && !resolve(need, place, areOnePart(name, need))) {
-        return passOver(
-            name,
-            place,
-            "it needs "
-                + need
-                + ", "
-                + (passedOver.containsKey(need) ? "and none will do" : "which is missing"));
+        String why = passedOver.containsKey(need) ? "and none will do" : "which is missing";
+        return passOver(name, place, "it needs " + need + ", " + why);
       }
     }
     for (String need : needs) {
@@ -254,26 +242,15 @@ final class NvidiaLibraries {
     return true;
   }
 
-  private boolean isShipped(String name) {
-    for (NativeFile file : files) {
-      if (file.fileName().equalsIgnoreCase(name)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   /** It asks for these by name as it runs, and gets those that are loaded by then. */
   private List<String> resolveOpened(String name, LibraryPlace place) throws IOException {
     List<String> opened = new ArrayList<>();
     Set<String> others = new TreeSet<>(place.names());
-    for (NativeFile file : files) {
-      others.addAll(file.linked());
-    }
+    others.addAll(allLinked);
     for (String other : others) {
       if (CudaLibraries.opens(name, other)
           && CudaLibraries.isRunTimeName(other)
-          && (isShipped(other) || resolve(other, place, false))) {
+          && (shipped.contains(other) || resolve(other, place, false))) {
         opened.add(other);
       }
     }
@@ -281,39 +258,33 @@ final class NvidiaLibraries {
   }
 
   private boolean passOver(String name, Object place, @Nullable String problem) {
-    if (!passedOver.containsKey(name)) {
-      passedOver.put(name, new LinkedHashSet<String>());
-    }
+    passedOver.putIfAbsent(name, new LinkedHashSet<String>());
     requireNonNull(passedOver.get(name)).add(place + ": " + problem);
     return false;
   }
 
   /** What is missing, what was skipped, and how to get it. */
   String advice() {
-    StringBuilder text = new StringBuilder();
+    List<String> lines = new ArrayList<>();
     Set<String> dependencies = new LinkedHashSet<>();
     for (String name : missing) {
+      String origin = CudaLibraries.isToolkit(name) ? "comes with" : "NVIDIA ships apart, for";
       Version version = linked.version(name);
-      text.append("\nIt needs ")
-          .append(name)
-          .append(
-              CudaLibraries.isToolkit(name)
-                  ? ", which comes with CUDA "
-                  : ", which NVIDIA ships apart, for CUDA ")
-          .append(linked.cuda)
-          .append(version == null ? "." : ", in version " + version + " or later.");
+      String oldest = version == null ? "" : ", in version " + version + " or later";
+      lines.add("It needs " + name + ", which " + origin + " CUDA " + linked.cuda + oldest + ".");
       for (String line : passedOver.getOrDefault(name, Collections.<String>emptySet())) {
-        text.append("\n  Not ").append(line);
+        lines.add("  Not " + line);
       }
       dependencies.add(RedistJar.dependency(name, linked.cuda, platform));
     }
-    String install = "nstall it, and point CUDA_PATH or -Dcuda.home at its toolkit or folder.";
-    return dependencies.contains(null)
-        ? text + "\nI" + install
-        : text
-            + "\nAdd to the application's dependencies:\n"
-            + String.join("\n", dependencies)
-            + "\nOr i"
-            + install;
+    boolean published = !dependencies.contains(null);
+    if (published) {
+      lines.add("Add to the application's dependencies:");
+      lines.addAll(dependencies);
+    }
+    lines.add(
+        (published ? "Or install" : "Install")
+            + " it, and point CUDA_PATH or -Dcuda.home at its toolkit or folder.");
+    return String.join("\n", lines);
   }
 }

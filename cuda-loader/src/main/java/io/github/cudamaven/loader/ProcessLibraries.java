@@ -1,13 +1,10 @@
 package io.github.cudamaven.loader;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.github.cudamaven.loader.internal.Nullable;
 import io.github.cudamaven.loader.internal.Streams;
 import io.github.cudamaven.loader.library.LibraryFile;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
 import java.util.Locale;
 
@@ -50,7 +47,7 @@ final class ProcessLibraries {
     }
     // Other loaders extract libx.so as libx123.so, and then delete it.
     String stem = CudaLibraries.stem(name);
-    for (String line : new String(Streams.readAll(new FileInputStream(maps)), UTF_8).split("\n")) {
+    for (String line : Streams.text(maps).split("\n")) {
       if (line.contains(" r-xp ")
           && line.substring(line.lastIndexOf('/') + 1).toLowerCase(Locale.ROOT).contains(stem)) {
         File file =

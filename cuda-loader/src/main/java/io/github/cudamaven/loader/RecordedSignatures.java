@@ -1,6 +1,6 @@
 package io.github.cudamaven.loader;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.NativesManifest;
@@ -19,25 +19,18 @@ import java.util.Map;
 final class RecordedSignatures {
   private static final int MAX_SHOWN = 10;
 
-  // A symbol has several if its architectures differ in what they describe.
-  private final Map<String, List<Signature>> bySymbol = new HashMap<>();
-
   private RecordedSignatures() {}
 
   /** Refuses a manifest's kernel file if the calling class assumes other signatures. */
   static void check(
-      Resources resources,
-      NativeModule module,
-      NativesManifest manifest,
-      String file,
-      List<String> assumed)
+      NativeModule module, NativesManifest manifest, String file, List<String> assumed)
       throws IOException {
-    RecordedSignatures recorded = read(resources, module, manifest, file);
+    Map<String, List<Signature>> recorded = read(module, manifest, file);
     List<String> faults = new ArrayList<>();
     if (recorded != null) {
       for (String line : assumed) {
         Signature signature = Signature.parse(line);
-        String difference = recorded.differenceFrom(signature);
+        String difference = difference(signature, recorded.get(signature.symbol()));
         if (difference != null && faults.size() < MAX_SHOWN) {
           faults.add(signature.symbol() + " " + difference);
         }
@@ -52,18 +45,21 @@ final class RecordedSignatures {
               "%s was generated for other kernels than those of %s.cu in the %s natives:%n  %s%n"
                   + "Run the build, as mvn compile does not compile kernels: mvn package. If they"
                   + " are a dependency, use one version for its main jar and its natives jar.",
-              resources.caller().getName(),
+              module.resources.caller.getName(),
               file,
               manifest.classifier(),
               String.join(System.lineSeparator() + "  ", faults)));
     }
   }
 
-  /** Null if the jar was built with no generated class for that file. */
-  private static @Nullable RecordedSignatures read(
-      Resources resources, NativeModule module, NativesManifest manifest, String file)
-      throws IOException {
-    String folder = Layout.variant(module.folder(), manifest.variant());
+  /**
+   * By symbol, which has several if its architectures differ in what they describe. Null if the jar
+   * was built with no generated class for that file.
+   */
+  private static @Nullable Map<String, List<Signature>> read(
+      NativeModule module, NativesManifest manifest, String file) throws IOException {
+    Resources resources = module.resources;
+    String folder = Layout.variant(module.folder, manifest.variant());
     List<URL> manifests = resources.all(folder + Layout.MANIFEST);
     for (URL record : resources.all(folder + Layout.KERNEL_SIGNATURES)) {
       String beside = record.toString().replace(Layout.KERNEL_SIGNATURES, Layout.MANIFEST);
@@ -71,7 +67,7 @@ final class RecordedSignatures {
         // The class path may have another build of this variant too.
         if (manifests.size() == 1
             || (url.toString().equals(beside) && isThe(manifest, resources, url))) {
-          return parse(new String(Streams.readAll(resources.open(record)), UTF_8), file);
+          return parse(Streams.text(resources.open(record)), file);
         }
       }
     }
@@ -85,8 +81,8 @@ final class RecordedSignatures {
   }
 
   /** Takes the strings of one list from {"files": {"name": ["line", ...], ...}}. */
-  private static @Nullable RecordedSignatures parse(String json, String file) {
-    RecordedSignatures found = null;
+  private static @Nullable Map<String, List<Signature>> parse(String json, String file) {
+    Map<String, List<Signature>> found = null;
     List<String> keys = new ArrayList<>();
     List<String> wanted = Arrays.asList("", "files", file);
     StringBuilder text = new StringBuilder();
@@ -94,7 +90,7 @@ final class RecordedSignatures {
       char next = json.charAt(i);
       if (next == '{' || next == '[') {
         keys.add(text.toString());
-        found = keys.equals(wanted) ? new RecordedSignatures() : null;
+        found = keys.equals(wanted) ? new HashMap<>() : null;
       } else if (found != null && next == ']') {
         return found;
       } else if ((next == '}' || next == ']') && !keys.isEmpty()) {
@@ -102,7 +98,9 @@ final class RecordedSignatures {
       } else if (next == '"') {
         i = readString(json, i + 1, text);
         if (found != null) {
-          found.add(Signature.parse(text.toString()));
+          Signature signature = Signature.parse(text.toString());
+          found.putIfAbsent(signature.symbol(), new ArrayList<>());
+          requireNonNull(found.get(signature.symbol())).add(signature);
         }
       }
     }
@@ -129,15 +127,9 @@ final class RecordedSignatures {
     return i;
   }
 
-  private void add(Signature signature) {
-    List<Signature> same = bySymbol.getOrDefault(signature.symbol(), new ArrayList<Signature>());
-    same.add(signature);
-    bySymbol.put(signature.symbol(), same);
-  }
-
   /** How the kernel differs from what a class assumes; null if it does not. */
-  private @Nullable String differenceFrom(Signature assumed) {
-    List<Signature> recorded = bySymbol.get(assumed.symbol());
+  private static @Nullable String difference(
+      Signature assumed, @Nullable List<Signature> recorded) {
     if (recorded == null) {
       return assumed.isRequired() ? "is absent, or has other parameters" : null;
     }

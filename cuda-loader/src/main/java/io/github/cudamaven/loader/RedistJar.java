@@ -1,6 +1,5 @@
 package io.github.cudamaven.loader;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.github.cudamaven.loader.format.Platform;
@@ -24,8 +23,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.ZipException;
@@ -87,23 +84,19 @@ final class RedistJar extends LibraryPlace {
   static @Nullable String dependency(String library, Version cuda, Platform platform) {
     String part = CudaLibraries.part(library);
     boolean own = OWN_ARTIFACT.contains(part);
-    if (cuda.major() < 11
-        || !(own
-            || (CudaLibraries.isToolkit(library)
-                && !part.matches("nvvm|nvfatbin|nvto.*|nvtx.*")))) {
+    boolean common =
+        CudaLibraries.isToolkit(library) && !part.matches("nvvm|nvfatbin|nvto.*|nvtx.*");
+    if (cuda.major() < 11 || !(own || common)) {
       return null;
     }
     String version = VERSIONS[Math.min(cuda.major() - 11, VERSIONS.length - 1)];
     if (cuda.release().isAfter(Version.parse(version.substring(0, version.indexOf('-'))))) {
       version = "<!-- one that starts with " + cuda.release() + ", or later -->";
     }
+    String artifact = own ? "cuda-redist-" + part : "cuda-redist";
     return cuda.major() == 11
         ? NativeModule.dependency("org.bytedeco", "cuda", version, classifier(platform) + "-redist")
-        : NativeModule.dependency(
-            "org.bytedeco",
-            own ? "cuda-redist-" + part : "cuda-redist",
-            version,
-            classifier(platform));
+        : NativeModule.dependency("org.bytedeco", artifact, version, classifier(platform));
   }
 
   @Override
@@ -146,13 +139,9 @@ final class RedistJar extends LibraryPlace {
               }
             } catch (ZipException e) {
               throw new UnsatisfiedLinkError(
-                  folder
-                      + name
-                      + " in "
-                      + jar.getName()
-                      + " is damaged ("
-                      + e.getMessage()
-                      + "). Download that jar again.");
+                  String.format(
+                      "%s in %s is damaged (%s). Download that jar again.",
+                      entry.getName(), jar.getName(), e.getMessage()));
             }
           }
         };
@@ -164,10 +153,8 @@ final class RedistJar extends LibraryPlace {
   @Override
   @Nullable
   Version release(int wantedMajor) throws IOException {
-    Matcher version =
-        Pattern.compile("(?m)^version=(\\d\\d\\.\\d+)-")
-            .matcher(
-                label == null ? "" : new String(Streams.readAll(jar.getInputStream(label)), UTF_8));
-    return version.find() ? Version.parse(version.group(1)) : super.release(wantedMajor);
+    String properties = label == null ? "" : Streams.text(jar.getInputStream(label));
+    Version version = Version.find("(?m)^version=(\\d\\d\\.\\d+)-", properties);
+    return version != null ? version : super.release(wantedMajor);
   }
 }

@@ -3,7 +3,6 @@ package io.github.cudamaven.loader;
 import io.github.cudamaven.loader.format.Fields;
 import io.github.cudamaven.loader.format.Keys;
 import io.github.cudamaven.loader.format.Layout;
-import io.github.cudamaven.loader.internal.Nullable;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +17,6 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
@@ -33,24 +31,14 @@ import java.util.stream.Stream;
 final class Resources {
   private static final int MAX_LISTED = 2000;
 
-  private final Class<?> caller;
-  private final ClassLoader loader;
+  final Class<?> caller;
+  final ClassLoader loader;
   private final List<URL> builtJars = new ArrayList<>();
 
   Resources(Class<?> caller) {
     this.caller = caller;
-    this.loader =
-        caller.getClassLoader() == null
-            ? ClassLoader.getSystemClassLoader()
-            : caller.getClassLoader();
-  }
-
-  Class<?> caller() {
-    return caller;
-  }
-
-  ClassLoader loader() {
-    return loader;
+    ClassLoader own = caller.getClassLoader();
+    this.loader = own == null ? ClassLoader.getSystemClassLoader() : own;
   }
 
   /** Adds the natives jars of a module that is being built, which its test classes list. */
@@ -101,23 +89,22 @@ final class Resources {
   }
 
   /**
-   * The names in a folder; null if the class path has a kind of jar that cannot be listed quickly.
+   * The names in a folder; none if the class path has a kind of jar that cannot be listed quickly.
    */
-  @Nullable
-  Set<String> children(String folder) throws IOException {
-    Set<String> names = new HashSet<>();
+  SortedSet<String> children(String folder) throws IOException {
+    SortedSet<String> names = new TreeSet<>();
     for (URL url : all(folder)) {
       URLConnection connection = url.getProtocol().equals("jar") ? connect(url) : null;
       if (connection instanceof JarURLConnection) {
         if (!addChildren((JarURLConnection) connection, folder, names)) {
-          return null;
+          return new TreeSet<>();
         }
       } else if (url.getProtocol().equals("file") && new File(url.getPath()).isDirectory()) {
         for (File child : Extraction.children(new File(url.getPath()))) {
           names.add(child.getName());
         }
       } else {
-        return null;
+        return new TreeSet<>();
       }
     }
     return names;

@@ -80,12 +80,10 @@ final class UniqueNames {
   private void bindTo(String need, Set<String> loaded) {
     if (loaded.size() > 1) {
       throw new UnsatisfiedLinkError(
-          "It needs another module's "
-              + need
-              + ", and "
-              + loaded.size()
-              + " modules have loaded a library of that name. Load it before the others, or give"
-              + " them different names.");
+          String.format(
+              "It needs another module's %s, and %s modules have loaded a library of that name."
+                  + " Load it before the others, or give them different names.",
+              need, loaded.size()));
     }
     if (!loaded.contains(need)) {
       aliases.put(need, loaded.iterator().next());
@@ -109,9 +107,8 @@ final class UniqueNames {
   /** On macOS, a library that is needed as @loader_path/NAME is found by its path, and is safe. */
   private static void refuseConflicts(NativesManifest manifest, Platform platform) {
     for (NativeFile file : manifest.files()) {
-      boolean taken =
-          !ProcessLibraries.claim(
-              file.fileName(), Long.toHexString(LibraryLoader.contentOf(manifest.loadOrder(file))));
+      long content = LibraryLoader.contentOf(manifest.loadOrder(file));
+      boolean taken = !ProcessLibraries.claim(file.fileName(), Long.toHexString(content));
       for (NativeFile other : manifest.files()) {
         if (taken
             && other.needs().contains((platform.isMac() ? "@rpath/" : "") + file.fileName())) {
@@ -155,11 +152,8 @@ final class UniqueNames {
     int length = Math.min(end, HASH_LENGTH);
     for (int attempt = 0; attempt < 100; attempt++) {
       long hash = (identity + attempt) * 0x9e3779b97f4a7c15L;
-      String digits =
-          (hash >>> 61)
-              + new StringBuilder(Long.toString((hash >>> 8) | (1L << 56), 36))
-                  .reverse()
-                  .toString();
+      StringBuilder rest = new StringBuilder(Long.toString((hash >>> 8) | (1L << 56), 36));
+      String digits = (hash >>> 61) + rest.reverse().toString();
       String alias =
           name.substring(0, end - length) + digits.substring(0, length) + name.substring(end);
       if (ProcessLibraries.claim(alias, Long.toHexString(identity))) {

@@ -24,10 +24,6 @@ final class VariantChoice {
   private final List<String> rejected = new ArrayList<>();
   private boolean hasCudaVariant;
 
-  private VariantChoice(Request request) {
-    this.request = request;
-  }
-
   /** The question: which variant of this file, on this machine. */
   static final class Request {
     final NativeModule module;
@@ -57,7 +53,11 @@ final class VariantChoice {
   }
 
   static VariantChoice make(Request request) throws IOException {
-    VariantChoice choice = new VariantChoice(request);
+    return new VariantChoice(request);
+  }
+
+  private VariantChoice(Request request) throws IOException {
+    this.request = request;
     Set<Variant> seen = new HashSet<>();
     // With no driver, the CPU variant is taken whatever else there is.
     boolean thorough =
@@ -71,19 +71,18 @@ final class VariantChoice {
       manifests.addAll(0, request.module.manifests(null));
     }
     for (NativesManifest manifest : manifests) {
-      choice.hasCudaVariant |= !manifest.variant().isCpu();
-      String problem = problem(request, manifest);
+      hasCudaVariant |= !manifest.variant().isCpu();
+      String problem = problem(manifest);
       if (problem != null) {
-        choice.rejected.add(manifest.classifier() + ": " + problem);
+        rejected.add(manifest.classifier() + ": " + problem);
       } else if (seen.add(manifest.variant())) {
-        choice.rank(manifest);
+        rank(manifest);
       }
     }
-    choice.rejected.addAll(request.module.damaged());
-    if (choice.ranked.isEmpty()) {
-      throw failure(request, choice.rejected);
+    rejected.addAll(request.module.damaged);
+    if (ranked.isEmpty()) {
+      throw failure();
     }
-    return choice;
   }
 
   /** They come newest first, and the CPU last. One that fits more GPUs moves up. */
@@ -97,8 +96,8 @@ final class VariantChoice {
     while (place > 0
         && driver != null
         && !manifest.variant().isCpu()
-        && gpuProblems(request, driver, manifest).size()
-            < gpuProblems(request, driver, ranked.get(place - 1)).size()) {
+        && gpuProblems(driver, manifest).size()
+            < gpuProblems(driver, ranked.get(place - 1)).size()) {
       place--;
     }
     ranked.add(place, manifest);
@@ -108,7 +107,7 @@ final class VariantChoice {
   boolean forgoesGpu() {
     return request.machine != null
         && (request.driver != null || request.machine.isBroken())
-        && (hasCudaVariant || !request.module.damaged().isEmpty());
+        && (hasCudaVariant || !request.module.damaged.isEmpty());
   }
 
   /** Why a variant was taken, after those before it failed to load. */
@@ -138,7 +137,7 @@ final class VariantChoice {
     return rejected.isEmpty() ? "" : separator + String.join(separator, rejected);
   }
 
-  private static @Nullable String problem(Request request, NativesManifest manifest) {
+  private @Nullable String problem(NativesManifest manifest) {
     if (!request.module.accepts(manifest)) {
       return "built from different sources than the main jar; use the same version of both";
     }
@@ -162,15 +161,14 @@ final class VariantChoice {
       }
     }
     String tooOld = GpuSupport.driverProblem(driver, cuda, oldest);
-    List<String> problems = gpuProblems(request, driver, manifest);
+    List<String> problems = gpuProblems(driver, manifest);
     return tooOld != null || problems.isEmpty() || problems.size() < driver.gpus().size()
         ? tooOld
         : problems.get(0);
   }
 
   /** One problem for each GPU that cannot run it. */
-  private static List<String> gpuProblems(
-      Request request, Driver driver, NativesManifest manifest) {
+  private List<String> gpuProblems(Driver driver, NativesManifest manifest) {
     // Every library that gets loaded must fit; a kernel's files are alternatives.
     List<List<Architecture>> parts = new ArrayList<>();
     List<Architecture> alternatives = new ArrayList<>();
@@ -197,17 +195,15 @@ final class VariantChoice {
     return problems;
   }
 
-  private static Variant wanted(Request request, int likelyMajor) {
+  private Variant wanted(int likelyMajor) {
     if (request.forced != null) {
       return new Variant(request.platform, Variant.parse(request.forced).cudaMajor());
     }
-    return new Variant(
-        request.platform,
-        request.platform == null || request.platform.hasCuda() ? likelyMajor : Variant.CPU);
+    boolean cuda = request.platform == null || request.platform.hasCuda();
+    return new Variant(request.platform, cuda ? likelyMajor : Variant.CPU);
   }
 
-  private static UnsatisfiedLinkError failure(Request request, List<String> rejected)
-      throws IOException {
+  private UnsatisfiedLinkError failure() throws IOException {
     int major = request.driver == null ? 12 : request.driver.cuda().major();
     for (Platform other : Platform.buildable()) {
       if (other != request.platform) {
@@ -219,41 +215,32 @@ final class VariantChoice {
         }
       }
     }
-    StringBuilder text =
-        new StringBuilder(
-            "Cannot load "
-                + request.name
-                + " on "
-                + (request.platform == null ? Platform.hostName() : request.platform.toString()));
+    String host = request.platform == null ? Platform.hostName() : request.platform.toString();
+    StringBuilder text = new StringBuilder("Cannot load " + request.name + " on " + host);
     text.append(request.machine == null ? "" : " with " + request.machine).append(".\n");
     text.append(
-        rejected.isEmpty()
-            ? "No natives jar for it is on the class path.\n"
-            : "On the class path:\n");
-    for (String line : rejected) {
-      text.append("  ").append(line).append('\n');
+        rejected.isEmpty() ? "No natives jar for it is on the class path." : "On the class path:");
+    return new UnsatisfiedLinkError(text + passedOver("\n  ") + "\n" + advice(major));
+  }
+
+  private String advice(int likelyMajor) throws IOException {
+    NativeModule module = request.module;
+    if (request.platform == null && module.hasLibraries()) {
+      return "cuda-loader knows no native libraries for this system.";
     }
-    if (request.platform == null && request.module.hasLibraries()) {
-      return new UnsatisfiedLinkError(
-          text + "cuda-loader knows no native libraries for this system.");
+    if (!module.damaged.isEmpty()) {
+      return "";
     }
-    if (!request.module.damaged().isEmpty()) {
-      return new UnsatisfiedLinkError(text.toString());
-    }
-    Variant wanted = wanted(request, major);
-    for (NativesManifest manifest : request.module.manifests(request.platform)) {
+    Variant wanted = wanted(likelyMajor);
+    for (NativesManifest manifest : module.manifests(request.platform)) {
       // The obvious one is there already, and does not fit.
-      if (manifest.variant().equals(wanted) && request.module.accepts(manifest)) {
-        text.append("Add a variant that fits, if the project publishes one");
-        return new UnsatisfiedLinkError(
-            request.platform == null
-                ? text + "."
-                : text
-                    + ", such as:\n"
-                    + request.module.dependency(new Variant(request.platform, Variant.CPU)));
+      if (manifest.variant().equals(wanted) && module.accepts(manifest)) {
+        String cpu = module.dependency(new Variant(request.platform, Variant.CPU));
+        return "Add a variant that fits, if the project publishes one"
+            + (request.platform == null ? "." : ", such as:\n" + cpu);
       }
     }
-    text.append("Add this dependency, or another variant that the project publishes:\n");
-    return new UnsatisfiedLinkError(text + request.module.dependency(wanted));
+    return "Add this dependency, or another variant that the project publishes:\n"
+        + module.dependency(wanted);
   }
 }

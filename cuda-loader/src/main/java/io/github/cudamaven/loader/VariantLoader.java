@@ -8,34 +8,23 @@ import java.lang.invoke.MethodHandles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.logging.Logger;
 
 /** Loads the best variant of a library that can be loaded. */
 final class VariantLoader {
-  private final MethodHandles.Lookup lookup;
-  private final Resources resources;
-  private final NativeModule module;
-  private final LoaderState state;
+  private VariantLoader() {}
 
-  VariantLoader(
-      MethodHandles.Lookup lookup, Resources resources, NativeModule module, LoaderState state) {
-    this.lookup = lookup;
-    this.resources = resources;
-    this.module = module;
-    this.state = state;
-  }
-
-  LoadedLibrary load(String name, VariantChoice choice) {
+  static LoadedLibrary load(
+      MethodHandles.Lookup lookup, NativeModule module, String name, VariantChoice choice) {
     List<String> failures = new ArrayList<>();
     Throwable first = null;
-    for (NativesManifest manifest : inUseFirst(choice.ranked)) {
+    for (NativesManifest manifest : inUseFirst(module, choice.ranked)) {
       try {
-        Path path = new LibraryLoader(lookup, resources, module, manifest, state).load(name);
+        Path path = new LibraryLoader(lookup, module, manifest).load(name);
         String reason = choice.reason(manifest, failures);
         if (manifest.variant().isCpu()
             && choice.forgoesGpu()
-            && state.warned.add(module.folder())) {
+            && module.state().warned.add(module.folder)) {
           warn(name + " runs on the CPU: " + reason);
         }
         return new LoadedLibrary(name, manifest, path, reason);
@@ -44,26 +33,21 @@ final class VariantLoader {
         first = first == null ? e : first;
       }
     }
-    UnsatisfiedLinkError error =
-        new UnsatisfiedLinkError(
-            "Cannot load "
-                + name
-                + " from "
-                + String.join("\nNor from ", failures)
-                + choice.passedOver("\nNor from "));
+    String tried = String.join("\nNor from ", failures) + choice.passedOver("\nNor from ");
+    UnsatisfiedLinkError error = new UnsatisfiedLinkError("Cannot load " + name + " from " + tried);
     error.initCause(first);
     throw error;
   }
 
   /** A module's libraries may share data, so a second one follows the first where it can. */
-  private List<NativesManifest> inUseFirst(List<NativesManifest> ranked) {
+  private static List<NativesManifest> inUseFirst(
+      NativeModule module, List<NativesManifest> ranked) {
     List<NativesManifest> order = new ArrayList<>();
     for (NativesManifest manifest : ranked) {
       boolean inUse = false;
       for (NativeFile file : manifest.files()) {
         inUse |=
-            Objects.equals(
-                manifest.variant(), state.variants.get(module.folder() + file.fileName()));
+            manifest.variant().equals(module.state().variants.get(module.folder + file.fileName()));
       }
       order.add(inUse ? 0 : order.size(), manifest);
     }

@@ -36,11 +36,10 @@ public final class Fields {
     }
     if (Integer.parseInt(fields.get("format")) > FORMAT) {
       throw new IllegalArgumentException(
-          "it has format "
-              + fields.get("format")
-              + ", and this version reads "
-              + FORMAT
-              + "; upgrade cuda-loader and cuda-maven-plugin");
+          String.format(
+              "it has format %s, and this version reads %s; upgrade cuda-loader and"
+                  + " cuda-maven-plugin",
+              fields.get("format"), FORMAT));
     }
     return fields;
   }

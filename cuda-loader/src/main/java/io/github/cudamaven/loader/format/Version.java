@@ -1,6 +1,9 @@
 package io.github.cudamaven.loader.format;
 
+import io.github.cudamaven.loader.internal.Nullable;
 import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A dotted number such as 12.9.86, compared part by part. */
 public final class Version implements Comparable<Version> {
@@ -24,6 +27,12 @@ public final class Version implements Comparable<Version> {
       parts[i] = Integer.parseUnsignedInt(words[i]);
     }
     return new Version(text.trim(), parts);
+  }
+
+  /** What the first group of a regular expression finds in a text; null if it finds nothing. */
+  public static @Nullable Version find(String regex, String text) {
+    Matcher matcher = Pattern.compile(regex).matcher(text);
+    return matcher.find() ? parse(matcher.group(1)) : null;
   }
 
   public int major() {

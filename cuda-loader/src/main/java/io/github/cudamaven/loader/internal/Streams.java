@@ -1,6 +1,10 @@
 package io.github.cudamaven.loader.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -23,5 +27,14 @@ public final class Streams {
       copy(input, output);
       return output.toByteArray();
     }
+  }
+
+  /** Reads and closes the stream. */
+  public static String text(InputStream stream) throws IOException {
+    return new String(readAll(stream), UTF_8);
+  }
+
+  public static String text(File file) throws IOException {
+    return text(new FileInputStream(file));
   }
 }

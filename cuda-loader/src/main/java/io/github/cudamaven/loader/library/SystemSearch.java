@@ -1,11 +1,9 @@
 package io.github.cudamaven.loader.library;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.github.cudamaven.loader.internal.Nullable;
+import io.github.cudamaven.loader.internal.Streams;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +46,7 @@ public final class SystemSearch {
     File cache = new File(root, "etc/ld.so.cache");
     if (cache.canRead()) {
       // Every format of this file stores the paths as text that ends in a zero byte.
-      String text = new String(Files.readAllBytes(cache.toPath()), UTF_8);
+      String text = Streams.text(cache);
       String ending = "/" + name + "\0";
       for (int at = text.indexOf(ending); at >= 0; at = text.indexOf(ending, at + 1)) {
         places.add(new File(root, text.substring(text.lastIndexOf('\0', at) + 1, at + 1) + name));

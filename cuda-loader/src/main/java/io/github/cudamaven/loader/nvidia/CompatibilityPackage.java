@@ -25,19 +25,18 @@ final class CompatibilityPackage {
   static @Nullable CompatibilityPackage find(File library, Driver kernel, boolean jetson)
       throws IOException {
     File real = library.getCanonicalFile();
-    Version version =
-        DriverSearch.firstVersion("\\.so\\.(\\d{3,4}(\\.\\d{1,4})+)$", real.getName());
+    Version version = Version.find("\\.so\\.(\\d{3,4}(\\.\\d{1,4})+)$", real.getName());
     if (!jetson && (version == null || version.major() == kernel.version().major())) {
       return null;
     }
     String note = note(real);
-    Version cuda = DriverSearch.firstVersion("(?i)\"CUDA version\":\\s*\"(\\d+\\.\\d+)", note);
+    Version cuda = Version.find("(?i)\"CUDA version\":\\s*\"(\\d+\\.\\d+)", note);
     if (cuda == null) {
       // A Jetson's package has no version in its file names.
       cuda =
           version != null
               ? DriverTable.newestCuda(version.major())
-              : DriverSearch.firstVersion("cuda-(\\d+\\.\\d+)/compat", real.getPath());
+              : Version.find("cuda-(\\d+\\.\\d+)/compat", real.getPath());
     }
     return cuda == null || (jetson && !cuda.isAfter(kernel.cuda()))
         ? null
@@ -57,13 +56,10 @@ final class CompatibilityPackage {
   @Nullable
   String problem(Driver kernel, NvidiaSmi nvidiaSmi) {
     Matcher branches = Pattern.compile("(?i)\"driver\":\\s*\\[([^]]*)").matcher(note);
-    if (branch < kernel.version().major()
-        || (branches.find()
-            && !branches.group(1).contains(Integer.toString(kernel.version().major())))) {
-      return "is for driver branch "
-          + branch
-          + ", and does not work with driver "
-          + kernel.version();
+    Version driver = kernel.version();
+    if (branch < driver.major()
+        || (branches.find() && !branches.group(1).contains(Integer.toString(driver.major())))) {
+      return "is for driver branch " + branch + ", and does not work with driver " + driver;
     }
     String names = nvidiaSmi.query("name");
     return names.contains("GeForce") || names.contains("TITAN")

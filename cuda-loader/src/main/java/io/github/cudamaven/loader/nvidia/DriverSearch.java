@@ -1,13 +1,11 @@
 package io.github.cudamaven.loader.nvidia;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.github.cudamaven.loader.format.Version;
 import io.github.cudamaven.loader.internal.Nullable;
+import io.github.cudamaven.loader.internal.Streams;
 import io.github.cudamaven.loader.library.SystemSearch;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -133,9 +131,7 @@ public final class DriverSearch {
   private @Nullable Version fromKernelModule() throws IOException {
     File report = new File(root, "proc/driver/nvidia/version");
     return new File(root, "dev/nvidiactl").exists() && report.canRead()
-        ? firstVersion(
-            "\\s(\\d{3,4}(?:\\.\\d{1,4})+)\\s",
-            new String(Files.readAllBytes(report.toPath()), UTF_8))
+        ? Version.find("\\s(\\d{3,4}(?:\\.\\d{1,4})+)\\s", Streams.text(report))
         : null;
   }
 
@@ -144,7 +140,7 @@ public final class DriverSearch {
     // A driver newer than the table knows best what it supports.
     Version cuda =
         DriverTable.isBeyond(version.major())
-            ? firstVersion(
+            ? Version.find(
                 "CUDA[ A-Z]* Version\\s*:\\s*(\\d+\\.\\d+)", nvidiaSmi.run("-q", "-d", "COMPUTE"))
             : Jetson.cudaOf(version);
     return cuda == null ? found : found.supporting(cuda, "");
@@ -160,18 +156,9 @@ public final class DriverSearch {
       return kernel;
     }
     String unfit = jetson ? null : found.problem(kernel, nvidiaSmi);
+    String fix = "; take its folder off LD_LIBRARY_PATH and ld.so.conf";
     return unfit == null
         ? kernel.supporting(found.cuda, " with a forward-compatibility package")
-        : fail(
-            true,
-            libraries.get(0)
-                + " "
-                + unfit
-                + "; take its folder off LD_LIBRARY_PATH and ld.so.conf");
-  }
-
-  static @Nullable Version firstVersion(String regex, String text) {
-    Matcher matcher = Pattern.compile(regex).matcher(text);
-    return matcher.find() ? Version.parse(matcher.group(1)) : null;
+        : fail(true, libraries.get(0) + " " + unfit + fix);
   }
 }

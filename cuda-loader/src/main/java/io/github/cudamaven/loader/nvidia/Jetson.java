@@ -1,12 +1,10 @@
 package io.github.cudamaven.loader.nvidia;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.github.cudamaven.loader.format.Version;
 import io.github.cudamaven.loader.internal.Nullable;
+import io.github.cudamaven.loader.internal.Streams;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -50,21 +48,17 @@ final class Jetson {
             .noneMatch(node -> new File(root, "dev/" + node).exists())) {
       return null;
     }
-    Matcher line = Pattern.compile("R(\\d\\d) .*REVISION: (\\d{1,2})").matcher(read(file));
+    Matcher line = Pattern.compile("R(\\d\\d) .*REVISION: (\\d{1,2})").matcher(Streams.text(file));
     if (!line.find()) {
       return null;
     }
     File tree = new File(root, "proc/device-tree/compatible");
-    String chips = tree.canRead() ? read(tree) : "";
+    String chips = tree.canRead() ? Streams.text(tree) : "";
     int gpu = 0;
     for (String[] chip : CHIPS) {
       gpu = chips.contains(chip[0]) ? Integer.parseInt(chip[1]) : gpu;
     }
     return new Jetson(Version.parse(line.group(1) + "." + line.group(2)), gpu);
-  }
-
-  private static String read(File file) throws IOException {
-    return new String(Files.readAllBytes(file.toPath()), UTF_8);
   }
 
   /** The CUDA release of a JetPack 6 driver; null for any other driver. */

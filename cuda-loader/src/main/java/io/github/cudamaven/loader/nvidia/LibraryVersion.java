@@ -40,12 +40,9 @@ public final class LibraryVersion {
   /** Null if neither its name nor its bytes show it. */
   public static @Nullable Version of(File library) throws IOException {
     String name = library.getName();
-    Version found =
-        DriverSearch.firstVersion(
-            CudaLibraries.base(name).equals("nvrtc-builtins")
-                ? "\\.so\\.(\\d+\\.\\d+)"
-                : "\\.so\\.(\\d+\\.\\d+\\.\\d{1,6})",
-            library.getCanonicalFile().getName());
+    boolean builtins = CudaLibraries.base(name).equals("nvrtc-builtins");
+    String inName = builtins ? "\\.so\\.(\\d+\\.\\d+)" : "\\.so\\.(\\d+\\.\\d+\\.\\d{1,6})";
+    Version found = Version.find(inName, library.getCanonicalFile().getName());
     if (found == null) {
       found = fromBytes(library);
     }
@@ -95,7 +92,7 @@ public final class LibraryVersion {
 
   /** The number after .so, or -1. */
   private static int abi(String name) {
-    Version version = DriverSearch.firstVersion("\\.so\\.(\\d{1,4})", name);
+    Version version = Version.find("\\.so\\.(\\d{1,4})", name);
     return version == null ? -1 : version.major();
   }
 
@@ -103,7 +100,7 @@ public final class LibraryVersion {
     try (LibraryFile file = LibraryFile.open(library)) {
       if (file.platform() == Platform.WINDOWS_X86_64) {
         // The description is UTF-16, such as "NVIDIA CUDA RAND Library, Version 10.4.3.29".
-        return DriverSearch.firstVersion(
+        return Version.find(
             ", Version (\\d+\\.\\d+\\.\\d{1,6})", file.section(".rsrc").replace("\0", ""));
       }
       String base = CudaLibraries.base(library.getName());

@@ -1,7 +1,5 @@
 package io.github.cudamaven.loader.nvidia;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.github.cudamaven.loader.internal.Nullable;
 import io.github.cudamaven.loader.internal.Streams;
 import io.github.cudamaven.loader.library.SystemSearch;
@@ -49,10 +47,7 @@ final class NvidiaSmi {
       // The answer is far smaller than a pipe's buffer, so waiting before reading cannot block.
       Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
       try (InputStream output = process.getInputStream()) {
-        if (!ends(process)) {
-          return NO_ANSWER;
-        }
-        return new String(Streams.readAll(output), UTF_8);
+        return ends(process) ? Streams.text(output) : NO_ANSWER;
       } finally {
         process.destroyForcibly();
       }
