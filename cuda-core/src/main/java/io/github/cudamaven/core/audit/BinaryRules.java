@@ -3,6 +3,7 @@ package io.github.cudamaven.core.audit;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
+import io.github.cudamaven.core.binary.DynamicTables;
 import io.github.cudamaven.loader.format.Version;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.util.Collection;
@@ -44,14 +45,13 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
       present.addAll(List.of(binary.fileName(), Objects.toString(binary.tables().soname(), "")));
     }
     for (Binary binary : binaries) {
-      checkNeeds(binary, present);
-      checkGlibc(binary);
+      Findings file = findings.on(where, binary);
+      checkNeeds(binary.tables(), present, file);
+      checkGlibc(binary.tables(), file);
       if (binary.tables().executableStack()) {
-        findings.warning(
+        file.warning(
             Rule.EXECUTABLE_STACK,
-            where
-                + binary.name()
-                + " asks for an executable stack, which glibc 2.41 and later refuse to load. Link"
+            "asks for an executable stack, which glibc 2.41 and later refuse to load. Link"
                 + " it with -Wl,-z,noexecstack, and remove -z execstack.");
       }
     }
@@ -63,36 +63,28 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
     if (option != null && !findings.isWaived(Rule.HOST_CPU)) {
       findings.warning(
           Rule.HOST_CPU,
-          where
-              + "it was built with "
-              + option
-              + ", so it may crash on a processor that is older than the build machine's. For a"
-              + " release, name a baseline such as -march=x86-64-v2.");
+          "%sit was built with %s, so it may crash on a processor that is older than the build"
+              + " machine's. For a release, name a baseline such as -march=x86-64-v2.",
+          where,
+          option);
     }
   }
 
-  private Findings about(Binary binary) {
-    return findings.about(binary.fileName(), binary.name());
-  }
-
-  private void checkNeeds(Binary binary, Set<String> present) {
-    for (String need : binary.tables().needs()) {
+  private static void checkNeeds(DynamicTables tables, Set<String> present, Findings file) {
+    for (String need : tables.needs()) {
       String name = need.startsWith("@") ? need.substring(need.lastIndexOf('/') + 1) : need;
       // NVIDIA leaves cuDNN's zlib to the system, as every distribution has it.
-      boolean zlib = binary.tables().isNvidias() && name.equals("libz.so.1");
+      boolean zlib = tables.isNvidias() && name.equals("libz.so.1");
       if (!CudaLibraries.isNvidias(name)
           && !zlib
-          && !SystemLibraries.has(name, binary.tables().platform())
+          && !SystemLibraries.has(name, tables.platform())
           && !present.contains(name)
           && !present.contains(CudaLibraries.stem(name))) {
-        about(binary)
-            .about(name)
+        file.about(name)
             .error(
                 Rule.DEPENDENCY,
-                "%s%s needs %s, which is neither in the jar nor on every system. Ship it with %s,"
-                    + " link it statically, or declare it in %s.",
-                where,
-                binary.name(),
+                "needs %s, which is neither in the jar nor on every system. Ship it with %s, link"
+                    + " it statically, or declare it in %s.",
                 need,
                 Option.BUNDLED_LIBRARIES,
                 Option.PROVIDED_LIBRARIES);
@@ -110,7 +102,7 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
       for (String typed : binary.tables().searchPaths()) {
         String path = typed.replaceFirst("(?<=.)/+$", "");
         if (path.startsWith("/") || path.matches("(.*/)?stubs")) {
-          boolean waived = about(binary).about(path).isWaived(Rule.BUILD_PATH);
+          boolean waived = findings.on(where, binary).about(path).isWaived(Rule.BUILD_PATH);
           users
               .computeIfAbsent(path, key -> new TreeMap<>())
               .computeIfAbsent(waived, key -> new LinkedHashSet<>())
@@ -119,51 +111,45 @@ public record BinaryRules(String where, List<Binary> binaries, Findings findings
       }
     }
     users.forEach(
-        (path, byWaiver) ->
-            byWaiver.forEach(
-                (waived, names) -> {
-                  String what =
-                      path.contains("stubs")
-                          ? "whose stub libraries do nothing"
-                          : "a folder of the machine that built it";
-                  String message =
-                      String.format(
-                          "%s%s search%s %s at run time (RPATH or RUNPATH), %s. Remove the -rpath"
-                              + " option, or start it with $ORIGIN.",
-                          where, Text.some(names), names.size() == 1 ? "es" : "", path, what);
-                  if (waived) {
-                    findings.warning(Rule.BUILD_PATH, message);
-                  } else {
-                    findings.about(path).error(Rule.BUILD_PATH, message);
-                  }
-                }));
+        (path, byWaiver) -> byWaiver.forEach((waived, names) -> report(path, names, waived)));
   }
 
-  private void checkGlibc(Binary binary) {
+  private void report(String path, Set<String> users, boolean waived) {
+    String what =
+        path.contains("stubs")
+            ? "whose stub libraries do nothing"
+            : "a folder of the machine that built it";
+    String message =
+        String.format(
+            "%s%s search%s %s at run time (RPATH or RUNPATH), %s. Remove the -rpath option, or"
+                + " start it with $ORIGIN.",
+            where, Text.some(users), users.size() == 1 ? "es" : "", path, what);
+    if (waived) {
+      findings.warning(Rule.BUILD_PATH, message);
+    } else {
+      findings.about(path).error(Rule.BUILD_PATH, message);
+    }
+  }
+
+  private void checkGlibc(DynamicTables tables, Findings file) {
     Version glibc = findings.policy().maxGlibc();
     if (glibc == null) {
       return;
     }
-    SystemLibraries.limits(glibc)
-        .forEach(
-            (library, limit) -> {
-              Version needed = binary.tables().newest(library);
-              if (needed != null && needed.isAfter(limit)) {
-                about(binary)
-                    .error(
-                        Rule.GLIBC,
-                        "%s%s needs %s_%s, but a system with glibc %s (%s) has %s at most. Build on"
-                            + " an older system, or with %s and micromamba on PATH, which brings an"
-                            + " old sysroot.",
-                        where,
-                        binary.name(),
-                        library,
-                        needed,
-                        glibc,
-                        Option.MAX_GLIBC.element(),
-                        limit,
-                        Option.PROVISION.flag());
-              }
-            });
+    for (Map.Entry<String, Version> limit : SystemLibraries.limits(glibc).entrySet()) {
+      Version needed = tables.newest(limit.getKey());
+      if (needed != null && needed.isAfter(limit.getValue())) {
+        file.error(
+            Rule.GLIBC,
+            "needs %s_%s, but a system with glibc %s (%s) has %s at most. Build on an older system,"
+                + " or with %s and micromamba on PATH, which brings an old sysroot.",
+            limit.getKey(),
+            needed,
+            glibc,
+            Option.MAX_GLIBC.element(),
+            limit.getValue(),
+            Option.PROVISION.flag());
+      }
+    }
   }
 }

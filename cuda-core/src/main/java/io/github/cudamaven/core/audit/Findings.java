@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.FormatMethod;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.binary.Binary;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,15 +18,18 @@ public final class Findings {
   private final Policy policy;
   private final Map<Finding, List<String>> all;
   private final List<String> subjects;
+  private final String prefix;
 
   public Findings(Policy policy) {
-    this(policy, new LinkedHashMap<>(), List.of());
+    this(policy, new LinkedHashMap<>(), List.of(), "");
   }
 
-  private Findings(Policy policy, Map<Finding, List<String>> all, List<String> subjects) {
+  private Findings(
+      Policy policy, Map<Finding, List<String>> all, List<String> subjects, String prefix) {
     this.policy = policy;
     this.all = all;
     this.subjects = subjects;
+    this.prefix = prefix;
   }
 
   public Policy policy() {
@@ -38,7 +42,13 @@ public final class Findings {
    */
   public Findings about(String... more) {
     return new Findings(
-        policy, all, Stream.concat(Arrays.stream(more), subjects.stream()).toList());
+        policy, all, Stream.concat(Arrays.stream(more), subjects.stream()).toList(), prefix);
+  }
+
+  /** For findings about one binary. Each message gets {@code where} and its name in front. */
+  Findings on(String where, Binary binary) {
+    List<String> names = about(binary.fileName(), binary.name()).subjects;
+    return new Findings(policy, all, names, where + binary.name() + " ");
   }
 
   public boolean isWaived(Rule rule) {
@@ -59,8 +69,13 @@ public final class Findings {
     add(rule, Finding.Severity.WARNING, message);
   }
 
+  @FormatMethod
+  public void warning(Rule rule, String format, Object... values) {
+    warning(rule, String.format(format, values));
+  }
+
   private void add(Rule rule, Finding.Severity severity, String message) {
-    all.putIfAbsent(new Finding(rule, severity, rule + ": " + message), subjects);
+    all.putIfAbsent(new Finding(rule, severity, rule + ": " + prefix + message), subjects);
   }
 
   public List<Finding> list() {

@@ -50,14 +50,13 @@ public record JniRule(String where, List<Binary> binaries, Findings findings) {
     if (!unexported.isEmpty()) {
       findings.warning(
           Rule.JNI_MISSING,
-          String.format(
-              "%s%d native method%s no export: %s. That is fine if JNI_OnLoad registers them."
-                  + " Otherwise write, for example:%n  extern \"C\" %s",
-              where,
-              unexported.size(),
-              unexported.size() == 1 ? " has" : "s have",
-              Text.some(unexported),
-              unexported.get(0).declaration()));
+          "%s%d native method%s no export: %s. That is fine if JNI_OnLoad registers them. Otherwise"
+              + " write, for example:%n  extern \"C\" %s",
+          where,
+          unexported.size(),
+          unexported.size() == 1 ? " has" : "s have",
+          Text.some(unexported),
+          unexported.get(0).declaration());
     }
   }
 
@@ -65,17 +64,15 @@ public record JniRule(String where, List<Binary> binaries, Findings findings) {
   public void noteUnchecked() {
     for (Binary binary : binaries) {
       if (binary.jniExports() > 0) {
-        findings.warning(
+        Findings file = findings.on(where, binary);
+        file.warning(
             Rule.JNI_MISSING,
-            String.format(
-                "%s%s exports %d JNI function%s, but this module has no native method, so nothing"
-                    + " was checked. If the classes are in a dependency, name them in %s; if they"
-                    + " are not available, set that to none.",
-                where,
-                binary.name(),
-                binary.jniExports(),
-                binary.jniExports() == 1 ? "" : "s",
-                Option.JNI_CLASSES));
+            "exports %d JNI function%s, but this module has no native method, so nothing was"
+                + " checked. If the classes are in a dependency, name them in %s; if they are not"
+                + " available, set that to none.",
+            binary.jniExports(),
+            binary.jniExports() == 1 ? "" : "s",
+            Option.JNI_CLASSES);
       }
     }
   }
@@ -86,13 +83,12 @@ public record JniRule(String where, List<Binary> binaries, Findings findings) {
       List<String> mangled =
           binary.tables().exports().stream().filter(Binary::isMangledJni).sorted().toList();
       if (!mangled.isEmpty()) {
-        findings.warning(
+        Findings file = findings.on(where, binary);
+        file.warning(
             Rule.JNI_MISSING,
-            where
-                + binary.name()
-                + " exports JNI functions under C++ names, which the JVM cannot find: "
-                + Text.some(mangled)
-                + ". Declare them extern \"C\", with the parameters that their header has.");
+            "exports JNI functions under C++ names, which the JVM cannot find: %s. Declare them"
+                + " extern \"C\", with the parameters that their header has.",
+            Text.some(mangled));
       }
     }
   }

@@ -34,16 +34,14 @@ public record SignatureRule(
       return;
     }
     int before = findings.list().size();
-    boolean[] faulty = {false};
     boolean whole =
         images.test(
             image -> {
               checkImage(file, image);
               // The other architectures would most likely repeat it.
-              faulty[0] = findings.list().size() > before;
-              return !faulty[0];
+              return findings.list().size() == before;
             });
-    if (!whole && !faulty[0]) {
+    if (!whole && findings.list().size() == before) {
       findings.warning(
           Rule.KERNEL_SIGNATURE,
           prefix + "some code of " + file + ".cu could not be read, and is not checked.");
@@ -65,11 +63,9 @@ public record SignatureRule(
           return actual.equals(expected.sizes())
               ? Optional.empty()
               : Optional.of(
-                  "has sizes of ("
-                      + Text.commas(actual)
-                      + ") bytes, not ("
-                      + Text.commas(expected.sizes())
-                      + ")");
+                  String.format(
+                      "has sizes of (%s) bytes, not (%s)",
+                      Text.commas(actual), Text.commas(expected.sizes())));
         });
   }
 

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -21,7 +20,6 @@ import java.util.stream.Collectors;
  * Looks for each undefined symbol in the libraries that a binary needs, as the dynamic linker will.
  */
 public final class SymbolRule {
-
   private SymbolRule() {}
 
   /** {@code locate} finds a needed library on this machine. */
@@ -49,40 +47,38 @@ public final class SymbolRule {
     }
     unread.retainAll(binary.tables().needs());
     Findings file = findings.about(binary.fileName());
-    Map<Boolean, List<String>> byWaiver =
-        open.stream()
-            .collect(
-                Collectors.groupingBy(
-                    symbol -> file.about(symbol).isWaived(Rule.UNRESOLVED_SYMBOL)));
-    byWaiver.forEach(
-        (waived, symbols) -> {
-          String hint =
-              symbols.stream().anyMatch(symbol -> symbol.matches("cu[A-Z].*"))
-                  ? " (the driver API is cuda)"
-                  : "";
-          String message =
-              String.format(
-                  "%s uses %s, which nothing that it needs provides. Define it, or add its library"
-                      + " to %s%s.",
-                  binary.name(), Text.some(symbols), Option.LINKS, hint);
-          if (symbols.stream()
-              .anyMatch(symbol -> symbol.startsWith("__cudaRegisterLinkedBinary"))) {
-            message +=
-                " __cudaRegisterLinkedBinary shows relocatable device code that had no device link:"
-                    + " set "
-                    + Option.RELOCATABLE_DEVICE_CODE
-                    + ", or in CMake CUDA_RESOLVE_DEVICE_SYMBOLS.";
-          }
-          if (unread.isEmpty()) {
-            file.about(symbols.get(0)).error(Rule.UNRESOLVED_SYMBOL, message);
-          } else {
-            file.warning(
-                Rule.UNRESOLVED_SYMBOL,
-                message
-                    + " It may be in "
-                    + Text.join(unread)
-                    + ", which could not be found to check.");
-          }
-        });
+    open.stream()
+        .collect(
+            Collectors.groupingBy(symbol -> file.about(symbol).isWaived(Rule.UNRESOLVED_SYMBOL)))
+        .forEach((waived, symbols) -> report(binary, symbols, unread, file));
+  }
+
+  private static void report(
+      Binary binary, List<String> symbols, List<String> unread, Findings file) {
+    String hint =
+        symbols.stream().anyMatch(symbol -> symbol.matches("cu[A-Z].*"))
+            ? " (the driver API is cuda)"
+            : "";
+    String message =
+        String.format(
+            "%s uses %s, which nothing that it needs provides. Define it, or add its library"
+                + " to %s%s.",
+            binary.name(), Text.some(symbols), Option.LINKS, hint);
+    if (symbols.stream().anyMatch(symbol -> symbol.startsWith("__cudaRegisterLinkedBinary"))) {
+      message +=
+          " __cudaRegisterLinkedBinary shows relocatable device code that had no device link:"
+              + " set "
+              + Option.RELOCATABLE_DEVICE_CODE
+              + ", or in CMake CUDA_RESOLVE_DEVICE_SYMBOLS.";
+    }
+    if (unread.isEmpty()) {
+      file.about(symbols.get(0)).error(Rule.UNRESOLVED_SYMBOL, message);
+    } else {
+      file.warning(
+          Rule.UNRESOLVED_SYMBOL,
+          "%s It may be in %s, which could not be found to check.",
+          message,
+          Text.join(unread));
+    }
   }
 }

@@ -2,7 +2,6 @@ package io.github.cudamaven.core.audit;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.errorprone.annotations.FormatMethod;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
@@ -19,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 record VersionRules(String where, List<Binary> binaries, Findings findings) {
   void checkLabel(Label label) {
     for (Binary binary : binaries) {
+      Findings file = findings.on(where, binary);
       DynamicTables tables = binary.tables();
       if (label.platform() != null && tables.isLibrary() && !tables.fits(label.platform())) {
-        report(
+        file.error(
             Rule.PLATFORM,
-            binary,
             "is for %s, but %s says %s. Build it for that platform, or correct the label.",
             Objects.toString(tables.platform(), "an unknown machine type"),
             label.text(),
@@ -31,9 +30,8 @@ record VersionRules(String where, List<Binary> binaries, Findings findings) {
       }
       Integer claimed = label.cudaMajor();
       if (claimed != null && !Set.of(claimed).containsAll(binary.majors().keySet())) {
-        report(
+        file.error(
             Rule.CUDA_VERSION,
-            binary,
             "shows %s, but %s says %s. Build it again, or correct the label.",
             signs(binary),
             label.text(),
@@ -72,10 +70,9 @@ record VersionRules(String where, List<Binary> binaries, Findings findings) {
     if (!linked.isEmpty()) {
       findings.warning(
           Rule.CUDA_VERSION,
-          message
-              + ". It calls nothing in "
-              + Text.join(linked)
-              + ", and cannot be released like this.");
+          "%s. It calls nothing in %s, and cannot be released like this.",
+          message,
+          Text.join(linked));
     } else if (others.isEmpty()) {
       findings
           .about(names)
@@ -95,12 +92,12 @@ record VersionRules(String where, List<Binary> binaries, Findings findings) {
   void checkVersions(@Nullable Version toolkit) {
     Binary first = null;
     for (Binary binary : binaries) {
+      Findings file = findings.on(where, binary);
       List<Version> possible = binary.possibleReleases();
       Set<Integer> majors = binary.majors().keySet();
       if ((!binary.evidence().isEmpty() && possible.isEmpty()) || majors.size() > 1) {
-        report(
+        file.error(
             Rule.CUDA_VERSION,
-            binary,
             "mixes CUDA versions: %s.%s Rebuild every object and static library in it with one"
                 + " toolkit.",
             signs(binary),
@@ -108,9 +105,8 @@ record VersionRules(String where, List<Binary> binaries, Findings findings) {
       } else if (toolkit != null
           && (!Set.of(toolkit.major()).containsAll(majors)
               || (!possible.isEmpty() && !possible.contains(toolkit.release())))) {
-        report(
+        file.error(
             Rule.CUDA_VERSION,
-            binary,
             "shows %s, but the toolkit is %s. Rebuild it with that toolkit, and remove what points"
                 + " at the other.",
             signs(binary),
@@ -119,9 +115,8 @@ record VersionRules(String where, List<Binary> binaries, Findings findings) {
       if (toolkit == null && !possible.isEmpty()) {
         first = first == null ? binary : first;
         if (Collections.disjoint(possible, first.possibleReleases())) {
-          report(
+          file.error(
               Rule.CUDA_VERSION,
-              binary,
               "shows %s, but %s shows %s. Build all of one jar with one toolkit.",
               signs(binary),
               first.name(),
@@ -150,12 +145,5 @@ record VersionRules(String where, List<Binary> binaries, Findings findings) {
 
   private static String signs(Binary binary) {
     return binary.majors().values().stream().flatMap(List::stream).collect(joining(", "));
-  }
-
-  @FormatMethod
-  private void report(Rule rule, Binary binary, String format, Object... values) {
-    findings
-        .about(binary.fileName(), binary.name())
-        .error(rule, "%s%s %s", where, binary.name(), String.format(format, values));
   }
 }

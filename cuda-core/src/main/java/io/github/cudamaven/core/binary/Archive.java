@@ -28,14 +28,13 @@ import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
-import org.jspecify.annotations.Nullable;
 
 /** A jar from anywhere, read within limits. Its entry names never become paths on disk. */
 public final class Archive implements AutoCloseable {
   static final int MAX_ENTRIES = 200_000;
-  static final long MAX_ENTRY_SIZE = 4L << 30;
-  static final long MAX_TOTAL_SIZE = 16L << 30;
 
+  private static final long MAX_ENTRY_SIZE = 4L << 30;
+  private static final long MAX_TOTAL_SIZE = 16L << 30;
   private static final int MAX_TEXT_SIZE = 16 << 20;
   private static final Pattern NATIVE_NAME =
       Pattern.compile(".*\\.(dll|dylib|jnilib|fatbin|cubin|ptx|optixir|so(\\.\\d+)*)");
@@ -54,7 +53,7 @@ public final class Archive implements AutoCloseable {
   }
 
   public static boolean isArchive(Path file) {
-    try (InputStream input = Files.newInputStream(file)) {
+    try (InputStream input = Disk.open(file)) {
       return new String(input.readNBytes(2), ISO_8859_1).equals("PK");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -64,7 +63,7 @@ public final class Archive implements AutoCloseable {
   public static Archive open(Path path) {
     Archive archive;
     try {
-      archive = new Archive(path, new ZipFile(path.toFile()));
+      archive = new Archive(path, new ZipFile(Disk.forReading(path)));
     } catch (IOException e) {
       throw unreadable(path, e);
     }
@@ -136,7 +135,7 @@ public final class Archive implements AutoCloseable {
         members.add(
             new Member(Binary.data(name, zip.getEntry(name).getSize()), Hashes.hex(digest)));
       } else if (binary) {
-        Member member = Disk.unchecked(() -> member(name));
+        Member member = member(name);
         members.add(member);
         kept += member.binary().tables().weight();
         if (kept > Bytes.MAX_KEPT_BYTES) {
@@ -155,34 +154,29 @@ public final class Archive implements AutoCloseable {
     }
   }
 
-  private Member member(String name) throws IOException {
+  private Member member(String name) {
     if (!name.matches(".*\\.(ptx|optixir)") && !BinaryReader.isNative(start(name))) {
       throw refusal(name + " is not an ELF, PE or 64-bit Mach-O library, a fatbin or a cubin");
     }
-    MessageDigest digest = Hashes.digest();
-    return unpacked(
-        name, digest, file -> new Member(BinaryReader.read(file, name), Hashes.hex(digest)));
+    return unpacked(name, file -> new Member(BinaryReader.read(file, name), Hashes.of(file)));
   }
 
   /** Reads an entry as a temporary file. */
   public <T> T unpacked(String name, Function<Path, T> reader) {
-    return Disk.unchecked(() -> unpacked(name, null, reader));
-  }
-
-  private <T> T unpacked(String name, @Nullable MessageDigest digest, Function<Path, T> reader)
-      throws IOException {
-    Path unpacked = Files.createTempFile("cuda-maven", ".bin");
+    Path unpacked = Disk.unchecked(() -> Files.createTempFile("cuda-maven", ".bin"));
     try {
       try (OutputStream output = Files.newOutputStream(unpacked)) {
-        copy(zip.getEntry(name), digest == null ? output : new DigestOutputStream(output, digest));
+        copy(zip.getEntry(name), output);
       }
       return reader.apply(unpacked);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     } catch (CudaException e) {
       throw e.getMessage().contains(path.toString())
           ? e
           : new CudaException("In " + path + ": " + e.getMessage(), e);
     } finally {
-      Files.delete(unpacked);
+      Disk.delete(unpacked);
     }
   }
 

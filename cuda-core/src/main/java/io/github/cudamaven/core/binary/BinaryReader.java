@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -37,14 +36,14 @@ public final class BinaryReader {
     if (start.length < 64) {
       return false;
     }
-    ByteBuffer buffer = ByteBuffer.wrap(start).order(ByteOrder.LITTLE_ENDIAN);
-    long magic = Integer.toUnsignedLong(buffer.getInt(0));
+    Bytes bytes = new Bytes(start);
+    long magic = bytes.u32(0);
     // The offset of the PE header is small, so its high bytes tell a DLL from text that starts with
     // MZ.
     return magic == ElfFile.MAGIC
         || magic == MachOReader.MAGIC
-        || (buffer.getShort(0) == PeFile.MAGIC && buffer.getShort(0x3e) == 0)
-        || buffer.getLong(0) == FatbinReader.START;
+        || (bytes.u16(0) == PeFile.MAGIC && bytes.u16(0x3e) == 0)
+        || bytes.u64(0) == FatbinReader.START;
   }
 
   /**
@@ -112,21 +111,16 @@ public final class BinaryReader {
 
   /** The version evidence in a file of any kind, such as a static library. */
   public static List<Evidence> evidence(Path file) {
-    return open(
-        file,
-        file.toString(),
-        bytes -> CudaScan.of(bytes, List.of(), CudaScan.Depth.SAMPLE).ownEvidence());
+    return scan(file, CudaScan.Depth.SAMPLE).ownEvidence();
   }
 
   /** The {@link Fatbin#id} of each fatbin in a file of any kind. */
   public static List<Long> fatbinIds(Path file) {
-    return open(
-        file,
-        file.toString(),
-        bytes ->
-            CudaScan.of(bytes, List.of(), CudaScan.Depth.NONE).all().stream()
-                .map(Fatbin::id)
-                .toList());
+    return scan(file, CudaScan.Depth.NONE).all().stream().map(Fatbin::id).toList();
+  }
+
+  private static DeviceCode scan(Path file, CudaScan.Depth depth) {
+    return open(file, file.toString(), bytes -> CudaScan.of(bytes, List.of(), depth));
   }
 
   private static DeviceCode kernel(Bytes bytes) {
@@ -177,15 +171,11 @@ public final class BinaryReader {
    */
   private static Binary binary(
       String name, Bytes bytes, DynamicTables tables, List<DeviceSection> sections) {
-    if (!tables.isNvidias()) {
-      return new Binary(
-          name, bytes.size(), tables, CudaScan.of(bytes, sections, CudaScan.Depth.ALL));
-    }
-    return new Binary(
-        name,
-        bytes.size(),
-        tables,
-        CudaScan.of(bytes, sections, CudaScan.Depth.SAMPLE).withNvidia(fatbin -> true));
+    DeviceCode code =
+        tables.isNvidias()
+            ? CudaScan.of(bytes, sections, CudaScan.Depth.SAMPLE).withNvidia(fatbin -> true)
+            : CudaScan.of(bytes, sections, CudaScan.Depth.ALL);
+    return new Binary(name, bytes.size(), tables, code);
   }
 
   static <T> T open(Path file, String name, Function<Bytes, T> reader) {

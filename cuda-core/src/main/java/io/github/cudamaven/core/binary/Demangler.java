@@ -1,5 +1,7 @@
 package io.github.cudamaven.core.binary;
 
+import static java.util.Map.entry;
+
 import io.github.cudamaven.loader.library.MalformedException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,39 +25,24 @@ final class Demangler {
                   + " __int128,float,double,long double,__float128,...")
               .split(","));
   private static final Map<String, String> LONGER_BUILTINS =
-      Map.of(
-          "Dn",
-          "decltype(nullptr)",
-          "Di",
-          "char32_t",
-          "Ds",
-          "char16_t",
-          "Du",
-          "char8_t",
-          "Da",
-          "auto",
-          "DF16_",
-          "_Float16",
-          "Sa",
-          "std::allocator",
-          "Sb",
-          "std::basic_string",
-          "Ss",
-          "std::string");
+      Map.ofEntries(
+          entry("Dn", "decltype(nullptr)"),
+          entry("Di", "char32_t"),
+          entry("Ds", "char16_t"),
+          entry("Du", "char8_t"),
+          entry("Da", "auto"),
+          entry("DF16_", "_Float16"),
+          entry("Sa", "std::allocator"),
+          entry("Sb", "std::basic_string"),
+          entry("Ss", "std::string"));
   private static final Map<String, String> LITERAL_SUFFIXES =
-      Map.of(
-          "int",
-          "",
-          "unsigned int",
-          "u",
-          "long",
-          "l",
-          "unsigned long",
-          "ul",
-          "long long",
-          "ll",
-          "unsigned long long",
-          "ull");
+      Map.ofEntries(
+          entry("int", ""),
+          entry("unsigned int", "u"),
+          entry("long", "l"),
+          entry("unsigned long", "ul"),
+          entry("long long", "ll"),
+          entry("unsigned long long", "ull"));
   private static final Pattern NUMBER = Pattern.compile("\\d{1,6}");
 
   /** A type is one text, and a parameter pack has one for each member. */

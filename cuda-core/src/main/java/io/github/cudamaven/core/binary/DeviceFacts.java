@@ -4,9 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.github.cudamaven.loader.format.Architecture;
 import io.github.cudamaven.loader.format.Version;
+import io.github.cudamaven.loader.library.Bytes;
 import io.github.cudamaven.loader.library.MalformedException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -69,7 +68,7 @@ final class DeviceFacts {
     String text = new String(code, ISO_8859_1);
     boolean cubin = text.startsWith("\177ELF") && code.length >= 24;
     if (cubin) {
-      addCubinVersion(ByteBuffer.wrap(code).order(ByteOrder.LITTLE_ENDIAN).getInt(20));
+      addCubinVersion(new Bytes(code).u32(20));
     }
     addCompilerStrings(text);
     String start = cubin ? "\0.text." : ".entry";

@@ -48,13 +48,11 @@ public final class KernelImages {
 
   private static List<FatbinReader.Entry> entries(Bytes bytes, FatbinReader reader, Fatbin fatbin) {
     if (bytes.u64(fatbin.offset()) != FatbinReader.START) {
-      return List.of(
-          new FatbinReader.Entry(
-              fatbin.architectures().get(0),
-              () ->
-                  bytes.size() > MAX_IMAGE
-                      ? Optional.empty()
-                      : Optional.of(bytes.read(0, (int) bytes.size()))));
+      Optional<byte[]> code =
+          bytes.size() > MAX_IMAGE
+              ? Optional.empty()
+              : Optional.of(bytes.read(0, (int) bytes.size()));
+      return List.of(new FatbinReader.Entry(fatbin.architectures().get(0), () -> code));
     }
     // The cubins that go into a device link are not those that run.
     return reader.entries(fatbin.offset()).stream()

@@ -37,7 +37,6 @@ record PrebuiltFile(
           "(?:lib)?(?:cublas(?:Lt)?|nvrtc|nvJitLink|npp[a-z]+|nvjpeg)(?:\\.so\\.|64_|_)(1[1-9]).*");
 
   static PrebuiltFile read(Path file) {
-
     Binary binary = BinaryReader.read(file, file.toString());
     DynamicTables tables = binary.tables();
     Platform platform = tables.platform() == null ? null : Platform.find(tables.platform());

@@ -31,25 +31,20 @@ final class PrebuiltFolder {
             .filter(name -> name.matches(".*\\.(ptx|cubin|fatbin)"))
             .toList();
     if (!kernels.isEmpty()) {
-      machine
-          .log()
-          .warn(
-              Option.PREBUILT_DIRECTORY
-                  + " takes libraries only, so these are left out: "
-                  + Text.some(kernels)
-                  + ". Ship them as resources.");
+      String message =
+          "%s takes libraries only, so these are left out: %s. Ship them as resources.";
+      machine.log().warn(String.format(message, Option.PREBUILT_DIRECTORY, Text.some(kernels)));
     }
     // libx.so, libx.so.1 and libx.so.1.2 may be links to one file, and the shortest name is kept.
     Map<List<Path>, Path> distinct = new LinkedHashMap<>();
-    all.stream()
-        .filter(file -> LIBRARY.matcher(Disk.name(file)).matches())
-        .forEach(
-            file ->
-                distinct.merge(
-                    List.of(Disk.parent(file), Disk.real(file)),
-                    file,
-                    (one, other) ->
-                        Disk.name(one).length() <= Disk.name(other).length() ? one : other));
+    for (Path file : all) {
+      if (LIBRARY.matcher(Disk.name(file)).matches()) {
+        distinct.merge(
+            List.of(Disk.parent(file), Disk.real(file)),
+            file,
+            (one, other) -> Disk.name(one).length() <= Disk.name(other).length() ? one : other);
+      }
+    }
     try (Ledger ledger = project.ledger(machine, project.workFolder())) {
       return distinct.values().stream()
           .map(

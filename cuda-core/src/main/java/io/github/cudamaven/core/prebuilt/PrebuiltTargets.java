@@ -2,6 +2,7 @@ package io.github.cudamaven.core.prebuilt;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.process.Machine;
@@ -14,7 +15,6 @@ import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Variant;
 import io.github.cudamaven.loader.format.Version;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -58,13 +58,11 @@ public record PrebuiltTargets(
           List<List<PrebuiltFile>> groups = groups(own);
           List<List<PrebuiltFile>> plugins =
               groups.stream().filter(group -> isPlugins(group, groups)).toList();
-          groups.stream()
-              .filter(group -> !plugins.contains(group))
-              .forEach(
-                  group ->
-                      byMajor
-                          .computeIfAbsent(majorOf(group), key -> new LinkedHashSet<>())
-                          .addAll(group));
+          for (List<PrebuiltFile> group : groups) {
+            if (!plugins.contains(group)) {
+              byMajor.computeIfAbsent(majorOf(group), key -> new LinkedHashSet<>()).addAll(group);
+            }
+          }
           byMajor.values().forEach(variant -> plugins.forEach(variant::addAll));
           byMajor.forEach(
               (major, group) ->
@@ -168,7 +166,7 @@ public record PrebuiltTargets(
           Optional.ofNullable(byPath.putIfAbsent(file.jarPath(), file))
               .orElse(byName.get(file.name()));
       byName.putIfAbsent(file.name(), file);
-      if (other != null && Disk.unchecked(() -> Files.mismatch(other.path(), file.path())) >= 0) {
+      if (other != null && !Hashes.of(other.path()).equals(Hashes.of(file.path()))) {
         throw CudaException.of(
             "%s and %s are different libraries of one name or path, and both are for %s. Keep one"
                 + " in %s.",
@@ -194,18 +192,9 @@ public record PrebuiltTargets(
         group.stream().anyMatch(other -> other.needs().contains(file.soname()))
             ? file.soname()
             : own;
-    return new BuiltFile(
-        nvidias ? NativeFile.Kind.DEPENDENCY : NativeFile.Kind.LIBRARY,
-        name,
-        file.file(),
-        onDisk,
-        options
-            .naming()
-            .path(
-                project,
-                variant,
-                inJar,
-                Disk.portable(folder.relativize(Disk.parent(file.file())))),
-        List.of());
+    String from = Disk.portable(folder.relativize(Disk.parent(file.file())));
+    String path = options.naming().path(project, variant, inJar, from);
+    NativeFile.Kind kind = nvidias ? NativeFile.Kind.DEPENDENCY : NativeFile.Kind.LIBRARY;
+    return new BuiltFile(kind, name, file.file(), onDisk, path, List.of());
   }
 }
