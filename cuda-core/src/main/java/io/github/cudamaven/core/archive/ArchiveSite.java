@@ -16,10 +16,13 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -27,7 +30,6 @@ import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -86,24 +88,27 @@ public final class ArchiveSite {
    * @param named the version that was asked for, if any
    */
   public Optional<Redistrib> newest(@Nullable Version named, Predicate<Version> accepted) {
+    Collection<Version> versions = only == null ? possibleVersions(named) : List.of(only);
+    return versions.stream().filter(accepted).flatMap(each -> manifest(each).stream()).findFirst();
+  }
+
+  /** The newest first. */
+  private static Set<Version> possibleVersions(@Nullable Version named) {
     List<Version> releases =
         new ArrayList<>(Stream.ofNullable(named).map(Version::release).toList());
     for (Version newest : NEWEST) {
-      IntStream.rangeClosed(0, newest.minor())
-          .forEach(minor -> releases.add(Version.of(newest.major(), minor)));
+      for (int minor = 0; minor <= newest.minor(); minor++) {
+        releases.add(Version.of(newest.major(), minor));
+      }
     }
-    Stream<Version> updates =
-        releases.stream()
-            .filter(release -> !OLDEST.isAfter(release))
-            .distinct()
-            .flatMap(
-                release ->
-                    IntStream.rangeClosed(0, LAST_UPDATE)
-                        .mapToObj(update -> Version.parse(release + "." + update)));
-    return (only == null ? updates : Stream.of(only))
-        .filter(accepted).sorted(Comparator.reverseOrder()).toList().stream()
-            .flatMap(version -> manifest(version).stream())
-            .findFirst();
+    releases.removeIf(OLDEST::isAfter);
+    Set<Version> versions = new TreeSet<>(Comparator.reverseOrder());
+    for (int update = 0; update <= LAST_UPDATE; update++) {
+      for (Version release : releases) {
+        versions.add(Version.parse(release + "." + update));
+      }
+    }
+    return versions;
   }
 
   private Optional<Redistrib> manifest(Version version) {
@@ -111,9 +116,8 @@ public final class ArchiveSite {
     Path scratch = Disk.unchecked(() -> Files.createTempDirectory("cuda-maven-manifest"));
     try {
       Path file = scratch.resolve(name);
-      return machine
-              .downloads()
-              .fetch(folder, name, file, bytes -> check(name, bytes, MAX_MANIFEST))
+      LongConsumer progress = bytes -> check(name, bytes, MAX_MANIFEST);
+      return machine.downloads().fetch(folder, name, file, progress)
           ? Optional.of(new Redistrib(version, folder + name, Disk.read(file)))
           : Optional.empty();
     } catch (IOException e) {
@@ -150,10 +154,8 @@ public final class ArchiveSite {
           check(archive.path(), bytes, archive.size());
           if (System.nanoTime() - shown.get() > PROGRESS_NANOS) {
             shown.set(System.nanoTime());
-            machine
-                .log()
-                .info(
-                    archive.name() + ": " + Text.size(bytes) + " of " + Text.size(archive.size()));
+            String part = Text.size(bytes) + " of " + Text.size(archive.size());
+            machine.log().info(archive.name() + ": " + part);
           }
         };
     try {

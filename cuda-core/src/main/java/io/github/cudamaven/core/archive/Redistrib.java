@@ -12,7 +12,7 @@ import java.util.Optional;
 
 /** The manifest of one release, redistrib_X.Y.Z.json. */
 public final class Redistrib {
-  private static final String NAME = "\\w[\\w.+-]*";
+  private static final String PATH = "(\\w[\\w.+-]*/)*\\w[\\w.+-]*\\.(tar\\.xz|zip)";
 
   public final Version version;
   private final String url;
@@ -34,15 +34,10 @@ public final class Redistrib {
         && platforms.get(platform) instanceof JsonObject archive)) {
       return Optional.empty();
     }
-    return Optional.of(
-        new RemoteArchive(
-            field(
-                archive,
-                component,
-                "relative_path",
-                "(" + NAME + "/)*" + NAME + "\\.(tar\\.xz|zip)"),
-            field(archive, component, "sha256", "\\p{XDigit}{64}").toLowerCase(Locale.ROOT),
-            Long.parseLong(field(archive, component, "size", "\\d{1,12}"))));
+    String path = field(archive, component, "relative_path", PATH);
+    String hash = field(archive, component, "sha256", "\\p{XDigit}{64}").toLowerCase(Locale.ROOT);
+    long size = Long.parseLong(field(archive, component, "size", "\\d{1,12}"));
+    return Optional.of(new RemoteArchive(path, hash, size));
   }
 
   private String field(JsonObject archive, String component, String name, String form) {
@@ -55,7 +50,7 @@ public final class Redistrib {
 
   private CudaException damaged(String why) {
     return CudaException.of(
-        "%s is not a manifest of NVIDIA's archives: %s. Check %s, and the proxy in settings.xml.",
+        "%s is not a manifest of NVIDIA's archives: %s. Check %s, and the proxy's settings.",
         url, why, Option.ARCHIVE_URL);
   }
 }

@@ -49,17 +49,14 @@ public final class Unpacker {
         unpacker.tar(archive);
       }
     } catch (IOException e) {
+      String failure = "Cannot unpack " + Disk.name(archive) + " into " + root + ": " + e;
       throw new CudaException(
-          String.format(
-              "Cannot unpack %s into %s: %s. Check the free space there, and where the archive came"
-                  + " from.",
-              Disk.name(archive), root, e),
-          e);
+          failure + ". Check the free space there, and where the archive came from.", e);
     }
   }
 
   private void zip(Path archive) throws IOException {
-    try (ZipFile zip = new ZipFile(archive.toFile())) {
+    try (ZipFile zip = new ZipFile(Disk.forReading(archive))) {
       for (ZipEntry entry : zip.stream().toList()) {
         Path file = entry.isDirectory() ? null : place(entry.getName());
         if (file != null) {
@@ -70,7 +67,7 @@ public final class Unpacker {
   }
 
   private void tar(Path archive) throws IOException {
-    try (InputStream input = new BufferedInputStream(Files.newInputStream(archive), 1 << 16);
+    try (InputStream input = new BufferedInputStream(Disk.open(archive), 1 << 16);
         TarArchiveInputStream tar =
             new TarArchiveInputStream(new XZInputStream(input), UTF_8.name())) {
       for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
@@ -81,10 +78,8 @@ public final class Unpacker {
         if (entry.isSymbolicLink()) {
           Files.createSymbolicLink(file, linkTarget(file, entry));
         } else if (entry.isLink()) {
-          Files.copy(
-              root.resolve(belowTop(entry.getLinkName())),
-              file,
-              StandardCopyOption.COPY_ATTRIBUTES);
+          Path original = root.resolve(belowTop(entry.getLinkName()));
+          Files.copy(Disk.forReading(original).toPath(), file, StandardCopyOption.COPY_ATTRIBUTES);
         } else {
           Files.copy(tar, file);
           file.toFile().setExecutable((entry.getMode() & 0100) != 0, false);

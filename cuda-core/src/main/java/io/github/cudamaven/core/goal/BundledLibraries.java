@@ -17,16 +17,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Adds the libraries that the project wants shipped with its own. */
-final class BundledLibraries {
-  private final Target target;
-  private final BuildOutput built;
-  private final NeededLibraries libraries;
-
-  BundledLibraries(Target target, BuildOutput built) {
-    this.target = target;
-    this.built = built;
-    libraries = new NeededLibraries(target, built);
-  }
+record BundledLibraries(Target target, BuildOutput built) {
 
   /**
    * A path is always shipped. A name is shipped by the variants that need it. One of NVIDIA's
@@ -34,6 +25,7 @@ final class BundledLibraries {
    */
   List<BuiltFile> withBundled(List<String> typed, List<String> provided) {
     List<Bundled> bundled = typed.stream().map(Bundled::parse).toList();
+    NeededLibraries libraries = new NeededLibraries(target, built);
     List<BuiltFile> files = new ArrayList<>(built.files());
     bundled.stream()
         .filter(Bundled::isPath)
@@ -87,12 +79,8 @@ final class BundledLibraries {
               + " project's folder.",
           Option.BUNDLED_LIBRARIES, item.source(), file);
     }
-    return dependency(
-        file,
-        BinaryReader.tables(file, symbol -> false)
-            .map(DynamicTables::soname)
-            .orElse(Disk.name(file)),
-        item);
+    Optional<String> soname = BinaryReader.tables(file, symbol -> false).map(DynamicTables::soname);
+    return dependency(file, soname.orElse(Disk.name(file)), item);
   }
 
   private static CudaException notFound(BuiltFile user, String need) {
@@ -104,11 +92,8 @@ final class BundledLibraries {
 
   /** Whatever its name in the jar, it is extracted under the one by which it is needed. */
   private BuiltFile dependency(Path file, String fileName, Bundled item) {
-    String path =
-        target
-            .options()
-            .naming()
-            .path(target.project(), target.variant(), item.nameInJar(target.variant(), fileName));
+    String inJar = item.nameInJar(target.variant(), fileName);
+    String path = target.options().naming().path(target.project(), target.variant(), inJar);
     return new BuiltFile(NativeFile.Kind.DEPENDENCY, fileName, file, fileName, path, List.of());
   }
 }

@@ -12,8 +12,11 @@ import io.github.cudamaven.loader.format.Version;
 import io.github.cudamaven.loader.library.LibraryFile;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import io.github.cudamaven.loader.nvidia.LibraryVersion;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,33 +34,23 @@ final class NeededLibraries {
 
   NeededLibraries(Target target, BuildOutput built) {
     this.built = built;
-    folders =
-        Stream.of(
-                built.libraryFolders(),
-                target instanceof Target.Cuda cuda
-                    ? cuda.toolkit.libraryFolders()
-                    : List.<Path>of(),
-                target.hasCompiler()
-                    ? target.compiler().libraryFolders()
-                    : systemFolders(target.platform()))
-            .flatMap(List::stream)
-            .flatMap(
-                folder ->
-                    target.platform().isWindows() ? withDllFolders(folder) : Stream.of(folder))
-            .distinct()
-            .toList();
-  }
-
-  /** Where this machine has the C library for a platform, if it does. */
-  private static List<Path> systemFolders(Platform platform) {
-    return platform != Platform.find(Platform.hostName()) || !platform.os().equals("linux")
-        ? List.of()
-        : Stream.of(
-                "/usr/lib/" + platform.arch() + "-linux-gnu",
-                "/lib/" + platform.arch() + "-linux-gnu",
-                "/usr/lib64")
-            .map(Path::of)
-            .toList();
+    Platform platform = target.platform();
+    List<Path> linked = new ArrayList<>(built.libraryFolders());
+    if (target instanceof Target.Cuda cuda) {
+      linked.addAll(cuda.toolkit.libraryFolders());
+    }
+    if (target.hasCompiler()) {
+      linked.addAll(target.compiler().libraryFolders());
+    } else if (platform == Platform.find(Platform.hostName()) && platform.os().equals("linux")) {
+      // Where this machine has its C library.
+      String debian = "/lib/" + platform.arch() + "-linux-gnu";
+      linked.addAll(List.of(Path.of("/usr" + debian), Path.of(debian), Path.of("/usr/lib64")));
+    }
+    Stream<Path> all =
+        platform.isWindows()
+            ? linked.stream().flatMap(NeededLibraries::withDllFolders)
+            : linked.stream();
+    folders = all.distinct().toList();
   }
 
   /** lib goes with bin, and lib/x64 with bin or bin/x64; cuDNN has lib/12.9/x64 and bin/12.9. */
@@ -108,13 +101,9 @@ final class NeededLibraries {
     }
     Map<String, String> byBase = new TreeMap<>();
     Stream.concat(Stream.of(Disk.parent(file)), folders.stream())
-        .flatMap(
-            folder ->
-                Disk.children(
-                    folder,
-                    other -> CudaLibraries.isRunTimeName(other) && CudaLibraries.opens(name, other))
-                    .stream())
+        .flatMap(folder -> Disk.children(folder, CudaLibraries::isRunTimeName).stream())
         .map(Disk::name)
+        .filter(other -> CudaLibraries.opens(name, other))
         .forEach(other -> byBase.putIfAbsent(CudaLibraries.base(other), other));
     return List.copyOf(byBase.values());
   }
@@ -128,60 +117,50 @@ final class NeededLibraries {
     List<String> parts = direct.stream().map(CudaLibraries::part).toList();
     List<LinkedLibrary> linked = new ArrayList<>();
     imports.forEach(
-        (name, symbols) -> {
-          Optional<Path> library =
-              locate(name).filter(each -> BinaryReader.tables(each, symbol -> false).isPresent());
-          linked.add(
-              new LinkedLibrary(
-                  name,
-                  library
-                      .filter(each -> parts.contains(CudaLibraries.part(name)))
-                      .flatMap(NeededLibraries::versionOf)
-                      .orElse(null),
-                  new TreeSet<>(
-                      library
-                          .flatMap(each -> BinaryReader.tables(each, symbols::contains))
-                          .map(DynamicTables::exports)
-                          .orElse(Set.of()))));
-        });
+        (name, used) -> linked.add(describe(name, used, parts.contains(CudaLibraries.part(name)))));
     return linked;
   }
 
+  private LinkedLibrary describe(String name, Set<String> used, boolean withVersion) {
+    Path file = locate(name).orElse(null);
+    DynamicTables tables =
+        file == null ? null : BinaryReader.tables(file, used::contains).orElse(null);
+    if (file == null || tables == null) {
+      return new LinkedLibrary(name, null, new TreeSet<>());
+    }
+    Version version = withVersion ? versionOf(file).orElse(null) : null;
+    return new LinkedLibrary(name, version, new TreeSet<>(tables.exports()));
+  }
+
   private static Optional<Version> versionOf(Path library) {
-    return Disk.unchecked(() -> Optional.ofNullable(LibraryVersion.of(library.toFile())));
+    return Disk.unchecked(() -> Optional.ofNullable(LibraryVersion.of(Disk.forReading(library))));
   }
 
   private void collect(Path user, List<String> needs, Map<String, Set<String>> imports) {
     for (String need : needs.stream().filter(CudaLibraries::isRedistributable).toList()) {
+      String part = CudaLibraries.part(need);
       boolean first = !imports.containsKey(need);
       Set<String> symbols = imports.computeIfAbsent(need, key -> new HashSet<>());
       // Within one part, the functions are private, and differ from version to version.
-      if (!CudaLibraries.part(Disk.name(user)).equals(CudaLibraries.part(need))
+      if (!CudaLibraries.part(Disk.name(user)).equals(part)
           || !CudaLibraries.isNvidias(Disk.name(user))) {
-        symbols.addAll(
-            Disk.unchecked(
-                () -> {
-                  try (LibraryFile tables = LibraryFile.open(user.toFile())) {
-                    return tables.imports();
-                  }
-                }));
+        symbols.addAll(importsOf(user));
       }
-      if (first) {
-        locateReal(need)
-            .ifPresent(
-                library ->
-                    collect(
-                        library,
-                        Stream.concat(
-                                needsOf(library).stream(),
-                                openedBy(need, library).stream()
-                                    .filter(
-                                        other ->
-                                            !CudaLibraries.part(other)
-                                                .equals(CudaLibraries.part(need))))
-                            .toList(),
-                        imports));
+      Path library = first ? locateReal(need).orElse(null) : null;
+      if (library != null) {
+        Stream<String> opened =
+            openedBy(need, library).stream()
+                .filter(other -> !CudaLibraries.part(other).equals(part));
+        collect(library, Stream.concat(needsOf(library).stream(), opened).toList(), imports);
       }
+    }
+  }
+
+  private static Collection<String> importsOf(Path library) {
+    try (LibraryFile tables = LibraryFile.open(Disk.forReading(library))) {
+      return tables.imports();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }

@@ -2,32 +2,33 @@ package io.github.cudamaven.core.goal;
 
 import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.audit.Policy;
+import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.release.Inspection;
 import io.github.cudamaven.core.toolkit.Doctor;
+import io.github.cudamaven.core.toolkit.Gpus;
+import io.github.cudamaven.core.toolkit.NvrtcArtifacts;
 import io.github.cudamaven.loader.nvidia.DriverSearch;
 import java.util.List;
 
 /** The goals that need no project, and only report. */
 public record ReportGoals(GoalContext context) {
   public void doctor() {
-    VariantRequest request = VariantRequest.from(context.configuration());
-    boolean nvrtc =
-        context.configuration().choice(Option.KERNEL_COMPILER, Target.KernelCompiler.class)
-            == Target.KernelCompiler.NVRTC;
+    Configuration configuration = context.configuration();
+    Machine machine = context.machine();
+    NvrtcArtifacts nvrtc =
+        configuration.choice(Option.KERNEL_COMPILER, Target.KernelCompiler.class)
+                == Target.KernelCompiler.NVRTC
+            ? ToolChoice.nvrtcArtifacts(machine, context.repository(), false)
+            : null;
+    VariantRequest request = VariantRequest.from(configuration);
+    DriverSearch drivers = new Gpus(machine.host()).search();
+    Doctor doctor = new Doctor(machine, nvrtc);
     context.writeReport(
-        new Doctor(
-                context.machine(),
-                nvrtc
-                    ? ToolChoice.nvrtcArtifacts(context.machine(), context.repository(), false)
-                    : null)
-            .examine(
-                request.search(),
-                request.versions(),
-                request.hostCompiler(),
-                DriverSearch.ofThisMachine()));
+        doctor.examine(request.search(), request.versions(), request.hostCompiler(), drivers));
   }
 
   public void inspect() {

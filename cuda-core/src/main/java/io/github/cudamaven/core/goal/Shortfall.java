@@ -17,26 +17,15 @@ import java.util.regex.Pattern;
  */
 final class Shortfall {
   /** How the audit and each linker say that a function has no body. */
-  private static final Pattern MISSING_CODE =
-      Pattern.compile(
-          String.join(
-              "|",
-              Rule.UNRESOLVED_SYMBOL + ":",
-              Rule.JNI_MISSING + ":",
-              "[Uu]ndefined (reference|symbol)",
-              "LNK2019",
-              "leaves \\.cu files out"));
+  private static final String MISSING_CODE =
+      "(%s|%s):|[Uu]ndefined (reference|symbol)|LNK2019|leaves \\.cu files out"
+          .formatted(Rule.UNRESOLVED_SYMBOL, Rule.JNI_MISSING);
 
-  private static final Pattern CMAKE_NEEDS_CUDA =
-      Pattern.compile(
-          String.join(
-              "|",
-              "CMake could not configure [^\\n]*\\n"
-                  + ".*(cuda (comp|toolkit)|_cuda_|cudatoolkit|findcuda|cuda::|nvcc)"
-                  + ".*The whole log",
-              "cuda-version: the CMake project sets",
-              "The CMake project yields no shared library"),
-          Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+  private static final String CMAKE_NEEDS_CUDA =
+      "(?is)CMake could not configure [^\\n]*\\n"
+          + ".*(cuda (comp|toolkit)|_cuda_|cudatoolkit|findcuda|cuda::|nvcc).*The whole log"
+          + "|cuda-version: the CMake project sets"
+          + "|The CMake project yields no shared library";
 
   private final BuildRequest request;
   private final List<String> reasons = new CopyOnWriteArrayList<>();
@@ -74,8 +63,8 @@ final class Shortfall {
         && cpu.fallback
         && request.variants().versions().stream().noneMatch(VersionRequest::cpuOnly)
         && (MissingParts.lacksCudaHeader(message)
-            || (leftOutFiles && MISSING_CODE.matcher(message).find())
-            || CMAKE_NEEDS_CUDA.matcher(message).lookingAt());
+            || (leftOutFiles && Pattern.compile(MISSING_CODE).matcher(message).find())
+            || Pattern.compile(CMAKE_NEEDS_CUDA).matcher(message).lookingAt());
   }
 
   void refuseToDeploy() {

@@ -1,18 +1,23 @@
 package io.github.cudamaven.core.goal;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
 import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.prebuilt.PrebuiltTargets;
 import io.github.cudamaven.core.process.Machine;
+import io.github.cudamaven.core.project.Coordinates;
+import io.github.cudamaven.core.project.Naming;
+import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.release.PublishedRelease;
 import io.github.cudamaven.core.release.ReleaseMatch;
 import io.github.cudamaven.core.release.Repository;
 import io.github.cudamaven.core.toolkit.Architectures;
+import io.github.cudamaven.core.toolkit.Gpus;
 import io.github.cudamaven.core.toolkit.Toolkit;
 import io.github.cudamaven.core.toolkit.VersionRequest;
 import io.github.cudamaven.loader.format.Architecture;
@@ -43,9 +48,7 @@ final class TargetPlanner {
   private final BuildRequest request;
   private final VariantRequest variants;
   private final ToolChoice tools;
-
   private final Shortfall shortfall;
-
   private final Repository repository;
 
   TargetPlanner(Machine machine, BuildRequest request, Repository repository, Shortfall shortfall) {
@@ -63,7 +66,7 @@ final class TargetPlanner {
       return compiled(code);
     }
     Set<Integer> majors =
-        variants.versions().contains(VersionRequest.ANY)
+        variants.versions().stream().anyMatch(VersionRequest::isAny)
             ? Set.of()
             : variants.versions().stream()
                 .map(VersionRequest::prefix)
@@ -118,12 +121,11 @@ final class TargetPlanner {
     }
     Map<String, Target.Cuda> targets = new LinkedHashMap<>();
     // One platform is enough: the build goal checks the others.
-    Platform platform =
-        platforms.isEmpty() || platforms.contains(host) || !builds ? host : platforms.get(0);
+    Platform platform = !builds || platforms.contains(host) ? host : platforms.get(0);
     for (VersionRequest version : versions) {
-      Wanted wanted = new Wanted(version, Option.CUDA_VERSION.toString(), variants.architectures());
-      Target.Cuda target =
-          cudaTarget(platform, tools.toolkit(platform, version, wanted.asker()), wanted);
+      Wanted wanted = asConfigured(version);
+      Toolkit toolkit = tools.toolkit(platform, version, wanted.asker());
+      Target.Cuda target = cudaTarget(platform, toolkit, wanted);
       targets.putIfAbsent(target.classifier(), target);
     }
     return List.copyOf(targets.values());
@@ -147,13 +149,11 @@ final class TargetPlanner {
     }
     if (variants.toolkitOptional()
         && variants.matchRelease() == null
-        && variants.versions().stream().allMatch(VersionRequest.ANY::equals)
+        && variants.versions().stream().allMatch(VersionRequest::isAny)
         && !tools.findsAnyToolkit()) {
-      machine
-          .log()
-          .info(
-              "No CUDA toolkit is here, so this run only assembles natives that were built"
-                  + " elsewhere");
+      Log log = machine.log();
+      log.info(
+          "No CUDA toolkit is here, so this run only assembles natives that were built elsewhere");
       return List.of();
     }
     Map<String, Target> targets = new LinkedHashMap<>();
@@ -171,8 +171,7 @@ final class TargetPlanner {
     boolean fallback = false;
     for (Wanted wanted : all) {
       if (!wanted.request().cpuOnly()) {
-        boolean optional =
-            wanted.request().equals(VersionRequest.ANY) && variants.search().cudaHome() == null;
+        boolean optional = wanted.request().isAny() && variants.search().cudaHome() == null;
         Optional<Toolkit> toolkit =
             ifPossible(
                 optional,
@@ -243,14 +242,9 @@ final class TargetPlanner {
   private static Platform platform(String name) {
     Platform platform = Platform.find(name);
     if (platform == null || !platform.isBuildable()) {
-      String choices = Platform.buildable().stream().map(Platform::toString).collect(joining(", "));
+      String fix = "Choose from: %s, none. Libraries for other platforms go in %s.";
       throw Option.PLATFORMS.invalid(
-          name,
-          "Choose from: "
-              + choices
-              + ", none. Libraries for other platforms go in "
-              + Option.PREBUILT_DIRECTORY
-              + ".");
+          name, fix.formatted(Text.commas(Platform.buildable()), Option.PREBUILT_DIRECTORY));
     }
     return platform;
   }
@@ -277,72 +271,65 @@ final class TargetPlanner {
             .toList();
   }
 
+  private Wanted asConfigured(VersionRequest version) {
+    return new Wanted(version, Option.CUDA_VERSION.toString(), variants.architectures());
+  }
+
   private List<Wanted> wanted(Platform platform, Supplier<NativeSources> code) {
     String version = variants.matchRelease();
-    List<VersionRequest> versions = variants.versions();
     if (version == null) {
-      return versions.stream()
-          .map(each -> new Wanted(each, Option.CUDA_VERSION.toString(), variants.architectures()))
-          .toList();
+      return variants.versions().stream().map(this::asConfigured).toList();
     }
+    Project project = request.project();
+    Naming naming = request.options().naming();
     PublishedRelease release =
         PublishedRelease.earlier(
-            repository,
-            request.project(),
-            version,
-            List.of(),
-            request.options().naming(),
-            Option.MATCH_RELEASE);
+            repository, project, version, List.of(), naming, Option.MATCH_RELEASE);
+    NativeSources sources = project.test() ? null : code.get();
     List<ReleaseMatch> matches =
-        ReleaseMatch.of(
-            release,
-            platform,
-            request.project().test() ? null : code.get(),
-            request.policy(),
-            machine.log());
+        ReleaseMatch.of(release, platform, sources, request.policy(), machine.log());
+    List<Version> released = matches.stream().map(ReleaseMatch::version).toList();
     List<Wanted> wanted = new ArrayList<>();
-    for (VersionRequest each : versions) {
-      List<ReleaseMatch> fitting =
-          matches.stream().filter(match -> each.accepts(match.version())).toList();
+    for (VersionRequest each : variants.versions()) {
       if (each.cpuOnly()) {
-        wanted.add(new Wanted(each, Option.CUDA_VERSION.toString(), List.of()));
-      } else if (fitting.isEmpty()
-          && matches.stream()
-              .noneMatch(
-                  match ->
-                      each.prefix() == null || match.version().major() == each.prefix().major())) {
-        throw CudaException.of(
-            "%s, which %s names, has no CUDA %s variant to match%s. To add a CUDA major, build"
-                + " without %s, for example with %s, and release a new version with %s.",
-            release.coordinates(),
-            Option.MATCH_RELEASE,
-            each,
-            matches.isEmpty()
-                ? ""
-                : ", only CUDA " + Text.join(matches.stream().map(ReleaseMatch::version).toList()),
-            Option.MATCH_RELEASE.flag(),
-            Option.CUDA_VERSION.flag(each),
-            Option.CARRY_FROM.flag(version));
-      } else if (fitting.isEmpty()) {
-        throw CudaException.of(
-            "release-mixed: %s is %s, but %s, which %s names, was built with %s. Give one of"
-                + " its majors, or %s=any.",
-            Option.CUDA_VERSION,
-            each,
-            release.coordinates(),
-            Option.MATCH_RELEASE,
-            "CUDA " + Text.join(matches.stream().map(ReleaseMatch::version).toList()),
-            Option.CUDA_VERSION.flag());
+        wanted.add(asConfigured(each));
+      } else if (released.stream().noneMatch(each::accepts)) {
+        throw unmatched(each, release.coordinates(), released);
       }
-      fitting.forEach(
-          match ->
-              wanted.add(
-                  new Wanted(
-                      new VersionRequest(false, match.version()),
-                      Option.MATCH_RELEASE + " " + version,
-                      match.architectures().stream().map(Architecture::toString).toList())));
+      for (ReleaseMatch match : matches) {
+        if (each.accepts(match.version())) {
+          List<String> names = match.architectures().stream().map(Architecture::toString).toList();
+          String asker = Option.MATCH_RELEASE + " " + version;
+          wanted.add(new Wanted(new VersionRequest(false, match.version()), asker, names));
+        }
+      }
     }
     return wanted;
+  }
+
+  private CudaException unmatched(VersionRequest asked, Coordinates release, List<Version> has) {
+    Version prefix = asked.prefix();
+    if (prefix != null && has.stream().anyMatch(version -> version.major() == prefix.major())) {
+      return CudaException.of(
+          "release-mixed: %s is %s, but %s, which %s names, was built with CUDA %s. Give one of"
+              + " its majors, or %s=any.",
+          Option.CUDA_VERSION,
+          asked,
+          release,
+          Option.MATCH_RELEASE,
+          Text.join(has),
+          Option.CUDA_VERSION.flag());
+    }
+    return CudaException.of(
+        "%s, which %s names, has no CUDA %s variant to match%s. To add a CUDA major, build"
+            + " without %s, for example with %s, and release a new version with %s.",
+        release,
+        Option.MATCH_RELEASE,
+        asked,
+        has.isEmpty() ? "" : ", only CUDA " + Text.join(has),
+        Option.MATCH_RELEASE.flag(),
+        Option.CUDA_VERSION.flag(asked),
+        Option.CARRY_FROM.flag(requireNonNull(variants.matchRelease())));
   }
 
   private Target.Cuda cudaTarget(Platform platform, Toolkit toolkit, Wanted wanted) {
@@ -350,7 +337,7 @@ final class TargetPlanner {
     return new Target.Cuda(
         tools.common(platform, toolkit, toolkit.version().major()),
         toolkit,
-        Architectures.resolve(typed, toolkit, Architectures::installedGpus),
+        Architectures.resolve(typed, toolkit, () -> new Gpus(machine.host()).architectures()),
         !typed.isEmpty());
   }
 }

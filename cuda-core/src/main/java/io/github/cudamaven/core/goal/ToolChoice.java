@@ -9,7 +9,8 @@ import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Coordinates;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.KernelFormat;
-import io.github.cudamaven.core.project.Sources;
+import io.github.cudamaven.core.project.Library;
+import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.release.Repository;
 import io.github.cudamaven.core.toolkit.Component;
@@ -26,13 +27,14 @@ import io.github.cudamaven.loader.format.Variant;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,19 +71,18 @@ final class ToolChoice {
   private static Path nvrtcJar(Repository repository, String version, String classifier) {
     Coordinates jar =
         new Coordinates(NvrtcArtifacts.GROUP, NvrtcArtifacts.ARTIFACT, version, classifier, "jar");
-    return repository
-        .find(jar)
-        .orElseThrow(
-            () ->
-                CudaException.of(
-                    "NVRTC comes from %s, which %s, or point %s at a toolkit that has NVRTC.",
-                    jar,
-                    repository.isOffline()
-                        ? "is not in the local repository. Run once without "
-                            + MavenSpelling.OFFLINE
-                        : "none of this project's repositories has. It is on Maven Central: have"
-                            + " your mirror serve it",
-                    Option.CUDA_HOME.flag()));
+    Optional<Path> found = repository.find(jar);
+    if (found.isPresent()) {
+      return found.get();
+    }
+    String why =
+        repository.isOffline()
+            ? "is not in the local repository. Run once without " + MavenSpelling.OFFLINE
+            : "none of this project's repositories has. It is on Maven Central: have your mirror"
+                + " serve it";
+    throw CudaException.of(
+        "NVRTC comes from %s, which %s, or point %s at a toolkit that has NVRTC.",
+        jar, why, Option.CUDA_HOME.flag());
   }
 
   boolean findsAnyToolkit() {
@@ -90,15 +91,10 @@ final class ToolChoice {
 
   /** A toolkit that has every part that is needed, and a host compiler to go with it. */
   Toolkit toolkit(Platform platform, VersionRequest version, String asker) {
-    Needs needs = onlyNvrtc ? kernelNeeds() : needs();
-    if (request.usesNvrtc()) {
-      needs = needs.withNvrtc(machine.host());
-    }
-    if (platform != machine.host().platform() && canCrossCompile(platform)) {
-      needs = needs.withRuntimeFor(platform);
-    }
+    boolean foreign = platform != machine.host().platform();
+    Needs needs = needs(foreign && canCrossCompile(platform) ? platform : null);
     Toolkit found = toolkits.require(version, asker, needs);
-    Toolkit toolkit = platform == machine.host().platform() ? found : cross(found, platform);
+    Toolkit toolkit = foreign ? cross(found, platform) : found;
     if (request.usesNvrtc() && toolkit.nvrtc(machine.host()).isEmpty()) {
       throw CudaException.of(
           "%s is nvrtc, but %s (%s) has no NVRTC, and nvcc never takes its place. %s.",
@@ -126,38 +122,37 @@ final class ToolChoice {
     return toolkit;
   }
 
-  /** Kernels link nothing, and do not need NVRTC's own header. */
-  private Needs kernelNeeds() {
-    return new Needs(
-        variants.components().stream()
-            .filter(part -> part != Component.NVRTC)
-            .collect(Collectors.toSet()),
-        List.of());
+  private Needs needs(@Nullable Platform crossFor) {
+    Set<Component> components = new LinkedHashSet<>(variants.components());
+    List<String> links = new ArrayList<>();
+    if (onlyNvrtc) {
+      // Kernels link nothing, and do not need NVRTC's own header.
+      components.remove(Component.NVRTC);
+    } else {
+      List<Library> libraries = request.sources().libraries();
+      links.addAll(request.sources().links());
+      libraries.stream()
+          .filter(library -> libraries.stream().anyMatch(other -> other.links(library)))
+          .forEach(sibling -> links.remove(sibling.name()));
+      List<Path> folders = includeFolders();
+      links.removeIf(link -> !Needs.comesFromToolkit(link, folders));
+    }
+    return new Needs(components, links, request.usesNvrtc() ? machine.host() : null, crossFor);
   }
 
-  private Needs needs() {
-    Sources sources = request.sources();
-    List<Path> folders = new ArrayList<>(sources.includeFolders());
-    for (Flags flags : sources.allFlags()) {
-      Stream.of(flags.compilerOptions(), flags.nvccOptions())
-          .flatMap(
-              options ->
-                  new OptionWords(options, request.project().basedir()).includeFolders().stream())
-          .map(request.project()::resolve)
-          .forEach(folders::add);
+  /** The project's and the system's. */
+  private List<Path> includeFolders() {
+    Project project = request.project();
+    List<Path> folders = new ArrayList<>(request.sources().includeFolders());
+    for (Flags flags : request.sources().allFlags()) {
+      for (List<String> options : List.of(flags.compilerOptions(), flags.nvccOptions())) {
+        OptionWords words = new OptionWords(options, project.basedir());
+        words.includeFolders().forEach(folder -> folders.add(project.resolve(folder)));
+      }
     }
-    Stream.of(
-            "usr/include",
-            "usr/local/include",
-            "usr/include/x86_64-linux-gnu",
-            "usr/include/aarch64-linux-gnu")
-        .map(machine.host().root()::resolve)
-        .forEach(folders::add);
-    List<String> links = new ArrayList<>(sources.links());
-    sources.libraries().stream()
-        .filter(library -> sources.libraries().stream().anyMatch(other -> other.links(library)))
-        .forEach(sibling -> links.remove(sibling.name()));
-    return Needs.of(variants.components(), links, folders);
+    Stream.of("include", "local/include", "include/x86_64-linux-gnu", "include/aarch64-linux-gnu")
+        .forEach(name -> folders.add(machine.host().root().resolve("usr/" + name)));
+    return folders;
   }
 
   Target.Common common(Platform platform, @Nullable Toolkit toolkit, int cudaMajor) {
@@ -203,7 +198,7 @@ final class ToolChoice {
     }
     Optional<Toolkit> cross = toolkit.crossFor(platform);
     if (cross.isEmpty()) {
-      String release = toolkit.version().major() + "-" + toolkit.version().minor();
+      String release = toolkit.packageSuffix();
       throw CudaException.of(
           "%s asks for %s, but %s (%s) has no CUDA runtime for it. Install NVIDIA's"
               + " cuda-cross-sbsa-%s (Debian: nvidia-cuda-dev:arm64) and g++-aarch64-linux-gnu,"

@@ -49,16 +49,9 @@ final class FatbinWriter {
             | (note != null && note.length > 0 ? HAS_COMPATIBILITY : 0);
     byte[] bytes = new byte[header + padded(image.length)];
     ByteBuffer entry = buffer(bytes);
-    entry
-        .putShort((short) kind)
-        .putShort((short) 0x0101)
-        .putInt(header)
-        .putLong(padded(image.length));
-    entry
-        .putInt(0)
-        .putInt(note == null ? 0 : ENTRY)
-        .putShort((short) minor)
-        .putShort((short) major);
+    entry.putShort((short) kind).putShort((short) 0x0101).putInt(header);
+    entry.putLong(padded(image.length)).putInt(0).putInt(note == null ? 0 : ENTRY);
+    entry.putShort((short) minor).putShort((short) major);
     entry.putInt(number(target)).putLong(0).putLong(flags);
     if (note != null) {
       entry.position(ENTRY).putInt(ENTRY + 8).putInt(note.length).put(note);

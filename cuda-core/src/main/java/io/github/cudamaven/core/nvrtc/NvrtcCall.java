@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** How to start a {@link NvrtcWorker} for one copy of NVRTC, and how to read what it printed. */
 public record NvrtcCall(Host host, Path library, Path builtins) {
@@ -70,7 +71,7 @@ public record NvrtcCall(Host host, Path library, Path builtins) {
         NvrtcWorker.class.getName());
   }
 
-  /** An agent or a debugger that is meant for Maven must not start in every worker. */
+  /** An agent or a debugger that is meant for the build tool must not start in every worker. */
   public Map<String, String> environment() {
     Map<String, String> environment = new TreeMap<>(host.environment());
     JVM_VARIABLES.forEach(environment::remove);
@@ -105,34 +106,26 @@ public record NvrtcCall(Host host, Path library, Path builtins) {
 
   /** The compiler's messages or, if the worker did not live to give them, what is known of why. */
   public static String report(ProcessResult result) {
-    int start = result.output().indexOf(NvrtcWorker.MARKER);
+    String output = result.output();
+    int start = output.indexOf(NvrtcWorker.MARKER);
     if (start >= 0) {
-      return result.output().substring(start + NvrtcWorker.MARKER.length());
+      return output.substring(start + NvrtcWorker.MARKER.length());
     }
-    return result
-        .output()
-        .lines()
-        .filter(line -> !line.matches("#|\\s+[^#]*|__nv_\\w+(\\.h)?"))
-        .limit(20)
-        .collect(
-            joining("\n", "NVRTC ended with status " + result.status() + " and no result.\n", ""));
+    Stream<String> clues =
+        output.lines().filter(line -> !line.matches("#|\\s+[^#]*") && !isBuiltIn(line));
+    String heading = "NVRTC ended with status " + result.status() + " and no result.\n";
+    return heading + clues.limit(20).collect(joining("\n"));
   }
 
   /** The headers that were read, as the option -Xcudafe=-H lists them; empty if it did not. */
   public static Optional<List<String>> headersRead(ProcessResult result) {
+    int end = Math.max(0, result.output().indexOf(NvrtcWorker.MARKER));
     List<String> lines =
-        result
-            .output()
-            .substring(0, Math.max(0, result.output().indexOf(NvrtcWorker.MARKER)))
-            .lines()
-            .map(String::strip)
-            .filter(line -> !line.isEmpty())
-            .distinct()
-            .toList();
+        result.output().substring(0, end).lines().map(String::strip).distinct().toList();
     // Its own two headers are always listed, and are no files.
     return lines.stream().noneMatch(NvrtcCall::isBuiltIn)
         ? Optional.empty()
-        : Optional.of(lines.stream().filter(line -> !isBuiltIn(line)).toList());
+        : Optional.of(lines.stream().filter(line -> !line.isEmpty() && !isBuiltIn(line)).toList());
   }
 
   private static boolean isBuiltIn(String line) {

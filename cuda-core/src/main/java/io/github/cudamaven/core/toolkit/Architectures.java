@@ -4,7 +4,6 @@ import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.loader.format.Architecture;
-import io.github.cudamaven.loader.nvidia.Driver;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -66,10 +65,10 @@ public final class Architectures {
 
   private static List<Architecture> installed(List<Integer> gpus) {
     if (gpus.isEmpty()) {
-      throw new CudaException(
-          Option.ARCHITECTURES
-              + " is native, but no NVIDIA GPU was found on this machine. Name the architectures"
-              + " instead, such as 80,90.");
+      throw CudaException.of(
+          "%s is native, but no NVIDIA GPU was found on this machine. Name the architectures"
+              + " instead, such as 80,90.",
+          Option.ARCHITECTURES);
     }
     return gpus.stream().map(gpu -> new Architecture(false, gpu, "")).toList();
   }
@@ -78,9 +77,8 @@ public final class Architectures {
     if (text.startsWith("lto")) {
       throw Option.ARCHITECTURES.invalid(
           word,
-          "Name the GPU, such as 80, and set "
-              + Option.DEVICE_LTO
-              + " for link-time optimisation.");
+          "Name the GPU, such as 80, and set %s for link-time optimisation."
+              .formatted(Option.DEVICE_LTO));
     }
     Matcher match = WORD.matcher(text);
     if (!match.matches()) {
@@ -115,10 +113,5 @@ public final class Architectures {
       return sass;
     }
     return sass.isEmpty() ? "PTX " + ptx : sass + " + PTX " + ptx;
-  }
-
-  public static List<Integer> installedGpus() {
-    Driver driver = Driver.detect();
-    return driver == null ? List.of() : driver.gpus();
   }
 }

@@ -4,10 +4,11 @@ import io.github.cudamaven.core.archive.Redistrib;
 import io.github.cudamaven.core.archive.RemoteArchive;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Option;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Which of NVIDIA's archives make up a toolkit. Their names and their split differ by release. */
 final class ArchiveParts {
@@ -19,38 +20,31 @@ final class ArchiveParts {
   private ArchiveParts() {}
 
   static List<RemoteArchive> of(Redistrib manifest, String platform, Needs needs) {
-    Set<String> required = new LinkedHashSet<>(COMPILER);
-    Set<String> optional = new LinkedHashSet<>(WHERE_APART);
-    needs
-        .parts()
-        .forEach(
-            (part, withStatic) -> {
-              switch (part) {
-                case CCCL, CUDART, NVVM -> {}
-                case CULIBOS -> optional.add("cuda_culibos");
-                case CUPTI, NVRTC, NVTX -> required.add("cuda_" + part.id());
-                case NVML -> required.add("cuda_nvml_dev");
-                case CUSOLVER ->
-                    required.addAll(List.of("libcusolver", "libcublas", "libcusparse"));
-                default -> required.add("lib" + part.id());
-              }
-              if (part == Component.CUSOLVER || part == Component.CUSPARSE) {
-                optional.add("libnvjitlink");
-              }
-              if (withStatic && (part == Component.NVRTC || part == Component.NVJITLINK)) {
-                optional.add("libnvptxcompiler");
-              }
-            });
-    return Stream.concat(
-            required.stream()
-                .map(
-                    name ->
-                        manifest
-                            .find(name, platform)
-                            .orElseThrow(() -> lacking(manifest, name, platform))),
-            optional.stream().flatMap(name -> manifest.find(name, platform).stream()))
-        .distinct()
-        .toList();
+    List<String> required = new ArrayList<>(COMPILER);
+    List<String> optional = new ArrayList<>(WHERE_APART);
+    for (Map.Entry<Component, Boolean> needed : needs.parts().entrySet()) {
+      Component part = needed.getKey();
+      switch (part) {
+        case CCCL, CUDART, NVVM -> {}
+        case CULIBOS -> optional.add("cuda_culibos");
+        case CUPTI, NVRTC, NVTX -> required.add("cuda_" + part.id());
+        case NVML -> required.add("cuda_nvml_dev");
+        case CUSOLVER -> required.addAll(List.of("libcusolver", "libcublas", "libcusparse"));
+        default -> required.add("lib" + part.id());
+      }
+      if (part == Component.CUSOLVER || part == Component.CUSPARSE) {
+        optional.add("libnvjitlink");
+      }
+      if (needed.getValue() && (part == Component.NVRTC || part == Component.NVJITLINK)) {
+        optional.add("libnvptxcompiler");
+      }
+    }
+    Set<RemoteArchive> all = new LinkedHashSet<>();
+    for (String name : required) {
+      all.add(manifest.find(name, platform).orElseThrow(() -> lacking(manifest, name, platform)));
+    }
+    optional.forEach(name -> manifest.find(name, platform).ifPresent(all::add));
+    return List.copyOf(all);
   }
 
   private static CudaException lacking(Redistrib manifest, String name, String platform) {

@@ -1,7 +1,5 @@
 package io.github.cudamaven.core.toolkit;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.cudamaven.core.archive.ArchiveSite;
 import io.github.cudamaven.core.archive.Redistrib;
 import io.github.cudamaven.core.archive.RemoteArchive;
@@ -15,7 +13,6 @@ import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,9 +29,6 @@ import org.jspecify.annotations.Nullable;
 record ArchiveToolkits(Machine machine, @Nullable String url) implements ToolkitSource {
   private static final String KIND = "nvidia";
 
-  /** An archive, and whether it is for the platform that is cross-compiled for. */
-  private record Item(RemoteArchive archive, boolean cross) {}
-
   @Override
   public List<Candidate> candidates() {
     return new Installations(machine).candidates(KIND);
@@ -43,62 +37,46 @@ record ArchiveToolkits(Machine machine, @Nullable String url) implements Toolkit
   @Override
   public Optional<Candidate> provision(@Nullable Version version, Needs needs) {
     ArchiveSite site = new ArchiveSite(machine, url);
-    String named = "CUDA " + (version == null ? "" : version + " ") + "toolkit";
-    needs.parts().keySet().stream()
-        .filter(Component::isAddOn)
-        .findFirst()
-        .ifPresent(ArchiveToolkits::refuse);
-    Installations installations = new Installations(machine);
-    installations.requireOnline(named);
-    Predicate<Version> accepted =
-        version == null
-            ? NewestUsable.on(machine.host())::allows
-            : each -> each.startsWith(version);
-    Redistrib manifest =
-        site.newest(version, accepted)
-            .orElseThrow(
-                () ->
-                    CudaException.of(
-                        "%s has no %s%s: no redistrib_X.Y.Z.json for it is there. NVIDIA has them"
-                            + " from CUDA 11.4 on. Check %s and %s.",
-                        site,
-                        named,
-                        version == null ? " that this machine can run" : "",
-                        Option.CUDA_VERSION,
-                        Option.ARCHIVE_URL));
-    List<Item> items = new ArrayList<>();
-    ArchiveParts.of(manifest, hostName(manifest), needs)
-        .forEach(each -> items.add(new Item(each, false)));
-    if (needs.crossFor() != null) {
-      ArchiveParts.of(manifest, name(needs.crossFor()), needs)
-          .forEach(each -> items.add(new Item(each, true)));
+    for (Component part : needs.parts().keySet()) {
+      if (part.isAddOn()) {
+        throw CudaException.of(
+            "%s is not among the archives of the CUDA toolkit. Install it yourself and add its"
+                + " folder to %s, or provision with micromamba on PATH and no %s.",
+            part, Option.INCLUDE_DIRECTORIES, Option.ARCHIVE_URL);
+      }
     }
-    String what = "CUDA " + manifest.version + " toolkit";
+    Installations installations = new Installations(machine);
+    installations.requireOnline(Installations.title(version));
+    Predicate<Version> accepted = new Gpus(machine.host()).accepting(version, true);
+    Redistrib manifest = site.newest(version, accepted).orElseThrow(() -> absent(site, version));
+
+    Platform cross = needs.crossFor();
+    List<RemoteArchive> own = ArchiveParts.of(manifest, hostName(manifest), needs);
+    List<RemoteArchive> all = new ArrayList<>(own);
+    if (cross != null) {
+      all.addAll(ArchiveParts.of(manifest, name(cross), needs));
+    }
+    String what = Installations.title(manifest.version);
+    String size = Text.size(all.stream().mapToLong(RemoteArchive::size).sum());
     Path home =
         installations.install(
             KIND + "-" + manifest.version,
-            items.stream()
-                .map(item -> item.archive().name() + " " + item.archive().sha256())
-                .toList(),
+            all.stream().map(archive -> archive.name() + " " + archive.sha256()).toList(),
             what,
             folder -> {
-              long size = items.stream().mapToLong(item -> item.archive().size()).sum();
-              machine
-                  .log()
-                  .info(
-                      String.format(
-                          "Installing the %s from %s into %s (%s)%n%s",
-                          what, site, folder, Text.size(size), Installations.LICENCE));
-              fill(site, items, folder, needs.crossFor());
+              installations.announce(what, site, folder, " (" + size + ")" + Installations.LICENCE);
+              fill(site, all, own.size(), folder, cross);
             });
     return Optional.of(new Candidate(Candidate.PROVISIONED, home, true));
   }
 
-  private static void refuse(Component addOn) {
-    throw CudaException.of(
-        "%s is not among the archives of the CUDA toolkit. Install it yourself and add its folder"
-            + " to %s, or provision with micromamba on PATH and no %s.",
-        addOn, Option.INCLUDE_DIRECTORIES, Option.ARCHIVE_URL);
+  private static CudaException absent(ArchiveSite site, @Nullable Version version) {
+    String wanted =
+        Installations.title(version) + (version == null ? " that this machine can run" : "");
+    return CudaException.of(
+        "%s has no %s: no redistrib_X.Y.Z.json for it is there. NVIDIA has them from CUDA 11.4 on."
+            + " Check %s and %s.",
+        site, wanted, Option.CUDA_VERSION, Option.ARCHIVE_URL);
   }
 
   /** Before CUDA 13, Jetson has archives of its own. */
@@ -115,24 +93,24 @@ record ArchiveToolkits(Machine machine, @Nullable String url) implements Toolkit
     return platform == Platform.LINUX_AARCH64 ? "linux-sbsa" : platform.toString();
   }
 
-  /** The downloads stay until all is unpacked, so that the next try need not repeat them. */
-  private void fill(ArchiveSite site, List<Item> items, Path home, @Nullable Platform cross) {
+  /** The first {@code own} archives are this machine's, and the rest are for {@code cross}. */
+  private void fill(
+      ArchiveSite site,
+      List<RemoteArchive> archives,
+      int own,
+      Path home,
+      @Nullable Platform cross) {
+    // The downloads stay until all is unpacked, so that the next try need not repeat them.
     Path downloads = Disk.folder(home.resolveSibling(Disk.name(home) + ".downloads"));
-    for (int i = 0; i < items.size(); i++) {
-      RemoteArchive archive = items.get(i).archive();
-      machine
-          .log()
-          .info(
-              String.format(
-                  "[%d/%d] %s (%s)",
-                  i + 1, items.size(), archive.name(), Text.size(archive.size())));
+    for (int i = 0; i < archives.size(); i++) {
+      RemoteArchive archive = archives.get(i);
+      String count = "[" + (i + 1) + "/" + archives.size() + "] ";
+      machine.log().info(count + archive.name() + " (" + Text.size(archive.size()) + ")");
       Path file = downloads.resolve(archive.name());
       site.download(archive, file);
-      if (items.get(i).cross()) {
-        Unpacker.unpack(
-            file,
-            home.resolve(Toolkit.targetFolder(requireNonNull(cross))),
-            path -> path.matches("(include|lib)/.*"));
+      if (cross != null && i >= own) {
+        Path target = home.resolve(Toolkit.targetFolder(cross));
+        Unpacker.unpack(file, target, path -> path.matches("(include|lib)/.*"));
       } else {
         Unpacker.unpack(file, home, path -> true);
       }
@@ -142,14 +120,14 @@ record ArchiveToolkits(Machine machine, @Nullable String url) implements Toolkit
       link(home.resolve("lib64"), "lib");
     }
     if (cross != null) {
-      Path own = Disk.folder(home.resolve(Toolkit.targetFolder(machine.host().platform())));
-      Stream.of("include", "lib").forEach(name -> link(own.resolve(name), "../../" + name));
+      Path target = Disk.folder(home.resolve(Toolkit.targetFolder(machine.host().platform())));
+      Stream.of("include", "lib").forEach(name -> link(target.resolve(name), "../../" + name));
     }
     Disk.delete(downloads);
   }
 
   private static void link(Path link, String target) {
-    if (!Files.exists(link, LinkOption.NOFOLLOW_LINKS)) {
+    if (!Disk.exists(link) && Disk.linkTarget(link).isEmpty()) {
       Disk.unchecked(() -> Files.createSymbolicLink(link, Path.of(target)));
     }
   }

@@ -8,10 +8,10 @@ import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** A place that may hold a toolkit. If someone named it, its being empty deserves a warning. */
 record Candidate(String origin, Path place, boolean named) {
@@ -34,12 +34,7 @@ record Candidate(String origin, Path place, boolean named) {
    */
   Optional<Path> nvcc(Host host) {
     String nvcc = host.executable("nvcc");
-    return Stream.of(
-            place.resolve("bin").resolve(nvcc),
-            place.resolve(nvcc),
-            place.resolve("Library/bin").resolve(nvcc),
-            place)
-        .filter(Disk::isFile)
-        .findFirst();
+    List<Path> folders = List.of(place.resolve("bin"), place, place.resolve("Library/bin"));
+    return Disk.isFile(place) ? Optional.of(place) : Disk.find(folders, nvcc);
   }
 }

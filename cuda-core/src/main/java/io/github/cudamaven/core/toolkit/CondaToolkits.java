@@ -28,15 +28,14 @@ record CondaToolkits(Machine machine, ToolkitSearch search) implements ToolkitSo
   /** With no version, takes the newest that this machine runs. */
   @Override
   public Optional<Candidate> provision(@Nullable Version version, Needs needs) {
-    Version newest = version == null ? NewestUsable.on(machine.host()).release() : version;
+    Version newest = version == null ? new Gpus(machine.host()).newestRelease() : version;
     // conda-forge has no CUDA 11, and no runtime for cross-compiling that these packages lead to.
     if (!search.usesConda(machine.host())
         || needs.crossFor() != null
         || (newest != null && newest.major() < 12)) {
       return Optional.empty();
     }
-    Set<String> packages =
-        packages(needs, newest == null || newest.major() >= FIRST_WITHOUT_CULIBOS);
+    Set<String> packages = packages(needs, newest);
     for (Candidate each : candidates()) {
       if (hasVersion(each.place(), version)
           && Installations.contents(each.place()).containsAll(packages)) {
@@ -48,23 +47,20 @@ record CondaToolkits(Machine machine, ToolkitSearch search) implements ToolkitSo
     } else {
       packages.add(newest == null ? "cuda-version" : "cuda-version<=" + newest);
     }
-    Path home =
-        new Provisioner(machine)
-            .install(
-                "cuda-" + Objects.toString(version, "newest"),
-                List.copyOf(packages),
-                "CUDA " + (version == null ? "" : version + " ") + "toolkit",
-                Installations.LICENCE);
+    String name = "cuda-" + Objects.toString(version, "newest");
+    String what = Installations.title(version);
+    Path home = new Provisioner(machine).install(name, packages, what, Installations.LICENCE);
     return Optional.of(new Candidate(Candidate.PROVISIONED, home, true));
   }
 
-  private Set<String> packages(Needs needs, boolean culibosIsApart) {
+  private Set<String> packages(Needs needs, @Nullable Version release) {
     Set<String> packages = new TreeSet<>(BASE);
     needs.parts().forEach((part, withStatic) -> packages.addAll(part.condaPackages(withStatic)));
     if (!machine.host().isWindows()) {
       packages.add("cuda-driver-dev");
     }
-    if (!culibosIsApart || machine.host().isWindows()) {
+    if ((release != null && release.major() < FIRST_WITHOUT_CULIBOS)
+        || machine.host().isWindows()) {
       packages.removeAll(Component.CULIBOS.condaPackages(true));
     }
     return packages;

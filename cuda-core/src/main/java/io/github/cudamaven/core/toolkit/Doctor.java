@@ -5,10 +5,12 @@ import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.format.Version;
 import io.github.cudamaven.loader.nvidia.Driver;
 import io.github.cudamaven.loader.nvidia.DriverSearch;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +46,8 @@ public final class Doctor {
       List<String> droppedVariables,
       List<String> advice) {}
 
+  private static final String CHOSEN = "chosen";
+  private static final String NOT_FIRST = "an earlier one fits";
   private static final String REPEATED = "the same as one above";
 
   private final Machine machine;
@@ -76,31 +81,7 @@ public final class Doctor {
         advice.add(toolkits.missing(request, Option.CUDA_VERSION.toString()).getMessage());
       }
     }
-    List<Entry> found = new ArrayList<>();
-    Set<Path> listed = new HashSet<>();
-    for (Toolkits.Sighting sighting : toolkits.survey()) {
-      Toolkit toolkit = sighting.toolkit();
-      boolean first = toolkit != null && listed.add(toolkit.nvcc());
-      boolean taken = first && chosen.contains(toolkit);
-      String verdict = "another version";
-      if (toolkit == null) {
-        verdict = sighting.problem();
-      } else if (!first) {
-        verdict = REPEATED;
-      } else if (taken) {
-        verdict = "chosen";
-      } else if (requests.stream().anyMatch(request -> request.accepts(toolkit.version()))) {
-        verdict = "an earlier one fits";
-      }
-      found.add(
-          new Entry(
-              sighting.origin(),
-              sighting.place().toString(),
-              toolkit == null ? null : toolkit.version().toString(),
-              taken,
-              verdict,
-              toolkit == null ? List.of() : toolkit.libraries()));
-    }
+    List<Entry> found = toolkits(toolkits.survey(), chosen, requests);
     List<Entry> compilers = compilers(chosen.isEmpty() ? null : chosen.get(0), hostCompiler);
     if (driver == null) {
       advice.add(
@@ -120,41 +101,62 @@ public final class Doctor {
     return report;
   }
 
+  private static List<Entry> toolkits(
+      List<Toolkits.Sighting> sightings, List<Toolkit> chosen, List<VersionRequest> requests) {
+    List<Entry> entries = new ArrayList<>();
+    Set<Path> listed = new HashSet<>();
+    for (Toolkits.Sighting each : sightings) {
+      Toolkit toolkit = each.toolkit();
+      String verdict = "another version";
+      if (toolkit == null) {
+        verdict = each.problem();
+      } else if (!listed.add(toolkit.nvcc())) {
+        verdict = REPEATED;
+      } else if (chosen.contains(toolkit)) {
+        verdict = CHOSEN;
+      } else if (requests.stream().anyMatch(request -> request.accepts(toolkit.version()))) {
+        verdict = NOT_FIRST;
+      }
+      Version version = toolkit == null ? null : toolkit.version();
+      List<String> parts = toolkit == null ? List.of() : toolkit.libraries();
+      entries.add(entry(each.origin(), each.place(), version, verdict, parts));
+    }
+    return entries;
+  }
+
+  private static Entry entry(
+      @Nullable String origin,
+      Path path,
+      @Nullable Object version,
+      String verdict,
+      List<String> parts) {
+    String shown = Objects.toString(version, null);
+    return new Entry(origin, path.toString(), shown, verdict.equals(CHOSEN), verdict, parts);
+  }
+
   private List<Entry> compilers(@Nullable Toolkit toolkit, @Nullable String named) {
     if (!host.hasCuda()) {
-      advice.add(
-          "There is no CUDA for "
-              + host.name()
-              + ". Build in a Linux container, or pass "
-              + Option.CUDA_VERSION.flag("auto")
-              + " to build the rest.");
+      String fix =
+          "Build in a Linux container, or pass %s to build the rest."
+              .formatted(Option.CUDA_VERSION.flag("auto"));
+      advice.add("There is no CUDA for " + host.name() + ". " + fix);
     }
     if (!host.canBuild()) {
       return List.of();
     }
-    Platform platform = host.platform();
-    HostCompilers.Need need = new HostCompilers.Need(platform, toolkit, named, null, false);
+    HostCompilers compilers = new HostCompilers(machine);
+    HostCompilers.Need need = new HostCompilers.Need(host.platform(), toolkit, named, null, false);
     List<Entry> entries = new ArrayList<>();
     boolean taken = false;
-    for (HostCompilers.Sighting sighting : new HostCompilers(machine).survey(need)) {
-      String problem = sighting.problem();
-      entries.add(
-          new Entry(
-              null,
-              sighting.path().toString(),
-              Objects.toString(sighting.compiler(), null),
-              problem == null && !taken,
-              Objects.toString(problem, taken ? "an earlier one fits" : "chosen"),
-              List.of()));
-      taken |= problem == null;
+    for (HostCompilers.Sighting each : compilers.survey(need)) {
+      String verdict = Objects.toString(each.problem(), taken ? NOT_FIRST : CHOSEN);
+      entries.add(entry(null, each.path(), each.compiler(), verdict, List.of()));
+      taken |= each.problem() == null;
     }
     if (!taken) {
       advice.add(
-          "No usable host compiler. "
-              + new HostCompilers(machine).fix(need)
-              + " Kernels alone need none, with "
-              + Option.KERNEL_COMPILER.flag("nvrtc")
-              + ".");
+          "No usable host compiler. %s Kernels alone need none, with %s."
+              .formatted(compilers.fix(need), Option.KERNEL_COMPILER.flag("nvrtc")));
     }
     return entries;
   }
@@ -184,31 +186,21 @@ public final class Doctor {
   }
 
   private void print(Report report) {
-    section("CUDA toolkits", report.toolkits().stream().map(Doctor::row).toList());
-    section(
-        "Their libraries",
+    List<Entry> distinct =
         report.toolkits().stream()
             .filter(each -> each.version() != null && !each.verdict().equals(REPEATED))
-            .map(
-                each ->
-                    List.of(
-                        String.valueOf(each.version()),
-                        each.path(),
-                        each.libraries().isEmpty() ? "none" : String.join(", ", each.libraries())))
-            .toList());
-    section(
-        "Host compilers for " + report.host(),
-        report.hostCompilers().stream().map(Doctor::row).toList());
+            .toList();
+    section("CUDA toolkits", report.toolkits(), Doctor::row);
+    section("Their libraries", distinct, Doctor::librariesRow);
+    section("Host compilers for " + report.host(), report.hostCompilers(), Doctor::row);
     section(
         "Tools",
-        report.tools().entrySet().stream()
-            .map(tool -> List.of(tool.getKey(), Objects.toString(tool.getValue(), "not found")))
-            .toList());
+        report.tools().keySet(),
+        name -> List.of(name, Objects.toString(report.tools().get(name), "not found")));
     section(
         "Driver and GPUs",
-        report.driver() == null
-            ? List.of()
-            : List.of(List.of("driver " + report.driver(), Text.join(report.gpus()))));
+        Stream.ofNullable(report.driver()).toList(),
+        driver -> List.of("driver " + driver, Text.join(report.gpus())));
     if (!report.droppedVariables().isEmpty()) {
       machine.log().info("Kept from compilers: " + Text.join(report.droppedVariables()));
     }
@@ -222,8 +214,14 @@ public final class Doctor {
         .toList();
   }
 
-  private void section(String title, List<List<String>> rows) {
-    String text = rows.isEmpty() ? "none found" : String.join("\n  ", Text.table(rows));
+  private static List<String> librariesRow(Entry entry) {
+    String parts = entry.libraries().isEmpty() ? "none" : Text.commas(entry.libraries());
+    return List.of(String.valueOf(entry.version()), entry.path(), parts);
+  }
+
+  private <T> void section(String title, Collection<T> items, Function<T, List<String>> row) {
+    List<String> lines = Text.table(items.stream().map(row).toList());
+    String text = lines.isEmpty() ? "none found" : String.join("\n  ", lines);
     machine.log().info(title + ":\n  " + text);
   }
 }

@@ -62,7 +62,7 @@ public final class GnuProbe {
 
   /** A script, or a link to a program such as ccache. */
   private static boolean isWrapper(Path compiler) {
-    return Disk.size(compiler) < 1 << 16
+    return ProgramFiles.isScript(compiler)
         || !Disk.name(Disk.real(compiler)).matches(".*(\\+\\+|gcc|clang).*");
   }
 
@@ -71,10 +71,9 @@ public final class GnuProbe {
    * options.
    */
   private static String commandsBehind(Machine machine, Path compiler) {
-    String[] command = {compiler.toString(), "-###", "-pipe", "-x", "c++", "-", "-o", "probe"};
+    String[] options = {"-###", "-pipe", "-x", "c++", "-", "-o", "probe"};
     // The name of the temporary object differs each time.
-    return machine
-        .ask(SealedEnvironment.of(machine.host()), command)
+    return SealedEnvironment.ask(machine, compiler, options)
         .output()
         .replaceAll("[^\\s\"=]*[/\\\\](cc\\w{6}|-?-\\w{6})\\.(o|res)\\b", "");
   }
@@ -82,8 +81,7 @@ public final class GnuProbe {
   private static Facts probe(Machine machine, Path compiler, String behind, List<Path> witnesses) {
     Host host = machine.host();
     UnaryOperator<String> ask =
-        option ->
-            machine.ask(SealedEnvironment.of(host), compiler.toString(), option).output().strip();
+        option -> SealedEnvironment.ask(machine, compiler, option).output().strip();
     String banner = ask.apply("--version");
     boolean clang = banner.contains("clang");
     Matcher version =
@@ -99,13 +97,10 @@ public final class GnuProbe {
     Path specs = host.path(ask.apply("-print-file-name=specs"));
     programs.add(specs);
     List<String> libraries =
-        ask.apply("-print-search-dirs")
-            .lines()
-            .filter(line -> line.startsWith("libraries: "))
-            .flatMap(
-                line ->
-                    Arrays.stream(
-                        line.replaceFirst("libraries: =?", "").split(host.pathSeparator())))
+        Pattern.compile("(?m)^libraries: =?(.*)")
+            .matcher(ask.apply("-print-search-dirs"))
+            .results()
+            .flatMap(match -> Arrays.stream(match.group(1).split(host.pathSeparator())))
             .map(host::path)
             .filter(Disk::isFolder)
             .map(folder -> Disk.real(folder).toString())

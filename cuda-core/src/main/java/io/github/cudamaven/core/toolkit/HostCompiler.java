@@ -42,6 +42,11 @@ public record HostCompiler(
     return !isMsvc() && target == Platform.WINDOWS_X86_64;
   }
 
+  /** Whether it is a Mac's own, which finds Apple's SDK and linker by itself. */
+  public boolean isApples() {
+    return target != null && target.isMac();
+  }
+
   /** Any clang builds for both kinds of Mac, when it is told to. */
   public boolean buildsFor(Platform platform) {
     return target == platform || (platform.isMac() && family == Family.CLANG);

@@ -14,9 +14,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,12 +36,10 @@ public final class HostCompilers {
   }
 
   /** A compiler that was looked at; {@code problem} is null if it will do. */
-  public record Sighting(Path path, @Nullable HostCompiler compiler, @Nullable String problem) {
-    public List<String> row() {
+  record Sighting(Path path, @Nullable HostCompiler compiler, @Nullable String problem) {
+    List<String> row() {
       return List.of(
-          compiler == null ? "-" : compiler.toString(),
-          path.toString(),
-          problem == null ? "usable" : problem);
+          Objects.toString(compiler, "-"), path.toString(), Objects.toString(problem, "usable"));
     }
   }
 
@@ -55,18 +51,13 @@ public final class HostCompilers {
     this.host = machine.host();
   }
 
-  public List<Sighting> survey(Need need) {
+  List<Sighting> survey(Need need) {
     return candidates(need).map(path -> look(path, need)).toList();
   }
 
   public HostCompiler choose(Need need) {
-    boolean mayProvision =
-        need.provision()
-            && need.named() == null
-            && !host.isWindows()
-            && !need.target().isWindows()
-            && !need.target().isMac()
-            && host.hasCuda();
+    boolean onLinux = host.hasCuda() && !host.isWindows() && need.target().os().equals("linux");
+    boolean mayProvision = need.provision() && need.named() == null && onLinux;
     if (!mayProvision || need.maxGlibc() == null) {
       HostCompiler usable =
           candidates(need)
@@ -82,22 +73,19 @@ public final class HostCompilers {
     if (mayProvision) {
       Path prefix =
           new Provisioner(machine).compiler(need.target(), need.newestGcc(), need.maxGlibc());
-      return GnuProbe.identify(machine, prefix.resolve("bin").resolve(condaName(need.target())));
+      return GnuProbe.identify(machine, condaCompiler(prefix, need));
     }
-    String heading =
-        (need.named() == null
-                ? "No host compiler was found that"
-                : Option.HOST_COMPILER + " is " + need.named() + ", which is no compiler that")
-            + " builds for "
-            + need.target()
-            + (need.toolkit() == null
-                ? "."
-                : " with CUDA " + need.toolkit().version().release() + ".");
+    String subject =
+        need.named() == null
+            ? "No host compiler was found"
+            : Option.HOST_COMPILER + " is " + need.named() + ", which is no compiler";
+    String cuda = need.toolkit() == null ? "" : " with CUDA " + need.toolkit().version().release();
+    List<String> rows = Text.table(survey(need).stream().map(Sighting::row).toList());
     throw new CudaException(
-        heading, Text.table(survey(need).stream().map(Sighting::row).toList()), fix(need));
+        subject + " that builds for " + need.target() + cuda + ".", rows, fix(need));
   }
 
-  public String fix(Need need) {
+  String fix(Need need) {
     if (need.target().isMac()) {
       return host.platform().isMac()
           ? "Install Apple's Command Line Tools: xcode-select --install"
@@ -112,19 +100,12 @@ public final class HostCompilers {
               + ".";
     }
     int newest = need.newestGcc();
-    String name =
-        "g++"
-            + (newest == 0 ? "" : "-" + newest)
-            + (isCross(need)
-                ? "-" + machineType(need.target()).replace('_', '-') + "-linux-gnu"
-                : "");
+    String cross = isCross(need) ? "-" + need.target().arch().replace('_', '-') + "-linux-gnu" : "";
+    String debian = newest == 0 ? "g++" + cross : "g++-" + newest + cross + ", or an older one";
     return String.format(
-        "Install one (Debian: %s%s), name one in %s, or have one installed from conda-forge with %s"
+        "Install one (Debian: %s), name one in %s, or have one installed from conda-forge with %s"
             + " and micromamba on PATH.",
-        name,
-        newest == 0 ? "" : ", or an older one",
-        Option.HOST_COMPILER,
-        Option.PROVISION.flag());
+        debian, Option.HOST_COMPILER, Option.PROVISION.flag());
   }
 
   private Sighting look(Path path, Need need) {
@@ -137,10 +118,8 @@ public final class HostCompilers {
               ? new VisualStudio(machine).identify(path)
               : GnuProbe.identify(machine, path);
       if (!compiler.buildsFor(need.target())) {
-        return new Sighting(
-            path,
-            compiler,
-            "builds for " + Objects.toString(compiler.target(), "another platform"));
+        String other = Objects.toString(compiler.target(), "another platform");
+        return new Sighting(path, compiler, "builds for " + other);
       }
       return new Sighting(
           path, compiler, need.toolkit() == null ? null : compiler.unsupportedBy(need.toolkit()));
@@ -162,36 +141,25 @@ public final class HostCompilers {
     if (host.isWindows()) {
       paths.addAll(new VisualStudio(machine).compilers());
     }
-    Toolkit toolkit = need.toolkit();
-    Optional<Path> own =
-        Optional.ofNullable(toolkit)
-            .map(found -> found.home().resolve("bin").resolve(condaName(need.target())))
-            .filter(Disk::isFile);
-
-    String prefix = "";
-    if (isCross(need)) {
-      prefix =
-          need.target().isWindows()
-              ? "x86_64-w64-mingw32-"
-              : machineType(need.target()) + "-linux-gnu-";
-    }
-    Stream.of("CUDAHOSTCXX", "CXX")
-        .flatMap(name -> host.variable(name).stream())
-        .flatMap(value -> host.which(value).stream())
-        .forEach(paths::add);
+    String system = need.target().isWindows() ? "-w64-mingw32-" : "-linux-gnu-";
+    String prefix = isCross(need) ? need.target().arch() + system : "";
+    Stream.concat(host.variable("CUDAHOSTCXX").stream(), host.variable("CXX").stream())
+        .forEach(value -> host.which(value).ifPresent(paths::add));
     host.which(prefix + "g++").ifPresent(paths::add);
     Pattern versioned = Pattern.compile(Pattern.quote(prefix + "g++-") + "\\d+");
-    // Listing every folder on PATH is slow, and mostly the first compiler will do.
-    Supplier<Stream<Path>> others =
-        () ->
-            host.searchPath().stream()
-                .flatMap(folder -> Disk.children(folder, versioned.asMatchPredicate()).stream())
-                .sorted(Comparator.comparing(Disk::name, Candidate.newestFirst()));
+    // Listing every folder on PATH is slow, so it happens only if the search gets this far.
+    Stream<Path> others =
+        host.searchPath().stream()
+            .flatMap(folder -> Disk.children(folder, versioned.asMatchPredicate()).stream())
+            .sorted(Comparator.comparing(Disk::name, Candidate.newestFirst()));
     // After the system's, as conda's compiler sees none of the system's headers and libraries.
-    Stream<Path> last = Stream.concat(own.stream(), host.which(prefix + "clang++").stream());
+    Stream<Path> conda =
+        Stream.ofNullable(need.toolkit())
+            .map(toolkit -> condaCompiler(toolkit.home(), need))
+            .filter(Disk::isFile);
     Set<Path> seen = new HashSet<>();
-    return Stream.<Supplier<Stream<Path>>>of(paths::stream, others, () -> last)
-        .flatMap(Supplier::get)
+    return Stream.of(paths.stream(), others, conda, host.which(prefix + "clang++").stream())
+        .flatMap(group -> group)
         .filter(path -> seen.add(Disk.real(Disk.parent(path)).resolve(Disk.name(path))));
   }
 
@@ -204,9 +172,8 @@ public final class HostCompilers {
     if (Disk.isFolder(path)) {
       return path.resolve(host.isWindows() ? "cl.exe" : "g++");
     }
-    Path cxx =
-        path.resolveSibling(
-            Disk.name(path).replace("gcc", "g++").replaceFirst("clang(?!\\+)", "clang++"));
+    String name = Disk.name(path).replace("gcc", "g++").replaceFirst("clang(?!\\+)", "clang++");
+    Path cxx = path.resolveSibling(name);
     return Disk.exists(cxx) ? cxx : path;
   }
 
@@ -214,11 +181,7 @@ public final class HostCompilers {
     return need.target() != host.platform();
   }
 
-  private static String machineType(Platform platform) {
-    return platform == Platform.LINUX_AARCH64 ? "aarch64" : "x86_64";
-  }
-
-  private static String condaName(Platform target) {
-    return machineType(target) + "-conda-linux-gnu-g++";
+  private static Path condaCompiler(Path prefix, Need need) {
+    return prefix.resolve("bin").resolve(need.target().arch() + "-conda-linux-gnu-g++");
   }
 }

@@ -5,6 +5,7 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.process.Machine;
+import io.github.cudamaven.loader.format.Version;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -14,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The folders in the cache that hold provisioned tools. conda's packages have their path built in,
@@ -21,35 +23,31 @@ import java.util.function.Consumer;
  */
 record Installations(Machine machine) {
   static final String LICENCE =
-      "Its use is subject to NVIDIA's licence: https://docs.nvidia.com/cuda/eula/";
+      "\nIts use is subject to NVIDIA's licence: https://docs.nvidia.com/cuda/eula/";
   private static final String COMPLETE = ".complete";
   // A JVM may hold a file's lock only once, so its threads queue here first.
   private static final Object JVM_LOCK = "io.github.cudamaven.Provisioner".intern();
 
-  Path root() {
+  /** How messages name a toolkit of this version, or of any. */
+  static String title(@Nullable Version version) {
+    return "CUDA " + (version == null ? "" : version + " ") + "toolkit";
+  }
+
+  private Path root() {
     return machine.cache().resolve("provisioned");
   }
 
   /** The finished ones that are named kind-version, the newest first. */
-  List<Path> of(String kind) {
+  List<Candidate> candidates(String kind) {
     return Disk.children(root(), name -> name.startsWith(kind + "-")).stream()
         .filter(Installations::isWhole)
         .sorted(
             Comparator.comparing(home -> Disk.name(home).split("-")[1], Candidate.newestFirst()))
-        .toList();
-  }
-
-  List<Candidate> candidates(String kind) {
-    return of(kind).stream()
         .map(home -> new Candidate(Candidate.PROVISIONED, home, false))
         .toList();
   }
 
-  Path folder(String name, List<String> contents) {
-    return root().resolve(name + "-" + Hashes.of(contents).substring(0, 8));
-  }
-
-  static boolean isWhole(Path folder) {
+  private static boolean isWhole(Path folder) {
     return Disk.exists(folder.resolve(COMPLETE));
   }
 
@@ -61,24 +59,26 @@ record Installations(Machine machine) {
   void requireOnline(String what) {
     if (machine.offline()) {
       throw CudaException.of(
-          "The %s is not in the cache, and Maven is offline, so nothing is installed. Run once"
+          "The %s is not in the cache, and the build is offline, so nothing is installed. Run once"
               + " without %s.",
           what, MavenSpelling.OFFLINE);
     }
   }
 
+  void announce(String what, Object source, Path folder, String details) {
+    machine.log().info("Installing the " + what + " from " + source + " into " + folder + details);
+  }
+
   /** Has {@code fill} create the folder, unless this or another build has finished it. */
   Path install(String name, List<String> contents, String what, Consumer<Path> fill) {
-    Path folder = folder(name, contents);
+    Path folder = root().resolve(name + "-" + Hashes.of(contents).substring(0, 8));
     if (isWhole(folder)) {
       return folder;
     }
+    Path lockFile = Disk.folder(root()).resolve(Disk.name(folder) + ".lock");
     synchronized (JVM_LOCK) {
       try (FileChannel lock =
-          FileChannel.open(
-              Disk.folder(root()).resolve(Disk.name(folder) + ".lock"),
-              StandardOpenOption.CREATE,
-              StandardOpenOption.WRITE)) {
+          FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
         if (lock.tryLock() == null) {
           machine.log().info("Waiting for another build that is installing the " + what);
           lock.lock();

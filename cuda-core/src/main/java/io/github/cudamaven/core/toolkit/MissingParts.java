@@ -3,11 +3,11 @@ package io.github.cudamaven.core.toolkit;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Option;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Says which part of CUDA to install, when a build needs one that the toolkit lacks. */
 public final class MissingParts {
@@ -50,14 +50,9 @@ public final class MissingParts {
             .orElse("Install it there, or give its folder with -L in " + Option.LINKER_OPTIONS));
   }
 
-  /** The headers that a compiler could not find. */
-  private static Stream<String> headers(String failure) {
-    return firstGroups(HEADER, failure);
-  }
-
   /** Whether a compiler could not find one of CUDA's headers. */
   public static boolean lacksCudaHeader(String failure) {
-    return headers(failure).anyMatch(MissingParts::isCudaHeader);
+    return firstGroups(HEADER, failure).stream().anyMatch(MissingParts::isCudaHeader);
   }
 
   public static boolean isCudaHeader(String name) {
@@ -69,31 +64,22 @@ public final class MissingParts {
   /** Advice to follow the message of a failed build; empty if there is none. */
   public static String advice(String failure, Toolkit toolkit) {
     Set<String> lines = new LinkedHashSet<>();
-    for (String header : headers(failure).toList()) {
-      Component.ofHeader(header)
-          .ifPresent(
-              part -> {
-                if (!part.isIn(toolkit)) {
-                  lines.add(install(header, part, toolkit, false));
-                } else if (toolkit.header("nvtx3/" + header).isPresent()) {
-                  lines.add(
-                      toolkit
-                          + " has this header as nvtx3/"
-                          + header
-                          + ". Include that; it needs no library.");
-                }
-              });
+    for (String header : firstGroups(HEADER, failure)) {
+      Component part = Component.ofHeader(header).orElse(null);
+      if (part != null && !part.isIn(toolkit)) {
+        lines.add(install(header, part, toolkit, false));
+      } else if (part != null && toolkit.header("nvtx3/" + header).isPresent()) {
+        String moved = toolkit + " has this header as nvtx3/" + header;
+        lines.add(moved + ". Include that; it needs no library.");
+      }
     }
-    for (String library : firstGroups(LIBRARY, failure).toList()) {
+    for (String library : firstGroups(LIBRARY, failure)) {
+      boolean isStatic = library.contains("_static");
       Component.named(library)
-          .filter(
-              part ->
-                  !part.isIn(toolkit)
-                      || (library.contains("_static") && toolkit.linkable(library).isEmpty()))
-          .ifPresent(
-              part -> lines.add(install(library, part, toolkit, library.contains("_static"))));
+          .filter(part -> !part.isIn(toolkit) || (isStatic && toolkit.linkable(library).isEmpty()))
+          .ifPresent(part -> lines.add(install(library, part, toolkit, isStatic)));
     }
-    for (String library : firstGroups(SYMBOL, failure).toList()) {
+    for (String library : firstGroups(SYMBOL, failure)) {
       Component part = Component.named(library).orElseThrow();
       lines.add(
           part.isIn(toolkit)
@@ -110,26 +96,22 @@ public final class MissingParts {
   }
 
   private static String install(String name, Component part, Toolkit toolkit, boolean isStatic) {
+    String subject =
+        name.equals(part.toString()) ? "It needs " + name : name + " is part of " + part;
+    String listed =
+        isStatic ? name + " in " + Option.LINKS : part.id() + " in " + Option.COMPONENTS;
     return String.format(
-        "%s %s (%s) does not have. %s and %s in %s.",
-        name.equals(part.toString())
-            ? "It needs " + name + ", which"
-            : name + " is part of " + part + ", which",
-        toolkit,
-        toolkit.home(),
-        part.advice(toolkit, isStatic),
-        isStatic ? name : part.id(),
-        isStatic ? Option.LINKS : Option.COMPONENTS);
+        "%s, which %s (%s) does not have. %s and %s.",
+        subject, toolkit, toolkit.home(), part.advice(toolkit, isStatic), listed);
   }
 
-  private static Stream<String> firstGroups(Pattern pattern, String text) {
+  /** Each match has one group, whichever alternative it is. */
+  private static List<String> firstGroups(Pattern pattern, String text) {
     return pattern
         .matcher(text)
         .results()
-        .flatMap(
-            match ->
-                IntStream.rangeClosed(1, match.groupCount())
-                    .mapToObj(match::group)
-                    .filter(Objects::nonNull));
+        .flatMap(match -> IntStream.rangeClosed(1, match.groupCount()).mapToObj(match::group))
+        .filter(Objects::nonNull)
+        .toList();
   }
 }

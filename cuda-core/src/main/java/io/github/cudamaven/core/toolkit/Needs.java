@@ -1,16 +1,15 @@
 package io.github.cudamaven.core.toolkit;
 
-import static java.util.stream.Collectors.joining;
-
 import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.LinkedHashSet;
@@ -38,48 +37,25 @@ public record Needs(
     this(components, libraries, null, null);
   }
 
-  public Needs withNvrtc(Host host) {
-    return new Needs(components, libraries, host, crossFor);
-  }
-
-  public Needs withRuntimeFor(Platform platform) {
-    return new Needs(components, libraries, nvrtcFor, platform);
-  }
-
   /** Reads the components option. */
   public static Set<Component> components(Configuration configuration) {
     Set<Component> components = EnumSet.noneOf(Component.class);
     for (String word : configuration.words(Option.COMPONENTS)) {
-      String choices = Arrays.stream(Component.values()).map(Component::id).collect(joining(", "));
-      components.add(
-          Component.named(word)
-              .orElseThrow(() -> Option.COMPONENTS.invalid(word, "Choose from: " + choices + ".")));
+      String choices = Text.commas(Stream.of(Component.values()).map(Component::id).toList());
+      String fix = "Choose from: " + choices + ".";
+      components.add(Component.named(word).orElseThrow(() -> Option.COMPONENTS.invalid(word, fix)));
     }
     return components;
   }
 
   /**
-   * An add-on such as cuDNN, or a library of the driver's, may be installed apart from the toolkit.
-   * It is needed there only if none of {@code includeFolders} has its header.
+   * Whether a link must be in the toolkit. An add-on such as cuDNN, or a library of the driver's,
+   * may be installed apart from it, as it is if one of {@code includeFolders} has its header.
    */
-  public static Needs of(Set<Component> components, List<String> links, List<Path> includeFolders) {
-    return new Needs(
-        components,
-        links.stream()
-            .filter(link -> !UserInput.isPath(link))
-            .filter(
-                link ->
-                    Component.ofLibrary(link)
-                        .filter(
-                            part ->
-                                CudaLibraries.isToolkit(link)
-                                    || Disk.find(includeFolders, part.header()).isEmpty())
-                        .isPresent())
-            .toList());
-  }
-
-  public boolean areMetBy(Toolkit toolkit) {
-    return missingIn(toolkit).isEmpty();
+  public static boolean comesFromToolkit(String link, List<Path> includeFolders) {
+    Component part = UserInput.isPath(link) ? null : Component.ofLibrary(link).orElse(null);
+    return part != null
+        && (CudaLibraries.isToolkit(link) || Disk.find(includeFolders, part.header()).isEmpty());
   }
 
   /** The names of what a toolkit lacks. */
@@ -107,12 +83,12 @@ public record Needs(
     if (nvrtcFor != null) {
       parts.put(Component.NVRTC, false);
     }
-    Stream.concat(libraries.stream(), StaticLibraries.neededBy(libraries).stream())
-        .forEach(
-            name ->
-                Component.ofLibrary(name)
-                    .ifPresent(
-                        part -> parts.merge(part, name.contains("_static"), Boolean::logicalOr)));
+    List<String> names = new ArrayList<>(libraries);
+    names.addAll(StaticLibraries.neededBy(libraries));
+    for (String name : names) {
+      boolean isStatic = name.contains("_static");
+      Component.ofLibrary(name).ifPresent(part -> parts.merge(part, isStatic, Boolean::logicalOr));
+    }
     return parts;
   }
 }

@@ -20,7 +20,7 @@ import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The copies of NVRTC that come from Maven repositories, out of org.bytedeco:cuda-redist.
+ * The copies of NVRTC that come from the project's repositories, out of org.bytedeco:cuda-redist.
  *
  * @param repository finds the jar of a version and classifier, or throws
  * @param ptxOnly whether the driver will have to compile the kernels
@@ -43,17 +43,12 @@ public record NvrtcArtifacts(
 
   @Override
   public Optional<Candidate> provision(@Nullable Version version, Needs needs) {
-    Predicate<Version> fits = version == null ? runsHere() : each -> each.startsWith(version);
+    Predicate<Version> fits = new Gpus(machine.host()).accepting(version, ptxOnly);
     return VERSIONS.stream()
         .filter(each -> fits.test(release(each)))
         .findFirst()
         .filter(each -> parts(release(each)).containsAll(needs.components()))
         .map(each -> new Candidate(Candidate.PROVISIONED, install(each), true));
-  }
-
-  private Predicate<Version> runsHere() {
-    NewestUsable newest = NewestUsable.on(machine.host());
-    return ptxOnly ? newest::allows : newest::allowsMachineCodeOf;
   }
 
   private static Version release(String version) {
@@ -68,24 +63,19 @@ public record NvrtcArtifacts(
     String classifier = machine.host().platform().toString().replace("aarch64", "arm64");
     String name = String.join(":", GROUP, ARTIFACT, version, classifier);
     String what = "NVRTC " + release(version) + " compiler";
-    return new Installations(machine)
-        .install(
-            "nvrtc-" + release(version),
-            List.of(name),
-            what,
-            folder -> {
-              machine
-                  .log()
-                  .info(
-                      String.format(
-                          "Installing the %s from %s into %s%n%s",
-                          what, name, folder, Installations.LICENCE));
-              unpack(repository.apply(version, classifier), folder);
-            });
+    Installations installations = new Installations(machine);
+    return installations.install(
+        "nvrtc-" + release(version),
+        List.of(name),
+        what,
+        folder -> {
+          installations.announce(what, name, folder, Installations.LICENCE);
+          unpack(repository.apply(version, classifier), folder);
+        });
   }
 
   private void unpack(Path jar, Path folder) {
-    try (ZipFile zip = new ZipFile(jar.toFile())) {
+    try (ZipFile zip = new ZipFile(Disk.forReading(jar))) {
       for (ZipEntry entry : zip.stream().toList()) {
         Matcher name = FILE.matcher(entry.getName());
         if (name.matches()) {
@@ -94,12 +84,8 @@ public record NvrtcArtifacts(
         }
       }
     } catch (IOException e) {
-      throw new CudaException(
-          jar
-              + " cannot be read ("
-              + e.getMessage()
-              + "). Delete it, so that Maven downloads it again.",
-          e);
+      String fix = "Delete it, so that it is downloaded again.";
+      throw new CudaException(jar + " cannot be read (" + e.getMessage() + "). " + fix, e);
     }
     if (NvrtcCall.find(machine.host(), List.of(folder)).isEmpty()) {
       throw new CudaException(

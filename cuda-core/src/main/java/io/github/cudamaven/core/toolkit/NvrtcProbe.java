@@ -5,13 +5,11 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.nvrtc.NvrtcCall;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.loader.format.Version;
-import io.github.cudamaven.loader.nvidia.ToolkitLayout;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -28,22 +26,13 @@ record NvrtcProbe(Machine machine) {
 
   /** Empty if there is no NVRTC. Throws a CudaException that says why, if it does not work. */
   Optional<Toolkit> identify(String origin, Path home) {
-    List<Path> folders = new ArrayList<>(List.of(home));
-    Stream.of(ToolkitLayout.FOLDERS, ToolkitLayout.RARE_FOLDERS)
-        .forEach(names -> names.stream().map(home::resolve).forEach(folders::add));
+    List<Path> folders = Stream.concat(Stream.of(home), Toolkit.usualFolders(home)).toList();
     return NvrtcCall.find(machine.host(), folders).map(nvrtc -> describe(origin, home, nvrtc));
   }
 
   private Toolkit describe(String origin, Path home, NvrtcCall nvrtc) {
-    Facts facts =
-        ProbeCache.get(
-            machine,
-            List.of(nvrtc.library().toString()),
-            Facts.class,
-            witnesses -> {
-              witnesses.addAll(List.of(nvrtc.library(), nvrtc.builtins()));
-              return read(nvrtc.ask(machine, "describe"));
-            });
+    List<String> key = List.of(nvrtc.library().toString());
+    Facts facts = ProbeCache.get(machine, key, Facts.class, witnesses -> probe(nvrtc, witnesses));
     Version version = Version.parse(facts.version());
     return new Toolkit(
         origin,
@@ -57,7 +46,9 @@ record NvrtcProbe(Machine machine) {
         new Toolkit.CompilerLimits(0, 0, 0, 0));
   }
 
-  private static Facts read(String report) {
+  private Facts probe(NvrtcCall nvrtc, List<Path> witnesses) {
+    witnesses.addAll(List.of(nvrtc.library(), nvrtc.builtins()));
+    String report = nvrtc.ask(machine, "describe");
     Matcher match = Pattern.compile("(?s)\\[(.+?)].*release [\\d.]+, V([\\d.]+)").matcher(report);
     if (!match.find()) {
       throw new CudaException("its NVRTC gave no version");
@@ -75,22 +66,20 @@ record NvrtcProbe(Machine machine) {
         .filter(target -> !target.isEmpty());
   }
 
+  private void writeHeaders(NvrtcCall nvrtc, Path folder) {
+    nvrtc.ask(machine, "headers", Disk.folder(folder).toString());
+    BUILT_IN.stream()
+        .map(folder::resolve)
+        .filter(file -> !Disk.exists(file))
+        .forEach(file -> Disk.write(file, "// Built into NVRTC.\n"));
+  }
+
   private List<Path> includeFolders(Path home, NvrtcCall nvrtc, Version version) {
     Path include = home.resolve("include");
     if (!Disk.exists(include.resolve("cuda_fp16.h")) && !FIRST_WITH_HEADERS.isAfter(version)) {
-      include =
-          new Installations(machine)
-              .install(
-                  "headers-" + version,
-                  BUILT_IN,
-                  "headers of NVRTC " + version,
-                  folder -> {
-                    nvrtc.ask(machine, "headers", Disk.folder(folder).toString());
-                    BUILT_IN.stream()
-                        .map(folder::resolve)
-                        .filter(Files::notExists)
-                        .forEach(file -> Disk.write(file, "// Built into NVRTC.\n"));
-                  });
+      String what = "headers of NVRTC " + version;
+      Consumer<Path> fill = folder -> writeHeaders(nvrtc, folder);
+      include = new Installations(machine).install("headers-" + version, BUILT_IN, what, fill);
     }
     return Stream.of(include, include.resolve("cccl"))
         .filter(Disk::isFolder)

@@ -3,13 +3,13 @@ package io.github.cudamaven.core.toolkit;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.process.Machine;
+import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Identifies a compiler by all the programs that it runs, and by the shared libraries that they
@@ -27,10 +27,9 @@ final class ProgramFiles {
   static String identity(Machine machine, List<Path> programs, List<Path> witnesses) {
     List<Path> files = new ArrayList<>(programs.stream().filter(Disk::isFile).toList());
     if (!machine.host().isWindows() && Disk.exists(LDD) && !files.isEmpty()) {
-      String[] command =
-          Stream.concat(Stream.of(LDD), files.stream()).map(Path::toString).toArray(String[]::new);
+      String[] names = files.stream().map(Path::toString).toArray(String[]::new);
       Pattern.compile("=> (/.*) \\(0x")
-          .matcher(machine.ask(SealedEnvironment.of(machine.host()), command).output())
+          .matcher(SealedEnvironment.ask(machine, LDD, names).output())
           .results()
           .map(match -> Path.of(match.group(1)))
           .distinct()
@@ -41,13 +40,17 @@ final class ProgramFiles {
     return Hashes.of(files.stream().map(ProgramFiles::hash).toList());
   }
 
+  /** Small enough to be a script, which may run another program each time. */
+  static boolean isScript(Path file) {
+    return Disk.size(file) < 1 << 16;
+  }
+
   /** The start of a large program has its build id, and the addresses of all its parts. */
   private static String hash(Path file) {
-    return Disk.unchecked(
-        () -> {
-          try (InputStream input = Files.newInputStream(file)) {
-            return Files.size(file) + Hashes.of(input.readNBytes(MAX_READ));
-          }
-        });
+    try (InputStream input = Disk.open(file)) {
+      return Disk.size(file) + Hashes.of(input.readNBytes(MAX_READ));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -3,6 +3,7 @@ package io.github.cudamaven.core.toolkit;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
+import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
@@ -11,22 +12,19 @@ import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Version;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.Timer;
-import java.util.TimerTask;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Installs toolkits and other tools from conda-forge into the cache. */
-public final class Provisioner {
+public record Provisioner(Machine machine) {
   private static final int SHOWN_LINES = 20;
-
-  private final Machine machine;
-
-  public Provisioner(Machine machine) {
-    this.machine = machine;
-  }
+  private static final int PROGRESS_SECONDS = 15;
 
   /**
    * A g++ for the target, no newer than a limit unless that is zero, with a sysroot no newer than a
@@ -34,14 +32,12 @@ public final class Provisioner {
    */
   Path compiler(Platform target, int newestGcc, @Nullable Version glibc) {
     String subdir = target == Platform.LINUX_AARCH64 ? "linux-aarch64" : "linux-64";
-    List<String> packages =
-        new ArrayList<>(
-            List.of("gxx_impl_" + subdir + (newestGcc == 0 ? "" : "<" + (newestGcc + 1))));
-    if (glibc != null) {
-      packages.add("sysroot_" + subdir + "<=" + glibc);
+    String gxx = "gxx_impl_" + subdir + (newestGcc == 0 ? "" : "<" + (newestGcc + 1));
+    if (glibc == null) {
+      return install("gxx", List.of(gxx), "host compiler", "");
     }
-    return install(
-        "gxx", packages, "host compiler" + (glibc == null ? "" : " for glibc " + glibc), "");
+    String sysroot = "sysroot_" + subdir + "<=" + glibc;
+    return install("gxx", List.of(gxx, sysroot), "host compiler for glibc " + glibc, "");
   }
 
   /** A program of the conda-forge package with the same name. */
@@ -51,20 +47,16 @@ public final class Provisioner {
         .resolve(machine.host().executable(name));
   }
 
-  Path install(String name, List<String> packages, String what, String licence) {
+  Path install(String name, Collection<String> packages, String what, String licence) {
     Installations installations = new Installations(machine);
     return installations.install(
         name,
-        packages,
+        List.copyOf(packages),
         what,
         prefix -> {
           installations.requireOnline(what);
           Path client = client(machine.host()).orElseThrow(() -> noClient(what));
-          String notice =
-              String.format(
-                  "Installing the %s from conda-forge into %s: %s",
-                  what, prefix, Text.join(packages));
-          machine.log().info((notice + "\n" + licence).strip());
+          installations.announce(what, "conda-forge", prefix, ": " + Text.join(packages) + licence);
           create(client, prefix, packages, what);
         });
   }
@@ -83,39 +75,35 @@ public final class Provisioner {
         what);
   }
 
-  private void create(Path client, Path prefix, List<String> packages, String what) {
+  private void create(Path client, Path prefix, Collection<String> packages, String what) {
     // With --quiet, micromamba does not say why it fails.
     List<String> command = new ArrayList<>(List.of(client.toString(), "create", "--yes"));
     command.addAll(
         List.of("--prefix", prefix.toString(), "--override-channels", "--channel", "conda-forge"));
     command.addAll(packages);
-    long start = System.nanoTime();
-    Timer progress = new Timer("cuda-provision", true);
-    progress.schedule(
-        new TimerTask() {
-          @Override
-          public void run() {
-            machine
-                .log()
-                .info("Still installing the " + what + " (" + Installations.seconds(start) + " s)");
-          }
-        },
-        15_000,
-        15_000);
-    ProcessResult outcome;
-    try {
-      outcome =
-          machine
-              .runner()
-              .run(new Command(command, Disk.parent(prefix), machine.host().environment()));
-    } finally {
-      progress.cancel();
-    }
+    Command call = new Command(command, Disk.parent(prefix), machine.host().environment());
+    ProcessResult outcome = runWithProgress(call, what);
     if (!outcome.succeeded()) {
       throw new CudaException(
           Disk.name(client) + " could not install the " + what + " from conda-forge:",
           reason(outcome),
           "Check the version and the network, or install it yourself.");
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private ProcessResult runWithProgress(Command command, String what) {
+    long start = System.nanoTime();
+    Log log = machine.log();
+    Runnable report =
+        () ->
+            log.info("Still installing the " + what + " (" + Installations.seconds(start) + " s)");
+    ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    timer.scheduleWithFixedDelay(report, PROGRESS_SECONDS, PROGRESS_SECONDS, TimeUnit.SECONDS);
+    try {
+      return machine.runner().run(command);
+    } finally {
+      timer.shutdownNow();
     }
   }
 

@@ -1,10 +1,14 @@
 package io.github.cudamaven.core.toolkit;
 
 import io.github.cudamaven.core.base.Host;
+import io.github.cudamaven.core.process.Machine;
+import io.github.cudamaven.core.process.ProcessResult;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * The environment for compilers, without the variables through which another toolkit or stray flags
@@ -33,6 +37,12 @@ public final class SealedEnvironment {
   /** The variables that are set and are not passed on. */
   public static List<String> dropped(Host host) {
     return DROPPED.stream().filter(name -> host.variable(name).isPresent()).sorted().toList();
+  }
+
+  /** Runs a compiler, or a tool of its, to ask it something. */
+  static ProcessResult ask(Machine machine, Path program, String... arguments) {
+    Stream<String> command = Stream.concat(Stream.of(program.toString()), Stream.of(arguments));
+    return machine.ask(of(machine.host()), command.toArray(String[]::new));
   }
 
   public static Map<String, String> of(Host host) {

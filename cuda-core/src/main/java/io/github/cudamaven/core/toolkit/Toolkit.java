@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -42,30 +43,30 @@ public record Toolkit(
     return platform == Platform.LINUX_AARCH64 ? "targets/sbsa-linux" : "targets/x86_64-linux";
   }
 
+  /** The folders in which any kind of toolkit may have its shared libraries. */
+  static Stream<Path> usualFolders(Path home) {
+    return Stream.concat(ToolkitLayout.FOLDERS.stream(), ToolkitLayout.RARE_FOLDERS.stream())
+        .map(home::resolve);
+  }
+
   /** The same toolkit with the headers and libraries of another platform, if it has them. */
   public Optional<Toolkit> crossFor(Platform platform) {
-    List<Path> libraries = new ArrayList<>();
-    List<Path> includes = includeFolders;
-    String machine = platform == Platform.LINUX_AARCH64 ? "aarch64" : "x86_64";
-    for (String name :
-        platform == Platform.LINUX_AARCH64 ? List.of("sbsa", machine) : List.of(machine)) {
-      Path target = home.resolve("targets/" + name + "-linux");
-      if (libraries.isEmpty() && Disk.exists(target.resolve("lib/libcudart_static.a"))) {
-        libraries.add(target.resolve("lib"));
-        includes =
-            Disk.isFolder(target.resolve("include"))
-                ? List.of(target.resolve("include"), target.resolve("include/cccl"))
-                : includes;
-      }
-    }
-    Path debian = home.resolve("lib/" + machine + "-linux-gnu");
-    if (libraries.isEmpty() && Disk.exists(debian.resolve("libcudart_static.a"))) {
-      libraries.add(debian);
-    }
-    if (libraries.isEmpty() || platform.isWindows()) {
+    List<Path> places =
+        List.of(
+            home.resolve(targetFolder(platform)).resolve("lib"),
+            home.resolve("targets/" + platform.arch() + "-linux/lib"),
+            home.resolve("lib/" + platform.arch() + "-linux-gnu"));
+    Path lib = Disk.find(places, "libcudart_static.a").map(Disk::parent).orElse(null);
+    if (lib == null || platform.isWindows()) {
       return Optional.empty();
     }
-    libraries.add(libraries.get(0).resolve("stubs"));
+    // Debian has one set of headers for all platforms.
+    Path own = lib.resolveSibling("include");
+    List<Path> includes =
+        lib.endsWith("lib") && Disk.isFolder(own)
+            ? List.of(own, own.resolve("cccl"))
+            : includeFolders;
+    List<Path> libraries = List.of(lib, lib.resolve("stubs"));
     return Optional.of(
         new Toolkit(origin, nvcc, home, version, identity, includes, libraries, targets, limits));
   }
@@ -74,26 +75,27 @@ public record Toolkit(
     return Disk.find(libraryFolders, fileName);
   }
 
-  /** The file to link for a library's name. Wheels have libcudart.so.13 with no libcudart.so. */
+  /** The file to link for a library's name. */
   public Optional<Path> linkable(String name) {
     String bare = name.replaceFirst("^lib(.+)\\.(a|so[.\\d]*)$|\\.lib$", "$1");
+    return linkable(
+        libraryFolders, bare, List.of("lib" + bare + ".so", "lib" + bare + ".a", bare + ".lib"));
+  }
+
+  /** The first of a library's usual files. Wheels have libcudart.so.13 with no libcudart.so. */
+  public static Optional<Path> linkable(List<Path> folders, String name, List<String> usual) {
+    Predicate<String> versioned = file -> file.startsWith("lib" + name + ".so.");
     return Stream.concat(
-            Stream.of("lib" + bare + ".so", "lib" + bare + ".a", bare + ".lib")
-                .flatMap(file -> library(file).stream()),
-            libraryFolders.stream()
-                .flatMap(
-                    folder ->
-                        Disk.children(folder, file -> file.startsWith("lib" + bare + ".so."))
-                            .stream()))
+            usual.stream().flatMap(file -> Disk.find(folders, file).stream()),
+            folders.stream().flatMap(folder -> Disk.children(folder, versioned).stream()))
         .findFirst();
   }
 
   /** The include folders that nvcc does not search by itself. */
   public List<Path> extraIncludeFolders() {
     return includeFolders.stream()
-        .filter(
-            folder ->
-                !folder.endsWith("cccl") && !Disk.exists(folder.resolve("cuda_runtime_api.h")))
+        .filter(folder -> !folder.endsWith("cccl"))
+        .filter(folder -> !Disk.exists(folder.resolve("cuda_runtime_api.h")))
         .toList();
   }
 
@@ -104,10 +106,8 @@ public record Toolkit(
       if (part != Component.CUDART && part.isIn(this)) {
         String name =
             part == Component.NVJITLINK ? "nvJitLink" : part == Component.NPP ? "nppc" : part.id();
-        parts.add(
-            part.id()
-                + sharedLibrary(name).map(Toolkit::versionOf).orElse("")
-                + (linkable(name + "_static").isPresent() ? " (and static)" : ""));
+        String asStatic = linkable(name + "_static").isPresent() ? " (and static)" : "";
+        parts.add(part.id() + sharedLibrary(name).map(Toolkit::versionOf).orElse("") + asStatic);
       }
     }
     return parts;
@@ -116,24 +116,23 @@ public record Toolkit(
   private Optional<Path> sharedLibrary(String name) {
     return runtimeFolders().stream()
         .filter(folder -> !folder.endsWith("stubs"))
-        .flatMap(
-            folder ->
-                Disk.children(
-                    folder,
-                    file ->
-                        CudaLibraries.isRunTimeName(file)
-                            && CudaLibraries.base(file).equalsIgnoreCase(name))
-                    .stream())
+        .flatMap(folder -> Disk.children(folder, CudaLibraries::isRunTimeName).stream())
+        .filter(file -> CudaLibraries.base(Disk.name(file)).equalsIgnoreCase(name))
         .findFirst();
   }
 
   private static String versionOf(Path library) {
     try {
-      Version version = LibraryVersion.of(library.toFile());
+      Version version = LibraryVersion.of(Disk.forReading(library));
       return version == null ? "" : " " + version;
     } catch (IOException e) {
       return " (damaged)";
     }
+  }
+
+  /** What the names of NVIDIA's apt packages for it end with, such as 12-6. */
+  public String packageSuffix() {
+    return version.major() + "-" + version.minor();
   }
 
   public Optional<Path> header(String name) {
@@ -142,11 +141,7 @@ public record Toolkit(
 
   /** Where its shared libraries are at run time. On Windows, that is not where they are linked. */
   public List<Path> runtimeFolders() {
-    return Stream.concat(
-            libraryFolders.stream(),
-            Stream.concat(ToolkitLayout.FOLDERS.stream(), ToolkitLayout.RARE_FOLDERS.stream())
-                .map(home::resolve))
-        .toList();
+    return Stream.concat(libraryFolders.stream(), usualFolders(home)).toList();
   }
 
   /** Its NVRTC for this machine, and not one for a platform that it cross-compiles for. */

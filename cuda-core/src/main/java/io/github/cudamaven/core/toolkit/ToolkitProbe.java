@@ -12,13 +12,10 @@ import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.loader.format.Architecture;
 import io.github.cudamaven.loader.format.Version;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -54,15 +51,9 @@ final class ToolkitProbe {
     // Through a symbolic link, nvcc does not find its own folder. ccache's links are called by
     // name.
     Path real = Disk.name(Disk.real(nvcc)).startsWith("nvcc") ? Disk.real(nvcc) : nvcc;
-    Facts facts =
-        ProbeCache.get(
-            machine,
-            List.of(
-                FORMAT,
-                real.toString(),
-                isScript(real) ? host.environment().getOrDefault("PATH", "") : ""),
-            Facts.class,
-            witnesses -> probe(real, witnesses));
+    String path = ProgramFiles.isScript(real) ? host.environment().getOrDefault("PATH", "") : "";
+    List<String> key = List.of(FORMAT, real.toString(), path);
+    Facts facts = ProbeCache.get(machine, key, Facts.class, witnesses -> probe(real, witnesses));
     return new Toolkit(
         origin,
         host.path(facts.nvcc()),
@@ -75,18 +66,14 @@ final class ToolkitProbe {
         facts.limits());
   }
 
-  private static boolean isScript(Path file) {
-    return Disk.size(file) < 1 << 16;
-  }
-
   private Facts probe(Path nvcc, List<Path> witnesses) {
-    ProcessResult banner = ask(nvcc, "--version");
+    ProcessResult banner = SealedEnvironment.ask(machine, nvcc, "--version");
     String version = find("release \\d+\\.\\d+, V(\\d+(?:\\.\\d+)+)", banner.output()).orElse(null);
     if (version == null) {
       throw new CudaException("nvcc --version gave no version: " + Text.join(banner.tail(2)));
     }
     // With no host compiler on PATH, nvcc prints no settings, and the usual folders are taken.
-    String settings = ask(nvcc, "--dryrun", "-c", "probe.cu").output();
+    String settings = SealedEnvironment.ask(machine, nvcc, "--dryrun", "-c", "probe.cu").output();
     Path named = setting("_HERE_", settings).map(host::path).orElse(Disk.parent(nvcc));
     Path bin = Disk.real(named);
     Path home =
@@ -97,19 +84,16 @@ final class ToolkitProbe {
     List<Path> libraries = libraryFolders(settings, home);
     Path compiler = bin.resolve(host.executable("nvcc"));
     Path cicc = setting("CICC_PATH", settings).map(host::path).orElse(home.resolve("nvvm/bin"));
-    List<Path> programs =
-        new ArrayList<>(
-            List.of(
-                bin.resolve("nvcc.profile"),
-                bin.resolve("crt/link.stub"),
-                cicc.resolve(host.executable("cicc"))));
+    Path libdevice =
+        setting("NVVMIR_LIBRARY_DIR", settings)
+            .map(host::path)
+            .orElse(cicc.resolveSibling("libdevice"));
+    List<Path> programs = new ArrayList<>();
+    Stream.of("nvcc.profile", "crt/link.stub").forEach(name -> programs.add(bin.resolve(name)));
+    programs.add(cicc.resolve(host.executable("cicc")));
     Stream.of("nvcc", "cudafe++", "ptxas", "fatbinary", "nvlink")
         .forEach(name -> programs.add(bin.resolve(host.executable(name))));
-    programs.addAll(
-        Disk.children(
-            setting("NVVMIR_LIBRARY_DIR", settings)
-                .map(host::path)
-                .orElse(cicc.resolveSibling("libdevice"))));
+    programs.addAll(Disk.children(libdevice));
     witnesses.addAll(List.of(nvcc, named.resolve(host.executable("nvcc"))));
     Stream.of("", "lib", "lib64", "include", "nvvm", "extras")
         .map(home::resolve)
@@ -121,7 +105,7 @@ final class ToolkitProbe {
     config.ifPresent(witnesses::add);
     // A wrapper may add flags, so the compiler behind it is the one that gets called.
     return new Facts(
-        (Files.isExecutable(compiler) ? compiler : nvcc).toString(),
+        (Disk.isExecutable(compiler) ? compiler : nvcc).toString(),
         home.toString(),
         version,
         identity,
@@ -135,13 +119,13 @@ final class ToolkitProbe {
     List<Path> folders = flagged("INCLUDES", "-I", settings);
     folders.addAll(flagged("SYSTEM_INCLUDES", "", settings));
     if (folders.isEmpty()) {
-      Path own = ownTarget(home).resolve("include");
-      for (Path folder :
-          Disk.isFolder(own)
+      String own = Toolkit.targetFolder(host.platform()) + "/include";
+      List<String> usual =
+          Disk.isFolder(home.resolve(own))
               ? List.of(own)
-              : List.of(home.resolve("include"), home.resolve("include/targets/x64"))) {
-        folders.addAll(List.of(folder, folder.resolve("cccl")));
-      }
+              : List.of("include", "include/targets/x64");
+      usual.forEach(
+          name -> folders.addAll(List.of(home.resolve(name), home.resolve(name + "/cccl"))));
     }
     mathLibraries(home).forEach(math -> folders.add(math.resolve("include")));
     Stream.of("nvvm/include", "extras/CUPTI/include").map(home::resolve).forEach(folders::add);
@@ -154,17 +138,13 @@ final class ToolkitProbe {
   private List<Path> libraryFolders(String settings, Path home) {
     List<Path> folders = flagged("LIBRARIES", host.isWindows() ? "/LIBPATH:" : "-L", settings);
     folders.removeIf(folder -> folder.endsWith("stubs"));
-    if (folders.stream().noneMatch(folder -> Disk.exists(folder.resolve(staticRuntime())))) {
-      Stream.of(
-              ownTarget(home).resolve("lib").toString(),
-              "lib64",
-              "lib/x64",
-              "lib/" + System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu",
-              "lib")
-          .map(home::resolve)
-          .filter(folder -> Disk.exists(folder.resolve(staticRuntime())))
-          .findFirst()
-          .ifPresent(folder -> folders.add(0, folder));
+    if (Disk.find(folders, staticRuntime()).isEmpty()) {
+      String own = Toolkit.targetFolder(host.platform()) + "/lib";
+      String debian =
+          "lib/" + System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu";
+      List<Path> usual =
+          Stream.of(own, "lib64", "lib/x64", debian, "lib").map(home::resolve).toList();
+      Disk.find(usual, staticRuntime()).ifPresent(file -> folders.add(0, Disk.parent(file)));
     }
     mathLibraries(home).forEach(math -> folders.add(math.resolve("lib64")));
     Stream.of("nvvm/lib64", "nvvm/lib/x64", "extras/CUPTI/lib64")
@@ -177,10 +157,6 @@ final class ToolkitProbe {
     return existing(folders);
   }
 
-  private Path ownTarget(Path home) {
-    return home.resolve(Toolkit.targetFolder(host.platform()));
-  }
-
   /**
    * conda puts cuDNN and other add-ons beside the other packages, and not into the toolkit's
    * folders.
@@ -188,9 +164,8 @@ final class ToolkitProbe {
   private static boolean hasCondaAddOn(Path home) {
     return Disk.isFolder(home.resolve("conda-meta"))
         && Arrays.stream(Component.values())
-            .anyMatch(
-                part ->
-                    part.isAddOn() && Disk.exists(home.resolve("include").resolve(part.header())));
+            .filter(Component::isAddOn)
+            .anyMatch(part -> Disk.exists(home.resolve("include").resolve(part.header())));
   }
 
   /** The HPC SDK has cuda/12.6 and, beside it, math_libs/12.6. */
@@ -213,36 +188,41 @@ final class ToolkitProbe {
           version);
     }
     witnesses.add(header);
-    Map<Path, Version> parts = new LinkedHashMap<>();
     find("#define\\s+CUDART_VERSION\\s+(\\d+)", Disk.read(header))
         .map(Integer::parseInt)
-        .ifPresent(number -> parts.put(header, Version.of(number / 1000, number % 1000 / 10)));
+        .ifPresent(
+            code -> checkRelease(version, header, Version.of(code / 1000, code % 1000 / 10)));
     for (String name : List.of(staticRuntime(), "libcudart.so")) {
       Path runtime = Disk.find(libraries, name).orElse(null);
       if (runtime != null) {
         witnesses.add(runtime);
-        BinaryReader.evidence(runtime).forEach(each -> parts.put(runtime, each.releases().get(0)));
+        BinaryReader.evidence(runtime).stream()
+            .reduce((first, last) -> last)
+            .ifPresent(found -> checkRelease(version, runtime, found.releases().get(0)));
       }
     }
-    parts.forEach(
-        (file, release) -> {
-          if (!release.equals(version.release())) {
-            throw CudaException.of(
-                "cuda-version: nvcc is %s, but %s is from CUDA %s; reinstall this toolkit from"
-                    + " one release",
-                version, file, release);
-          }
-        });
+  }
+
+  private static void checkRelease(Version nvcc, Path file, Version release) {
+    if (!release.equals(nvcc.release())) {
+      throw CudaException.of(
+          "cuda-version: nvcc is %s, but %s is from CUDA %s; reinstall this toolkit from one"
+              + " release",
+          nvcc, file, release);
+    }
   }
 
   private List<String> targets(Path nvcc) {
     // Only the help text has the a and f targets.
-    ProcessResult codes = ask(nvcc, "--list-gpu-code");
+    ProcessResult codes = SealedEnvironment.ask(machine, nvcc, "--list-gpu-code");
     if (!codes.output().contains("sm_")) {
       throw new CudaException("its nvcc does not know --list-gpu-code; use CUDA 11.1 or later");
     }
     Stream<String> help =
-        ask(nvcc, "--help").output().lines().filter(line -> line.matches(".*'sm_\\d+[af]'.*"));
+        SealedEnvironment.ask(machine, nvcc, "--help")
+            .output()
+            .lines()
+            .filter(line -> line.matches(".*'sm_\\d+[af]'.*"));
     return Pattern.compile("sm_\\d+[af]?")
         .matcher(codes.output() + help.collect(joining("\n")))
         .results()
@@ -284,11 +264,5 @@ final class ToolkitProbe {
 
   private static Optional<String> find(String regex, String text) {
     return Pattern.compile(regex).matcher(text).results().findFirst().map(match -> match.group(1));
-  }
-
-  private ProcessResult ask(Path nvcc, String... arguments) {
-    return machine.ask(
-        SealedEnvironment.of(host),
-        Stream.concat(Stream.of(nvcc.toString()), Arrays.stream(arguments)).toArray(String[]::new));
   }
 }

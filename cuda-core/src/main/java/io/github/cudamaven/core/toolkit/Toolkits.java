@@ -6,6 +6,7 @@ import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.process.Machine;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -18,15 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Chooses the first toolkit that meets a request, and never a substitute. */
 public final class Toolkits {
   /** A place that was looked at: the toolkit there, or why there is none. */
-  public record Sighting(String origin, Path place, @Nullable Toolkit toolkit, String problem) {
-    public List<String> row(String verdict) {
-      return List.of(
-          origin,
-          toolkit == null ? "-" : toolkit.version().toString(),
-          place.toString(),
-          toolkit == null ? problem : verdict);
-    }
-  }
+  record Sighting(String origin, Path place, @Nullable Toolkit toolkit, String problem) {}
 
   private final Machine machine;
   private final ToolkitSearch search;
@@ -51,7 +44,7 @@ public final class Toolkits {
         .flatMap(each -> each.candidates().stream());
   }
 
-  public List<Sighting> survey() {
+  List<Sighting> survey() {
     return candidates().map(this::look).flatMap(Optional::stream).toList();
   }
 
@@ -63,7 +56,7 @@ public final class Toolkits {
   private Optional<Toolkit> find(VersionRequest request, Needs needs) {
     return candidates()
         .flatMap(candidate -> look(candidate).map(Sighting::toolkit).stream())
-        .filter(found -> request.accepts(found.version()) && needs.areMetBy(found))
+        .filter(found -> request.accepts(found.version()) && needs.missingIn(found).isEmpty())
         .findFirst();
   }
 
@@ -82,7 +75,8 @@ public final class Toolkits {
     if (first == null) {
       return provision(request, needs).orElseThrow(() -> missing(request, asker));
     }
-    if (needs.areMetBy(first)) {
+    List<String> lacking = needs.missingIn(first);
+    if (lacking.isEmpty()) {
       return first;
     }
     // Kernels alone are tied to no installed library, so for them any release will do.
@@ -94,7 +88,7 @@ public final class Toolkits {
             .or(() -> find(request, needs))
             .orElse(first);
     if (!chosen.equals(first)) {
-      machine.log().info(first + " is skipped, as it lacks " + Text.join(needs.missingIn(first)));
+      machine.log().info(first + " is skipped, as it lacks " + Text.join(lacking));
     }
     return chosen;
   }
@@ -114,7 +108,7 @@ public final class Toolkits {
   }
 
   private Optional<Toolkit> provision(VersionRequest request, Needs needs) {
-    if (!search.provision() || search.cudaHome() != null || !machine.host().hasCuda()) {
+    if (!search.provision() || !machine.host().hasCuda()) {
       return Optional.empty();
     }
     for (ToolkitSource source : ToolkitSource.all(machine, search, nvrtc)) {
@@ -130,13 +124,17 @@ public final class Toolkits {
 
   public CudaException missing(VersionRequest request, String asker) {
     Set<Path> listed = new HashSet<>();
-    List<String> rows =
-        Text.table(
-            survey().stream()
-                .filter(
-                    sighting -> sighting.toolkit() == null || listed.add(sighting.toolkit().nvcc()))
-                .map(sighting -> sighting.row("another version"))
-                .toList());
+    List<List<String>> table = new ArrayList<>();
+    for (Sighting each : survey()) {
+      Toolkit toolkit = each.toolkit();
+      String place = each.place().toString();
+      if (toolkit == null) {
+        table.add(List.of(each.origin(), "-", place, each.problem()));
+      } else if (listed.add(toolkit.nvcc())) {
+        table.add(List.of(each.origin(), toolkit.version().toString(), place, "another version"));
+      }
+    }
+    List<String> rows = Text.table(table);
     String wanted =
         request.prefix() == null
             ? "No usable CUDA toolkit"

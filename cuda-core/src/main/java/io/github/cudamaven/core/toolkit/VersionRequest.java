@@ -14,17 +14,9 @@ import org.jspecify.annotations.Nullable;
 public record VersionRequest(boolean cpuOnly, @Nullable Version prefix) {
   public static final VersionRequest ANY = new VersionRequest(false, null);
 
-  // Written out, as a record's own are slow to link in a cold JVM.
-  @Override
-  public boolean equals(Object other) {
-    return other instanceof VersionRequest request
-        && cpuOnly == request.cpuOnly
-        && Objects.equals(prefix, request.prefix);
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hashCode(prefix);
+  /** Quicker than a record's equals, which is slow to link in a cold JVM. */
+  public boolean isAny() {
+    return !cpuOnly && prefix == null;
   }
 
   /** No version at all means any. */

@@ -17,7 +17,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -60,9 +59,8 @@ final class VisualStudio {
     List<Path> homes = new ArrayList<>();
     Optional<Path> vswhere =
         host.variable("ProgramFiles(x86)")
-            .map(
-                folder ->
-                    host.path(folder).resolve("Microsoft Visual Studio/Installer/vswhere.exe"))
+            .map(host::path)
+            .map(folder -> folder.resolve("Microsoft Visual Studio/Installer/vswhere.exe"))
             .filter(Disk::isFile)
             .or(() -> host.which("vswhere"));
     if (vswhere.isPresent()) {
@@ -86,26 +84,37 @@ final class VisualStudio {
 
   /** Takes the version from the toolset's folder: 14.39.33519 is _MSC_VER 1939. */
   HostCompiler identify(Path cl) {
-    Path toolset = cl.resolve("../../../..").normalize();
+    String toolset = Disk.name(toolsetOf(cl));
+    int minor = toolset.matches("14\\.\\d+\\.\\d+") ? Version.parse(toolset).minor() : 0;
     // /sourceDependencies came with 14.27.
-    if (!Disk.name(toolset).matches("14\\.\\d+\\.\\d+")
-        || Version.parse(Disk.name(toolset)).minor() < 27) {
+    if (minor < 27) {
       throw new CudaException(
           "it is not in a VC/Tools/MSVC/14.x folder of Visual Studio 2019 16.7 or later");
     }
-    return new HostCompiler(
-        HostCompiler.Family.MSVC,
-        cl,
-        Version.parse(String.valueOf(1900 + Version.parse(Disk.name(toolset)).minor())),
-        Platform.WINDOWS_X86_64,
-        Disk.name(toolset) + " " + Disk.size(cl),
-        List.of(),
-        Map.of(),
-        false,
-        "");
+    Version version = Version.parse(String.valueOf(1900 + minor));
+    return msvc(cl, version, toolset + " " + Disk.size(cl), Map.of());
   }
 
-  private Variables vcvars(Path toolset, Path scripts) {
+  private static Path toolsetOf(Path cl) {
+    return cl.resolve("../../../..").normalize();
+  }
+
+  private HostCompiler msvc(
+      Path cl, Version version, String identity, Map<String, String> variables) {
+    List<Path> libraries =
+        Arrays.stream(variables.getOrDefault("LIB", "").split(";"))
+            .filter(folder -> !folder.isBlank())
+            .map(host::path)
+            .toList();
+    Platform target = Platform.WINDOWS_X86_64;
+    return new HostCompiler(
+        HostCompiler.Family.MSVC, cl, version, target, identity, libraries, variables, false, "");
+  }
+
+  private Variables vcvars(Path cl, List<Path> witnesses) {
+    Path toolset = toolsetOf(cl);
+    Path scripts = toolset.resolve("../../../Auxiliary/Build").normalize();
+    witnesses.addAll(List.of(cl, scripts.resolve("vcvarsall.bat")));
     Map<String, String> environment = SealedEnvironment.of(host);
     environment.keySet().removeIf(name -> name.matches(INHERITED));
     // A batch file needs cmd. It runs in the script's folder, so that no path is on its command
@@ -129,29 +138,11 @@ final class VisualStudio {
 
   /** Runs vcvarsall.bat, which takes seconds, for the one compiler that was chosen. */
   HostCompiler activate(HostCompiler compiler) {
-    Path toolset = compiler.path().resolve("../../../..").normalize();
-    Path scripts = toolset.resolve("../../../Auxiliary/Build").normalize();
-    Function<List<Path>, Variables> probe =
-        witnesses -> {
-          witnesses.addAll(List.of(compiler.path(), scripts.resolve("vcvarsall.bat")));
-          return vcvars(toolset, scripts);
-        };
-    List<String> key = List.of(toolset.toString(), host.environment().getOrDefault("PATH", ""));
-    Map<String, String> values = ProbeCache.get(machine, key, Variables.class, probe).values();
-    List<Path> libraries =
-        Arrays.stream(values.getOrDefault("LIB", "").split(";"))
-            .filter(folder -> !folder.isBlank())
-            .map(host::path)
-            .toList();
-    return new HostCompiler(
-        compiler.family(),
-        compiler.path(),
-        compiler.version(),
-        compiler.target(),
-        compiler.identity() + values.get("INCLUDE") + values.get("LIB"),
-        libraries,
-        values,
-        false,
-        "");
+    Path cl = compiler.path();
+    List<String> key = List.of(cl.toString(), host.environment().getOrDefault("PATH", ""));
+    Map<String, String> values =
+        ProbeCache.get(machine, key, Variables.class, witnesses -> vcvars(cl, witnesses)).values();
+    String identity = compiler.identity() + values.get("INCLUDE") + values.get("LIB");
+    return msvc(cl, compiler.version(), identity, values);
   }
 }
