@@ -1,13 +1,16 @@
 package io.github.cudamaven.core.testing;
 
 import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.process.ProcessResult;
+import io.github.cudamaven.core.testing.TestResult.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import javax.xml.parsers.DocumentBuilder;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
 import org.w3c.dom.Element;
@@ -22,11 +25,8 @@ final class CtestReport {
 
   static List<TestResult> read(Path file) {
     try {
-      Element root =
-          DocumentBuilderFactory.newInstance()
-              .newDocumentBuilder()
-              .parse(file.toFile())
-              .getDocumentElement();
+      DocumentBuilder parser = DocumentBuilderFactory.newInstance().newDocumentBuilder();
+      Element root = parser.parse(Disk.forReading(file)).getDocumentElement();
       return elements(root, "Test").stream()
           .filter(test -> test.hasAttribute("Status"))
           .map(CtestReport::result)
@@ -46,27 +46,22 @@ final class CtestReport {
     String completion = facts.getOrDefault("Completion Status", "");
     int code = Integer.parseInt(facts.getOrDefault("Exit Value", "0"));
     if (test.getAttribute("Status").equals("passed")) {
-      return new TestResult(name, TestResult.Outcome.PASSED, "", output, seconds);
+      return new TestResult(name, Outcome.PASSED, "", output, seconds);
     }
     if (completion.matches("SKIP_.*|Disabled")) {
-      return new TestResult(name, TestResult.Outcome.SKIPPED, completion, output, seconds);
+      return new TestResult(name, Outcome.SKIPPED, completion, output, seconds);
     }
     String how = facts.getOrDefault("Exit Code", completion);
-    return code != 0 && how.equals("Failed")
-        ? TestResult.of(name, new ProcessResult(code, output), seconds)
-        : new TestResult(
-            name,
-            TestResult.Outcome.FAILED,
-            facts.getOrDefault("Fail Reason", how),
-            output,
-            seconds);
+    if (code != 0 && how.equals("Failed")) {
+      return TestResult.of(name, new ProcessResult(code, output), seconds);
+    }
+    String reason = facts.getOrDefault("Fail Reason", how);
+    return new TestResult(name, Outcome.FAILED, reason, output, seconds);
   }
 
   private static String text(Element parent, String name) {
-    return elements(parent, name).stream()
-        .findFirst()
-        .map(each -> each.getTextContent().strip())
-        .orElse("");
+    List<Element> found = elements(parent, name);
+    return found.isEmpty() ? "" : found.get(0).getTextContent().strip();
   }
 
   private static List<Element> elements(Element parent, String name) {

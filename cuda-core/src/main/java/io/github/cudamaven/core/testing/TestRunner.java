@@ -8,8 +8,9 @@ import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
+import io.github.cudamaven.core.testing.TestResult.Outcome;
 import java.nio.file.Path;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -27,7 +28,7 @@ public record TestRunner(Machine machine, @Nullable Sanitizer sanitizer) {
     long start = System.nanoTime();
     ProcessResult alone = start(command, folder, libraryFolders);
     TestResult result = TestResult.of(name, alone, secondsSince(start));
-    if (sanitizer == null || result.outcome() == TestResult.Outcome.SKIPPED) {
+    if (sanitizer == null || result.outcome() == Outcome.SKIPPED) {
       return result;
     }
     ProcessResult watched = start(sanitizer.watching(command), folder, libraryFolders);
@@ -42,53 +43,44 @@ public record TestRunner(Machine machine, @Nullable Sanitizer sanitizer) {
 
   /** Runs all the tests of a CMake build folder. A sanitizer watches them all at once. */
   public List<TestResult> runCtest(Path ctest, Path build, List<Path> libraryFolders) {
-    List<String> command =
-        List.of(
-            ctest.toString(),
-            "-T",
-            "Test",
-            "--no-compress-output",
-            "--test-output-size-failed",
-            "1000000");
+    List<String> command = new ArrayList<>(List.of(ctest.toString(), "-T", "Test"));
+    command.addAll(List.of("--no-compress-output", "--test-output-size-failed", "1000000"));
     Path reports = build.resolve("Testing");
     Disk.delete(reports);
     ProcessResult alone = start(command, build, libraryFolders);
-    List<TestResult> results = reportsIn(reports);
-    if (results.isEmpty() && !alone.succeeded()) {
-      throw new CudaException("CTest failed:", alone.tail(20), "");
-    }
+    List<TestResult> results = reportsIn(reports, alone, "CTest failed:");
     if (sanitizer == null || results.isEmpty()) {
       return results;
     }
     Disk.delete(reports);
     ProcessResult watched = start(sanitizer.watching(command), build, libraryFolders);
-    List<TestResult> second = reportsIn(reports);
-    if (second.isEmpty() && !watched.succeeded()) {
-      throw new CudaException("CTest failed under compute-sanitizer:", watched.tail(20), "");
-    }
+    List<TestResult> second = reportsIn(reports, watched, "CTest failed under compute-sanitizer:");
     return Stream.concat(
             results.stream().map(result -> result.unlessFailedIn(second)),
             sanitizer.failure("compute-sanitizer", Sanitizer.ownLines(watched), 0).stream())
         .toList();
   }
 
-  private static List<TestResult> reportsIn(Path folder) {
-    return Disk.files(folder).stream()
-        .filter(file -> file.endsWith("Test.xml"))
-        .flatMap(file -> CtestReport.read(file).stream())
-        .toList();
+  /** A run that fails and reports no test is an error, with this heading. */
+  private static List<TestResult> reportsIn(Path folder, ProcessResult run, String heading) {
+    List<TestResult> results =
+        Disk.files(folder).stream()
+            .filter(file -> file.endsWith("Test.xml"))
+            .flatMap(file -> CtestReport.read(file).stream())
+            .toList();
+    if (results.isEmpty() && !run.succeeded()) {
+      throw new CudaException(heading, run.tail(20), "");
+    }
+    return results;
   }
 
   private ProcessResult start(List<String> command, Path folder, List<Path> libraryFolders) {
     Host host = machine.host();
     Map<String, String> environment =
-        new TreeMap<>(
-            host.isWindows() ? String.CASE_INSENSITIVE_ORDER : Comparator.<String>naturalOrder());
+        host.isWindows() ? new TreeMap<>(String.CASE_INSENSITIVE_ORDER) : new TreeMap<>();
     environment.putAll(host.environment());
-    String variable =
-        host.isWindows()
-            ? "PATH"
-            : host.platform().isMac() ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
+    String unix = host.platform().isMac() ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
+    String variable = host.isWindows() ? "PATH" : unix;
     // The stubs would take the place of the real driver.
     String path =
         libraryFolders.stream()
