@@ -6,7 +6,6 @@ import io.github.cudamaven.core.project.Target;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Rewrites a call of nvcc as one of clang, which is what clangd can parse. It is never run. */
 public final class ClangCommand {
@@ -43,29 +42,13 @@ public final class ClangCommand {
   public ClangCommand(Target.Cuda target) {
     Path folder = target.workFolder().resolve("clangd");
     MAY_BE_ABSENT.forEach(name -> Disk.write(folder.resolve(name), ""));
-    common.addAll(
-        List.of(
-            "clang++",
-            "-x",
-            "cuda",
-            "--cuda-host-only",
-            "-nocudainc",
-            "-nocudalib",
-            "--cuda-path=" + folder));
+    Path prelude = Disk.write(folder.resolve(PRELUDE), PRELUDE_TEXT);
+    common.addAll(List.of("clang++", "-x", "cuda", "--cuda-host-only"));
+    common.addAll(List.of("-nocudainc", "-nocudalib", "--cuda-path=" + folder));
     common.addAll(
         List.of("-Xclang", "-fcuda-allow-variadic-functions", "-ferror-limit=0", "-std=c++17"));
-    common.addAll(
-        List.of(
-            "-idirafter",
-            folder.toString(),
-            "-include",
-            Disk.write(folder.resolve(PRELUDE), PRELUDE_TEXT).toString()));
-    for (Path include :
-        Stream.concat(
-                target.toolkit.includeFolders().stream(),
-                target.toolkit.extraIncludeFolders().stream())
-            .distinct()
-            .toList()) {
+    common.addAll(List.of("-idirafter", folder.toString(), "-include", prelude.toString()));
+    for (Path include : target.toolkit.includeFolders()) {
       // Debian's headers are in /usr/include, which must keep its place at the end of the search.
       if (!Disk.exists(include.resolve("stdio.h"))) {
         common.addAll(List.of("-isystem", include.toString()));

@@ -30,32 +30,23 @@ public record DebugSymbols(HostToolchain host, Engine engine) {
       } else {
         Path folder = host.target.workFolder().resolve("stripped");
         Path symbols = folder.resolve(file.fileName() + ".debug");
-        Path stripped = folder.resolve(file.fileName());
         objcopy("symbols of ", List.of(file.path()), symbols, "--only-keep-debug");
-        objcopy(
-            "strip ",
-            List.of(file.path(), symbols),
-            stripped,
-            "--strip-unneeded",
-            "--add-gnu-debuglink=" + host.argument(symbols));
-        split
-            .files()
-            .add(
-                new BuiltFile(
-                    file.kind(),
-                    file.name(),
-                    stripped,
-                    file.fileName(),
-                    file.jarPath(),
-                    file.expected()));
+        split.files().add(stripped(file, folder.resolve(file.fileName()), symbols));
         split.symbols().add(symbols);
       }
     }
     return split;
   }
 
+  private BuiltFile stripped(BuiltFile file, Path path, Path symbols) {
+    String link = "--add-gnu-debuglink=" + host.argument(symbols);
+    objcopy("strip ", List.of(file.path(), symbols), path, "--strip-unneeded", link);
+    return new BuiltFile(
+        file.kind(), file.name(), path, file.fileName(), file.jarPath(), file.expected());
+  }
+
   private static Path pdbOf(BuiltFile file) {
-    Path pdb = file.path().resolveSibling(file.fileName().replaceFirst("\\.\\w+$", "") + ".pdb");
+    Path pdb = MsvcToolchain.pdbOf(file.path().resolveSibling(file.fileName()));
     if (!Disk.exists(pdb)) {
       throw CudaException.of(
           "%s is not supported for a CMake project that is built with MSVC. Turn it off on"
@@ -70,15 +61,11 @@ public record DebugSymbols(HostToolchain host, Engine engine) {
     List<String> arguments = new ArrayList<>(List.of(options));
     arguments.addAll(List.of(read.get(0), host.argument(output)));
     Path program = objcopy();
+    Map<String, String> settings = Map.of("objcopy", Stamp.of(program).text());
+    String name = label + Disk.name(inputs.get(0));
     Step step =
-        new Step(
-            label + Disk.name(inputs.get(0)),
-            host.tool(program, List.of()),
-            arguments,
-            read,
-            List.of(host.argument(output)),
-            Map.of("objcopy", Stamp.of(program).text()),
-            Step.Discovery.only(read, host.target.project().basedir()));
+        HostToolchain.plainStep(
+            name, host.tool(program, List.of()), arguments, read, host.argument(output), settings);
     engine.run(List.of(step), 0);
   }
 
@@ -87,13 +74,10 @@ public record DebugSymbols(HostToolchain host, Engine engine) {
     String name =
         Disk.name(host.compiler.path()).replaceFirst("(g|c|clang)\\+\\+.*", "") + "objcopy";
     Host machine = host.machine.host();
+    String lacking = Option.DEBUG_SYMBOLS + " needs " + name + ", which is not on PATH.";
     return Disk.find(List.of(Disk.parent(host.compiler.path())), machine.executable(name))
         .or(() -> machine.which(name))
         .or(() -> machine.which("llvm-objcopy"))
-        .orElseThrow(
-            () ->
-                CudaException.of(
-                    "%s needs %s, which is not on PATH. Install binutils.",
-                    Option.DEBUG_SYMBOLS, name));
+        .orElseThrow(() -> new CudaException(lacking + " Install binutils."));
   }
 }

@@ -39,30 +39,23 @@ public final class DriverStub {
     if (!Disk.exists(file)) {
       List<String> key = List.of("driver stub", toolkit.includeFolders().toString());
       Disk.write(
-          file,
-          source(
-              ProbeCache.get(host.machine, key, String[].class, read -> functions(toolkit, read))));
+          file, ProbeCache.get(host.machine, key, String.class, read -> source(toolkit, read)));
     }
     String source = host.argument(file);
     String output = host.argument(folder.resolve("libcuda.so"));
     List<String> arguments =
         new ArrayList<>(List.of("-shared", "-fPIC", "-nostdlib", "-Wl,-soname,libcuda.so.1"));
     arguments.addAll(List.of("-o", output, "-x", "c", source));
+    Step.Tool tool = host.tool(host.compiler.path(), List.of());
     Step step =
-        new Step(
-            "driver stub",
-            host.tool(host.compiler.path(), List.of()),
-            arguments,
-            List.of(source),
-            List.of(output),
-            host.identity(false),
-            Step.Discovery.only(List.of(source), host.target.project().basedir()));
+        HostToolchain.plainStep(
+            "driver stub", tool, arguments, List.of(source), output, host.identity(false));
     engine.run(List.of(step), 1);
     return folder;
   }
 
   /** Adds the headers that it reads to {@code read}. */
-  private static String[] functions(Toolkit toolkit, List<Path> read) {
+  private static String source(Toolkit toolkit, List<Path> read) {
     List<Path> headers =
         toolkit.includeFolders().stream()
             .flatMap(folder -> Disk.children(folder, HEADER.asMatchPredicate()).stream())
@@ -72,12 +65,6 @@ public final class DriverStub {
     return headers.stream()
         .flatMap(header -> FUNCTION.matcher(Disk.read(header)).results())
         .map(MatchResult::group)
-        .distinct()
-        .toArray(String[]::new);
-  }
-
-  private static String source(String[] functions) {
-    return Stream.of(functions)
         .flatMap(name -> Stream.of(name, name + "_ptds", name + "_ptsz"))
         .distinct()
         .sorted()

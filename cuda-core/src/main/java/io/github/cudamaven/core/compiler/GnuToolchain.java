@@ -44,22 +44,9 @@ sealed class GnuToolchain extends HostToolchain permits MacToolchain {
   }
 
   @Override
-  public List<String> searchGroup() {
-    return List.of("-Wl,--start-group", "-Wl,--end-group");
-  }
-
-  @Override
-  public Path linkFile(Path library, String name) {
-    return library;
-  }
-
-  @Override
   public Map<String, String> cmakeVariables() {
-    Path c =
-        compiler
-            .path()
-            .resolveSibling(
-                Disk.name(compiler.path()).replace("clang++", "clang").replace("g++", "gcc"));
+    String name = Disk.name(compiler.path()).replace("clang++", "clang").replace("g++", "gcc");
+    Path c = compiler.path().resolveSibling(name);
     return Disk.exists(c) && !c.equals(compiler.path())
         ? Map.of("CMAKE_C_COMPILER", Disk.portable(c))
         : Map.of();
@@ -75,18 +62,11 @@ sealed class GnuToolchain extends HostToolchain permits MacToolchain {
   }
 
   @Override
-  List<String> nvccFlags() {
-    return List.of();
-  }
-
-  @Override
   List<String> linkFlags(Function<Path, String> spelling) {
     List<String> flags = new ArrayList<>();
     if (!compiler.specs().isEmpty()) {
-      flags.add(
-          "-specs="
-              + spelling.apply(
-                  Disk.write(target.workFolder().resolve("no-rpath.specs"), compiler.specs())));
+      Path specs = Disk.write(target.workFolder().resolve("no-rpath.specs"), compiler.specs());
+      flags.add("-specs=" + spelling.apply(specs));
     }
     if (compiler.isMinGw()) {
       flags.addAll(List.of("-static", "-Wl,--no-insert-timestamp"));
@@ -130,11 +110,6 @@ sealed class GnuToolchain extends HostToolchain permits MacToolchain {
     return List.of("-o", object, "-x", language, "-c", argument(source));
   }
 
-  @Override
-  List<String> headersRead(Path depfile) {
-    return Depfile.make(Disk.read(depfile));
-  }
-
   /**
    * A folder that the compiler ignores counts too: it may come to exist, or stop being a duplicate.
    */
@@ -143,11 +118,8 @@ sealed class GnuToolchain extends HostToolchain permits MacToolchain {
     List<String> command = new ArrayList<>(probe);
     Path empty = Disk.write(group.folder.resolve("empty"), "");
     command.addAll(List.of("-E", "-o", argument(empty) + ".i", argument(empty)));
-    String output =
-        machine
-            .runner()
-            .run(new Command(command, target.project().basedir(), environment()))
-            .output();
+    Path basedir = target.project().basedir();
+    String output = machine.runner().run(new Command(command, basedir, environment())).output();
     Matcher list =
         Pattern.compile("(?s)search starts here:(.*?)End of search list").matcher(output);
     if (!list.find()) {
@@ -161,11 +133,6 @@ sealed class GnuToolchain extends HostToolchain permits MacToolchain {
     Stream<String> used =
         list.group(1).lines().filter(line -> line.startsWith(" ")).map(line -> line.substring(1));
     return Optional.of(Stream.concat(used, ignored).toList());
-  }
-
-  @Override
-  public boolean linkerReportsAll() {
-    return compiler.linkerWritesDepfile();
   }
 
   @Override
@@ -184,31 +151,26 @@ sealed class GnuToolchain extends HostToolchain permits MacToolchain {
       arguments.addAll(List.of("-Wl,--enable-new-dtags", "-Wl,-rpath,$ORIGIN"));
       // A JNI function may be in a static library, so only a library without a list hides all of
       // those.
-      if (link.jniOnly() || !link.library().exports().isEmpty()) {
+      if (link.listsExports()) {
         inputs.add(argument(versionScript(link.library(), folder)));
         arguments.addAll(List.of("-Xlinker", "--version-script=" + inputs.get(0)));
       } else {
         arguments.add("-Wl,--exclude-libs,ALL");
       }
     }
+    List<String> reporting =
+        linkerReportsAll()
+            ? List.of("-Xlinker", "--dependency-file=" + Step.SCRATCH + "/link.d")
+            : List.of("-Wl,--trace");
+    return new LinkCall(compiler.path(), arguments, inputs, List.of(output), reporting);
+  }
+
+  @Override
+  List<String> filesLinked(Link link, Step.Ended call) {
     Path basedir = target.project().basedir();
-    if (!linkerReportsAll()) {
-      return new LinkCall(
-          compiler.path(),
-          arguments,
-          inputs,
-          List.of(output),
-          List.of("-Wl,--trace"),
-          ended -> Depfile.linkTrace(ended.result().output(), basedir));
-    }
-    List<String> reporting = List.of("-Xlinker", "--dependency-file=" + Step.SCRATCH + "/link.d");
-    return new LinkCall(
-        compiler.path(),
-        arguments,
-        inputs,
-        List.of(output),
-        reporting,
-        ended -> Depfile.linker(Disk.read(ended.scratch().resolve("link.d")), basedir));
+    return linkerReportsAll()
+        ? Depfile.linker(Disk.read(call.scratch().resolve("link.d")), basedir)
+        : Depfile.linkTrace(call.result().output(), basedir);
   }
 
   /** Each is a pattern, since lld and Apple's linker refuse a plain name that is not defined. */

@@ -23,8 +23,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The host compiler and linker of one target. Each subclass knows one family's command lines. */
@@ -32,6 +33,8 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
 
   private static final Pattern HEAVY =
       Pattern.compile("#\\s*include\\s*[<\"](thrust|cub|cutlass|cute)/");
+  private static final List<String> DECISIVE_VARIABLES =
+      List.of("SOURCE_DATE_EPOCH", "SDKROOT", "MACOSX_DEPLOYMENT_TARGET");
   private static final int HEAVY_FACTOR = 10;
   private static final long MAX_WEIGHED = 1_000_000;
 
@@ -40,18 +43,32 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
    *
    * @param files the libraries that are given by path
    * @param arguments those and the ones that the linker searches for, in order
-   * @param jniOnly whether to export nothing but JNI's functions and the library's own list
    * @param objectsKnown false if an object has unknown inputs, which -flto reads only now
    */
   public record Link(
+      Kind kind,
       Library library,
       Path output,
       List<String> objects,
       List<String> files,
       List<String> arguments,
-      boolean jniOnly,
-      boolean objectsKnown,
-      boolean program) {}
+      boolean objectsKnown) {
+    /** A JNI library exports nothing but JNI's functions and its own list. */
+    public enum Kind {
+      JNI_LIBRARY,
+      LIBRARY,
+      PROGRAM
+    }
+
+    boolean program() {
+      return kind == Kind.PROGRAM;
+    }
+
+    /** Whether only the symbols of a list are exported. */
+    boolean listsExports() {
+      return kind == Kind.JNI_LIBRARY || !library.exports().isEmpty();
+    }
+  }
 
   /**
    * A family's part of a link step.
@@ -64,8 +81,7 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
       List<String> arguments,
       List<String> inputs,
       List<String> outputs,
-      List<String> reporting,
-      Function<Step.Ended, List<String>> filesRead) {}
+      List<String> reporting) {}
 
   public final Machine machine;
   public final Target target;
@@ -94,13 +110,15 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
   /** The argument that has the linker search for a library. */
   public abstract String searchFor(String name);
 
-  /**
-   * The two arguments that enclose archives which need each other; none if the linker needs none.
-   */
-  public abstract List<String> searchGroup();
+  /** Whether the linker takes the options of GNU ld, as all do but Apple's and Microsoft's. */
+  public final boolean hasGnuLinker() {
+    return !compiler.isMsvc() && !target.platform().isMac();
+  }
 
   /** The file to link against, for a library that this toolchain made. */
-  public abstract Path linkFile(Path library, String name);
+  public Path linkFile(Path library, String name) {
+    return library;
+  }
 
   /** The CMake variables that choose this toolchain. */
   public abstract Map<String, String> cmakeVariables();
@@ -119,19 +137,20 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
   }
 
   /** What nvcc needs to drive this compiler. */
-  abstract List<String> nvccFlags();
+  List<String> nvccFlags() {
+    return List.of();
+  }
 
   /** The flags of every link, under CMake too. */
-  abstract List<String> linkFlags(Function<Path, String> spelling);
+  List<String> linkFlags(Function<Path, String> spelling) {
+    return List.of();
+  }
 
   /** Writes arguments to a file that is read as @file, past any shell and any limit on length. */
   public abstract Path responseFile(Path file, List<String> arguments);
 
   /** The last arguments, for one C or C++ file. */
   abstract List<String> fileArguments(Path source, String object);
-
-  /** The headers in the depfile of a C or C++ file. */
-  abstract List<String> headersRead(Path depfile);
 
   /**
    * Where a compile looks for headers; empty if that is not known. {@code probe} preprocesses an
@@ -143,14 +162,18 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
   abstract List<String> preprocessorArguments(SourceGroup group);
 
   /** Whether the linker lists every file that it reads, scripts included. */
-  public abstract boolean linkerReportsAll();
+  public final boolean linkerReportsAll() {
+    return hasGnuLinker() && compiler.linkerWritesDepfile();
+  }
 
   abstract LinkCall linkCall(Link link, Path folder);
 
+  /** The files that a finished link read, as far as the linker tells. */
+  abstract List<String> filesLinked(Link link, Step.Ended call);
+
   /** The user's flags with the plugin's own. {@code spelling} writes the paths among them. */
   public final Flags complete(Flags user, Function<Path, String> spelling) {
-    List<String> nvcc = new ArrayList<>(List.of("-Wno-deprecated-gpu-targets"));
-    nvcc.addAll(nvccFlags());
+    List<String> nvcc = joined(List.of("-Wno-deprecated-gpu-targets"), nvccFlags());
     List<String> compile = new ArrayList<>(compilerFlags());
     if (target.hasDebugInfo() && !target.isDebug()) {
       compile.add(compiler.isMsvc() ? "/Z7" : "-g");
@@ -168,25 +191,16 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
     String object = group.output(source, objectExtension());
 
     boolean c = Disk.name(source).endsWith(".c");
-    List<String> flags = group.hostFlags(c);
-    flags.addAll(preprocessorArguments(group));
-    List<String> probe =
-        new ArrayList<>(List.of(compiler.path().toString(), "-v", "-x", c ? "c" : "c++"));
-    probe.addAll(flags);
-    List<String> arguments = new ArrayList<>(flags);
-    arguments.addAll(fileArguments(source, object));
+    List<String> flags = joined(group.hostFlags(c), preprocessorArguments(group));
+    List<String> verbose = List.of(compiler.path().toString(), "-v", "-x", c ? "c" : "c++");
     return new Step(
         Disk.name(source),
         tool(compiler.path(), target.options().launcher()),
-        arguments,
+        joined(flags, fileArguments(source, object)),
         group.inputs(source),
         List.of(object),
         group.identity,
-        group.discovery(
-            source,
-            new CompileReport(
-                this, false, true, !target.options().launcher().isEmpty(), group.words),
-            probe));
+        group.discovery(source, false, true, joined(verbose, flags)));
   }
 
   /** The host compiler links, as nvcc would add a cubin of its default architecture. */
@@ -195,9 +209,7 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
     Flags flags = complete(link.library().flags(), this::argument);
     LinkCall call = linkCall(link, folder);
     List<String> arguments =
-        Stream.of(link.objects(), call.arguments(), flags.linkerOptions(), link.arguments())
-            .flatMap(List::stream)
-            .collect(Collectors.toCollection(ArrayList::new));
+        joined(link.objects(), call.arguments(), flags.linkerOptions(), link.arguments());
     if (target.platform().os().equals("linux")) {
       arguments.addAll(List.of("-lrt", "-lpthread", "-ldl"));
     }
@@ -209,44 +221,51 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
     Map<String, String> identity = identity(target.hasDebugInfo());
     identity.put("the list of objects", Hashes.of(link.objects()));
     identity.put("the link line", Hashes.of(arguments));
-    OptionWords words = new OptionWords(flags.linkerOptions(), target.project().basedir());
+    Path basedir = target.project().basedir();
+    OptionWords words = new OptionWords(flags.linkerOptions(), basedir);
     for (String linker : words.valuesOf("-fuse-ld")) {
-      identity.put(
-          "the linker",
-          machine.host().which("ld." + linker).map(file -> Stamp.of(file).text()).orElse(""));
+      Optional<Path> program = machine.host().which("ld." + linker);
+      identity.put("the linker", program.map(file -> Stamp.of(file).text()).orElse(""));
     }
-    List<String> inputs =
-        Stream.of(link.objects(), link.files(), call.inputs(), words.files())
-            .flatMap(List::stream)
-            .toList();
+    List<String> inputs = joined(link.objects(), link.files(), call.inputs(), words.files());
     // A script may include others, which only the linker knows.
+    Predicate<String> noScript = file -> file.matches(".*\\.(a|lib|o|obj|def|specs|so[.\\d]*)");
     boolean known =
-        link.objectsKnown()
-            && (linkerReportsAll()
-                || words.files().stream()
-                    .allMatch(file -> file.matches(".*\\.(a|lib|o|obj|def|specs|so[.\\d]*)")));
+        link.objectsKnown() && (linkerReportsAll() || words.files().stream().allMatch(noScript));
     Step.Discovery discovery =
         new Step.Discovery(
             call.reporting(),
-            ended ->
-                linked(
-                    target.project().basedir(),
-                    Stream.concat(inputs.stream(), call.filesRead().apply(ended).stream()).toList(),
-                    words,
-                    known));
-    return new Step(
-        "link " + Disk.name(link.output()),
-        tool(call.program(), List.of())
-            .with(
-                (file, spelled, all) -> {
-                  responseFile(file, all);
-                  return "@" + spelled;
-                }),
-        arguments,
-        inputs,
-        call.outputs(),
-        identity,
-        discovery);
+            ended -> linked(basedir, joined(inputs, filesLinked(link, ended)), words, known));
+    Step.Tool tool = tool(call.program(), List.of()).with(this::inResponseFile);
+    String label = "link " + Disk.name(link.output());
+    return new Step(label, tool, arguments, inputs, call.outputs(), identity, discovery);
+  }
+
+  private String inResponseFile(Path file, String spelled, List<String> arguments) {
+    responseFile(file, arguments);
+    return "@" + spelled;
+  }
+
+  /** A step whose tool reads nothing but its inputs. */
+  static Step plainStep(
+      String label,
+      Step.Tool tool,
+      List<String> arguments,
+      List<String> inputs,
+      String output,
+      Map<String, String> settings) {
+    Step.Discovery discovery = Step.Discovery.only(inputs, tool.directory());
+    return new Step(label, tool, arguments, inputs, List.of(output), settings, discovery);
+  }
+
+  /** A new list, to which more can be added. */
+  @SafeVarargs
+  static List<String> joined(List<String>... parts) {
+    List<String> all = new ArrayList<>();
+    for (List<String> part : parts) {
+      all.addAll(part);
+    }
+    return all;
   }
 
   /** What a link that ran in a folder depends on, given the files that it read. */
@@ -280,21 +299,14 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
     Map<String, String> environment = SealedEnvironment.of(machine.host());
     environment.putAll(compiler.environment());
     // A launcher must go by the preprocessed text, as its short cut misses a new header that
-    // shadows
-    // another, and by all that we know of the compilers.
+    // shadows another, and by all that we know of the compilers.
+    environment.keySet().removeAll(List.of("CCACHE_DIRECT", "CCACHE_DEPEND"));
+    environment.put("CCACHE_NODIRECT", "1");
+    environment.put("CCACHE_NODEPEND", "1");
+    environment.put("CCACHE_SLOPPINESS", "locale");
+    environment.put("SCCACHE_DIRECT", "false");
     String tools =
         compiler.identity() + (target instanceof Target.Cuda cuda ? cuda.toolkit.identity() : "");
-    environment.keySet().removeAll(List.of("CCACHE_DIRECT", "CCACHE_DEPEND"));
-    environment.putAll(
-        Map.of(
-            "CCACHE_NODIRECT",
-            "1",
-            "CCACHE_NODEPEND",
-            "1",
-            "CCACHE_SLOPPINESS",
-            "locale",
-            "SCCACHE_DIRECT",
-            "false"));
     Stream.of("CCACHE_NAMESPACE", "SCCACHE_C_CUSTOM_CACHE_BUSTER")
         .forEach(name -> environment.merge(name, tools, String::concat));
     Orphans.mark(environment, target.project().lockedFolder());
@@ -309,11 +321,9 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
     }
     settings.put("the host compiler", compiler.identity());
     settings.put("the build type", target.options().buildType().name());
-    Stream.concat(
-            Stream.of("SOURCE_DATE_EPOCH", "SDKROOT", "MACOSX_DEPLOYMENT_TARGET"),
-            OptixSdk.VARIABLES.stream())
-        .forEach(
-            name -> machine.host().variable(name).ifPresent(value -> settings.put(name, value)));
+    for (String name : joined(DECISIVE_VARIABLES, OptixSdk.VARIABLES)) {
+      machine.host().variable(name).ifPresent(value -> settings.put(name, value));
+    }
     // Debug information holds absolute paths, which must not lead into another checkout.
     if (recordsFolder) {
       settings.put("the project's folder", target.project().basedir().toString());
@@ -326,16 +336,10 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
   }
 
   final Step.Tool tool(Path program, List<String> launcher) {
+    Path folder = target.project().basedir();
+    ToDoubleFunction<Path> seconds = source -> 0.3 * weight(source);
     return new Step.Tool(
-        program.toString(),
-        launcher,
-        target.project().basedir(),
-        environment(),
-        UTF_8,
-        1,
-        "",
-        source -> 0.3 * weight(source),
-        null);
+        program.toString(), launcher, folder, environment(), UTF_8, 1, "", seconds, null);
   }
 
   /** How many plain files this one is likely to cost, so that the longest can start first. */

@@ -45,8 +45,7 @@ public final class MacSdk {
   private MacSdk() {}
 
   private static boolean isMissing(Host host, HostCompiler compiler) {
-    return host.variable("SDKROOT").isEmpty()
-        && (compiler.target() == null || !compiler.target().isMac());
+    return host.variable("SDKROOT").isEmpty() && !compiler.isApples();
   }
 
   /** Whether a build failed for lack of one. */

@@ -3,7 +3,6 @@ package io.github.cudamaven.core.compiler;
 import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.HostCompiler;
@@ -30,10 +29,6 @@ final class MacToolchain extends GnuToolchain {
   MacToolchain(Machine machine, Target target, HostCompiler compiler) {
     super(machine, target, compiler);
     sdk = MacSdk.folder(machine.host(), target, compiler);
-  }
-
-  private boolean isCross() {
-    return compiler.target() == null || !compiler.target().isMac();
   }
 
   private String machineType() {
@@ -64,16 +59,14 @@ final class MacToolchain extends GnuToolchain {
   @Override
   public Map<String, String> cmakeVariables() {
     Map<String, String> variables = new TreeMap<>(super.cmakeVariables());
-    variables.putAll(
-        Map.of(
-            "CMAKE_OSX_ARCHITECTURES", machineType(),
-            "CMAKE_OSX_DEPLOYMENT_TARGET", oldestMacos(),
-            "CMAKE_INSTALL_NAME_DIR", "@loader_path",
-            "CMAKE_BUILD_WITH_INSTALL_NAME_DIR", "ON",
-            "CMAKE_BUILD_WITH_INSTALL_RPATH", "ON",
-            "CMAKE_SKIP_RPATH", "OFF"));
+    variables.put("CMAKE_OSX_ARCHITECTURES", machineType());
+    variables.put("CMAKE_OSX_DEPLOYMENT_TARGET", oldestMacos());
+    variables.put("CMAKE_INSTALL_NAME_DIR", "@loader_path");
+    variables.put("CMAKE_BUILD_WITH_INSTALL_NAME_DIR", "ON");
+    variables.put("CMAKE_BUILD_WITH_INSTALL_RPATH", "ON");
+    variables.put("CMAKE_SKIP_RPATH", "OFF");
     sdk.ifPresent(folder -> variables.put("CMAKE_OSX_SYSROOT", Disk.portable(folder)));
-    if (isCross()) {
+    if (!compiler.isApples()) {
       variables.put("CMAKE_SYSTEM_NAME", "Darwin");
       variables.put("CMAKE_CXX_FLAGS_INIT", LIBCXX);
       Stream.of("C", "CXX")
@@ -88,54 +81,31 @@ final class MacToolchain extends GnuToolchain {
 
   @Override
   List<String> codeFlags() {
-    List<String> flags = super.codeFlags();
-    flags.addAll(targetFlags());
-    return flags;
+    return joined(super.codeFlags(), targetFlags());
   }
 
   @Override
   List<String> linkFlags(Function<Path, String> spelling) {
-    return isCross() ? List.of("-fuse-ld=lld") : List.of();
-  }
-
-  @Override
-  public boolean linkerReportsAll() {
-    return false;
-  }
-
-  @Override
-  public List<String> searchGroup() {
-    return List.of();
+    return compiler.isApples() ? List.of() : List.of("-fuse-ld=lld");
   }
 
   /** A library is needed by its path beside the other, so it never binds to another project's. */
   @Override
   LinkCall linkCall(Link link, Path folder) {
     String output = argument(link.output());
-    List<String> arguments = new ArrayList<>(targetFlags());
-    arguments.addAll(
+    String name = "@loader_path/" + Disk.name(link.output());
+    List<String> naming =
         link.program()
             ? List.of("-o", output)
-            : List.of(
-                "-dynamiclib",
-                "-o",
-                output,
-                "-install_name",
-                "@loader_path/" + Disk.name(link.output())));
-    arguments.addAll(List.of("-Wl,-rpath,@loader_path"));
+            : List.of("-dynamiclib", "-o", output, "-install_name", name);
+    List<String> arguments = joined(targetFlags(), naming, List.of("-Wl,-rpath,@loader_path"));
     List<String> inputs = new ArrayList<>();
-    if (link.jniOnly() || !link.library().exports().isEmpty()) {
+    if (link.listsExports()) {
       String symbols =
           exportPatterns(link.library()).map(symbol -> "_" + symbol + "\n").collect(joining());
       inputs.add(argument(Disk.write(folder.resolve(link.library().name() + ".exports"), symbols)));
       arguments.addAll(List.of("-exported_symbols_list", inputs.get(0)));
     }
-    return new LinkCall(
-        compiler.path(),
-        arguments,
-        inputs,
-        List.of(output),
-        List.of("-Wl,-t"),
-        ended -> Depfile.linkTrace(ended.result().output(), target.project().basedir()));
+    return new LinkCall(compiler.path(), arguments, inputs, List.of(output), List.of("-Wl,-t"));
   }
 }

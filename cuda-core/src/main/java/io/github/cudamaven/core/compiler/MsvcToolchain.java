@@ -2,18 +2,16 @@ package io.github.cudamaven.core.compiler;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.gson.annotations.SerializedName;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.engine.Step;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.HostCompiler;
 import io.github.cudamaven.loader.format.Version;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,15 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
 
 /** cl.exe and link.exe. */
 final class MsvcToolchain extends HostToolchain {
-  /** What cl.exe writes for /sourceDependencies. */
-  private record SourceDependencies(@SerializedName("Data") Data data) {}
-
-  private record Data(@SerializedName("Includes") List<String> includes) {}
-
   MsvcToolchain(Machine machine, Target target, HostCompiler compiler) {
     super(machine, target, compiler);
   }
@@ -47,11 +39,6 @@ final class MsvcToolchain extends HostToolchain {
   @Override
   public String searchFor(String name) {
     return name + ".lib";
-  }
-
-  @Override
-  public List<String> searchGroup() {
-    return List.of();
   }
 
   @Override
@@ -94,21 +81,15 @@ final class MsvcToolchain extends HostToolchain {
    */
   @Override
   List<String> codeFlags() {
-    List<String> flags =
-        new ArrayList<>(List.of("/nologo", "/MT", "/EHsc", "/utf-8", "/bigobj", "/Brepro"));
-    flags.addAll(target.isDebug() ? List.of("/Od", "/Z7") : List.of("/O2"));
-    return flags;
+    return joined(
+        List.of("/nologo", "/MT", "/EHsc", "/utf-8", "/bigobj", "/Brepro"),
+        target.isDebug() ? List.of("/Od", "/Z7") : List.of("/O2"));
   }
 
   /** Otherwise nvcc runs vcvars again, for the default toolset. */
   @Override
   List<String> nvccFlags() {
     return List.of("--use-local-env");
-  }
-
-  @Override
-  List<String> linkFlags(Function<Path, String> spelling) {
-    return List.of();
   }
 
   /** Text beyond ASCII needs a byte order mark. */
@@ -145,43 +126,16 @@ final class MsvcToolchain extends HostToolchain {
   }
 
   @Override
-  public boolean linkerReportsAll() {
-    return false;
-  }
-
-  @Override
-  List<String> headersRead(Path depfile) {
-    String json = Disk.read(depfile);
-    // Its paths are absolute and in lower case, and another checkout must check its own files.
-    return Json.parse(json, SourceDependencies.class).data().includes().stream()
-        .map(Path::of)
-        .map(
-            file ->
-                Disk.exists(file)
-                    ? Disk.unchecked(() -> file.toRealPath(LinkOption.NOFOLLOW_LINKS))
-                    : file)
-        .map(this::argument)
-        .toList();
-  }
-
-  @Override
   LinkCall linkCall(Link link, Path folder) {
     Library library = link.library();
     String output = argument(link.output());
     String importLibrary = argument(linkFile(link.output(), library.name()));
+    String kind = link.program() ? "/FORCE:MULTIPLE" : "/DLL";
     List<String> arguments =
-        new ArrayList<>(
-            List.of(
-                "/NOLOGO",
-                link.program() ? "/FORCE:MULTIPLE" : "/DLL",
-                "/Brepro",
-                "/INCREMENTAL:NO"));
+        new ArrayList<>(List.of("/NOLOGO", kind, "/Brepro", "/INCREMENTAL:NO"));
     arguments.addAll(List.of("/OUT:" + output, "/IMPLIB:" + importLibrary));
     // The PDB never goes into a natives jar.
-    String pdb =
-        argument(
-            link.output()
-                .resolveSibling(Disk.name(link.output()).replaceFirst("\\.\\w+$", "") + ".pdb"));
+    String pdb = argument(pdbOf(link.output()));
     arguments.addAll(target.hasDebugInfo() ? List.of("/DEBUG", "/PDB:" + pdb) : List.of());
     arguments.addAll(target.isDebug() ? List.of() : List.of("/OPT:REF", "/OPT:ICF"));
     library.exports().stream()
@@ -189,28 +143,29 @@ final class MsvcToolchain extends HostToolchain {
         .forEach(symbol -> arguments.add("/EXPORT:" + symbol));
     // link.exe writes an import library only for a DLL that exports something, as one that others
     // link does.
-    List<String> outputs =
-        new ArrayList<>(
-            link.jniOnly() || link.program() ? List.of(output) : List.of(output, importLibrary));
+    List<String> outputs = new ArrayList<>(List.of(output));
+    if (link.kind() == Link.Kind.LIBRARY) {
+      outputs.add(importLibrary);
+    }
     if (target.shipsSymbols()) {
       // The library would otherwise name the private path that the linker wrote it to.
       arguments.add("/PDBALTPATH:%_PDB%");
       outputs.add(pdb);
     }
-    return new LinkCall(
-        compiler.path().resolveSibling("link.exe"),
-        arguments,
-        List.of(),
-        outputs,
-        List.of(),
-        ended -> librariesFound(link));
+    Path linker = compiler.path().resolveSibling("link.exe");
+    return new LinkCall(linker, arguments, List.of(), outputs, List.of());
+  }
+
+  static Path pdbOf(Path library) {
+    return library.resolveSibling(Disk.name(library).replaceFirst("\\.\\w+$", "") + ".pdb");
   }
 
   /**
    * link.exe does not say what it read, and a pragma can name a library, so all in the user's
    * folders count.
    */
-  private List<String> librariesFound(Link link) {
+  @Override
+  List<String> filesLinked(Link link, Step.Ended call) {
     return libraryFolders(link.library().flags()).stream()
         .flatMap(place -> Disk.children(place, name -> name.matches("(?i).*\\.(lib|obj)")).stream())
         .map(this::argument)

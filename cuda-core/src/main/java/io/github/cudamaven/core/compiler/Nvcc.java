@@ -27,15 +27,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** nvcc, which also compiles the CUDA files of libraries. Each step is one whole call of it. */
-public final class Nvcc {
-  private final HostToolchain host;
-  private final Target.Cuda target;
-
-  public Nvcc(HostToolchain host, Target.Cuda target) {
-    this.host = host;
-    this.target = target;
-  }
-
+public record Nvcc(HostToolchain host, Target.Cuda target) {
   public static List<String> gencode(List<Architecture> architectures) {
     return architectures.stream()
         .map(each -> "-gencode=arch=" + each.asPtx() + ",code=" + each)
@@ -53,11 +45,8 @@ public final class Nvcc {
       // The machine code is made by the device link. PTX still serves later GPUs.
       code = code.stream().map(flag -> flag.replace("code=sm_", "code=lto_")).toList();
     }
-    return compile(
-        group,
-        unit,
-        code,
-        modes.contains(Library.Mode.RELOCATABLE) ? List.of("-rdc=true", "-c") : List.of("-c"));
+    boolean relocatable = modes.contains(Library.Mode.RELOCATABLE);
+    return compile(group, unit, code, relocatable ? List.of("-rdc=true", "-c") : List.of("-c"));
   }
 
   /** nvcc refuses to optimise device code that has debug information. */
@@ -68,28 +57,12 @@ public final class Nvcc {
   private Step compile(SourceGroup group, Unit unit, List<String> code, List<String> action) {
     String file = ShellGuard.checkArgument(host.argument(unit.source()));
     ShellGuard.checkArgument(unit.output());
-    List<String> shared = new ArrayList<>(group.preprocessor);
     List<String> options = new ArrayList<>(group.flags.nvccOptions());
-    List<String> forHost = MacroList.takeUnsafe(options);
-    // nvcc would split a folder at its comma. All take the same way, so that they keep their order.
-    boolean hasComma = group.includes.stream().anyMatch(include -> include.contains(","));
-    group.includes.forEach(
-        include ->
-            (hasComma ? forHost : shared)
-                .add("-I" + (hasComma ? include : ShellGuard.checkArgument(include))));
-    for (Path folder : target.toolkit.extraIncludeFolders()) {
-      // nvcc would split the argument at a comma.
-      if (!folder.toString().contains(",")) {
-        shared.addAll(List.of("-isystem", Disk.portable(folder)));
-      }
-    }
-    shared.addAll(List.of("-Xcompiler", hostFlags(group, forHost)));
-    List<String> arguments = basics(code);
-    arguments.addAll(shared);
+    List<String> shared = preprocessing(group, MacroList.takeUnsafe(options));
+    List<String> arguments = HostToolchain.joined(basics(code), shared);
     if (group.flags.nvccOptions().stream().noneMatch(option -> option.matches("--?std(=.*)?"))) {
-      group.flags.compilerOptions().stream()
-          .filter(option -> SourceGroup.isStandard(option) && option.matches(".*\\+\\+\\d+"))
-          .forEach(option -> arguments.add("-std=c" + option.substring(option.indexOf("++"))));
+      SourceGroup.cxxStandards(group.flags.compilerOptions())
+          .forEach(standard -> arguments.add("-std=" + standard));
     }
 
     // Without these, objects hold temporary names and the checkout's path.
@@ -107,19 +80,9 @@ public final class Nvcc {
     Map<String, String> identity = new LinkedHashMap<>(Map.of(DeviceCompiler.SETTING, "nvcc"));
     identity.putAll(group.identity);
     identity.put("the architecture list", unit.architectures().toString());
-    List<String> probe = basics(List.of());
+    List<String> probe = HostToolchain.joined(basics(List.of()), shared, options);
     probe.add(0, target.toolkit.nvcc().toString());
-    Stream.of(shared, options, List.of("-Xcompiler", "-v", "-x", "c++")).forEach(probe::addAll);
-    Step.Discovery discovery =
-        group.discovery(
-            unit.source(),
-            new CompileReport(
-                host,
-                true,
-                action.contains("-c"),
-                !target.options().launcher().isEmpty(),
-                group.words),
-            probe);
+    probe.addAll(List.of("-Xcompiler", "-v", "-x", "c++"));
     int passes = (int) unit.architectures().stream().map(Architecture::target).distinct().count();
     return new Step(
         unit.label(),
@@ -128,7 +91,26 @@ public final class Nvcc {
         group.inputs(unit.source()),
         List.of(unit.output()),
         identity,
-        discovery);
+        group.discovery(unit.source(), true, action.contains("-c"), probe));
+  }
+
+  /** The arguments for the macros, the include folders and the host compiler. */
+  private List<String> preprocessing(SourceGroup group, List<String> forHost) {
+    List<String> arguments = new ArrayList<>(group.preprocessor);
+    // nvcc would split a folder at its comma. All take the same way, so that they keep their order.
+    if (group.includes.stream().anyMatch(include -> include.contains(","))) {
+      group.includes.forEach(include -> forHost.add("-I" + include));
+    } else {
+      group.includes.forEach(include -> arguments.add("-I" + ShellGuard.checkArgument(include)));
+    }
+    for (Path folder : target.toolkit.extraIncludeFolders()) {
+      // nvcc would split the argument at a comma.
+      if (!folder.toString().contains(",")) {
+        arguments.addAll(List.of("-isystem", Disk.portable(folder)));
+      }
+    }
+    arguments.addAll(List.of("-Xcompiler", hostFlags(group, forHost)));
+    return arguments;
   }
 
   /** Joins the relocatable device code of objects and static libraries into one more object. */
@@ -158,23 +140,17 @@ public final class Nvcc {
     }
     String runtime = target.platform().isWindows() ? "/MT" : "-fPIC";
     arguments.addAll(List.of("-dlink", "--objdir-as-tempdir", "-Xcompiler", runtime, "-o", output));
-    arguments.addAll(
-        ShellGuard.checkOptions(
-            host.complete(library.flags(), host::argument).nvccOptions().stream()
-                .filter(option -> !ShellGuard.isUnsafeMacro(option))
-                .toList()));
+    List<String> options =
+        new ArrayList<>(host.complete(library.flags(), host::argument).nvccOptions());
+    options.removeIf(ShellGuard::isUnsafeMacro);
+    arguments.addAll(ShellGuard.checkOptions(options));
     arguments.addAll(inputs);
     Path basedir = target.project().basedir();
     List<String> read = new ArrayList<>(Depfile.withThinMembers(inputs, basedir));
     read.addAll(new OptionWords(library.flags().nvccOptions(), basedir).files());
-    return new Step(
-        "link device code of " + library.name(),
-        tool,
-        arguments,
-        read,
-        List.of(output),
-        host.identity(target.isDebug()),
-        Step.Discovery.only(read, basedir));
+    String label = "link device code of " + library.name();
+    return HostToolchain.plainStep(
+        label, tool, arguments, read, output, host.identity(target.isDebug()));
   }
 
   /**
@@ -195,18 +171,14 @@ public final class Nvcc {
     Disk.unchecked(() -> Files.createSymbolicLink(link, nvvm.get()));
     environment.merge(
         "PATH", Disk.parent(toolkit.nvcc()).toString(), (path, bin) -> bin + ":" + path);
-    List<String> arguments =
-        new ArrayList<>(
-            List.of(
-                "--dont-use-profile",
-                "-ldir",
-                host.argument(Disk.folder(folder.resolve("libdevice")))));
-    toolkit
-        .includeFolders()
-        .forEach(include -> arguments.add("-I" + ShellGuard.checkArgument(include.toString())));
-    toolkit
-        .libraryFolders()
-        .forEach(each -> arguments.add("-L" + ShellGuard.checkArgument(each.toString())));
+    String libdevice = host.argument(Disk.folder(folder.resolve("libdevice")));
+    List<String> arguments = new ArrayList<>(List.of("--dont-use-profile", "-ldir", libdevice));
+    for (Path each : toolkit.includeFolders()) {
+      arguments.add("-I" + ShellGuard.checkArgument(each.toString()));
+    }
+    for (Path each : toolkit.libraryFolders()) {
+      arguments.add("-L" + ShellGuard.checkArgument(each.toString()));
+    }
     return arguments;
   }
 

@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** NVRTC. Each step is one worker JVM, which compiles one file for all of its architectures. */
 final class Nvrtc implements DeviceCompiler {
@@ -47,10 +46,8 @@ final class Nvrtc implements DeviceCompiler {
     NvrtcOptions typed = new NvrtcOptions(flags, project.basedir());
     optionFiles = new OptionWords(flags.compilerOptions(), project.basedir()).files();
     searchPath.addAll(typed.firstFolders);
-    flags
-        .including(OptixSdk.folders(host))
-        .includeFolders()
-        .forEach(each -> searchPath.add(project.argument(each)));
+    List<Path> own = flags.including(OptixSdk.folders(host)).includeFolders();
+    own.forEach(each -> searchPath.add(project.argument(each)));
     searchPath.addAll(typed.laterFolders);
     target.toolkit.includeFolders().forEach(each -> searchPath.add(Disk.portable(each)));
     searchPath.forEach(each -> options.add("--include-path=" + each));
@@ -102,54 +99,54 @@ final class Nvrtc implements DeviceCompiler {
     Map<String, String> settings = new LinkedHashMap<>(identity);
     settings.put("the architecture list", architectures);
 
-    List<String> inputs = Stream.concat(Stream.of(source), optionFiles.stream()).toList();
-    return new Step(
-        unit.label(),
-        new Step.Tool(
-            nvrtc.java(),
-            List.of(),
-            project.basedir(),
-            nvrtc.environment(),
-            Host.pathCharset(),
-            1,
-            "",
-            file -> 0.1 * unit.architectures().size() * HostToolchain.weight(file),
-            (file, spelled, all) -> {
-              Disk.write(file, nvrtc.job(all));
-              return spelled;
-            }),
-        words,
-        inputs,
-        List.of(unit.output()),
-        settings,
+    List<String> inputs = HostToolchain.joined(List.of(source), optionFiles);
+    Step.Discovery discovery =
         new Step.Discovery(
             NvrtcCall.jvmArguments(project.argument(Disk.folder(folder))),
             ended -> dependencies(inputs, ended.result()),
-            result -> messages(unit.source(), result)));
+            result -> messages(unit.source(), result));
+    Step.Tool tool = worker(unit.architectures().size());
+    return new Step(unit.label(), tool, words, inputs, List.of(unit.output()), settings, discovery);
+  }
+
+  private Step.Tool worker(int passes) {
+    return new Step.Tool(
+        nvrtc.java(),
+        List.of(),
+        project.basedir(),
+        nvrtc.environment(),
+        Host.pathCharset(),
+        1,
+        "",
+        source -> 0.1 * passes * HostToolchain.weight(source),
+        (file, spelled, words) -> {
+          Disk.write(file, nvrtc.job(words));
+          return spelled;
+        });
   }
 
   /** Text that NVRTC cannot read is the cause of whatever it says, and of a false success. */
   private String messages(Path source, ProcessResult result) {
-    NvrtcText.checkSource(source);
-    NvrtcCall.headersRead(result).orElse(List.of()).stream()
-        .filter(line -> Depfile.isFile(project.basedir(), line))
+    NvrtcText.check(source, NvrtcText.IN_SOURCE);
+    filesAmong(NvrtcCall.headersRead(result).orElse(List.of())).stream()
         .map(project.basedir()::resolve)
         .filter(file -> target.toolkit.includeFolders().stream().noneMatch(file::startsWith))
-        .forEach(NvrtcText::checkHeader);
+        .forEach(file -> NvrtcText.check(file, NvrtcText.IN_HEADER));
     return NvrtcMessages.of(result, target.toolkit);
   }
 
   private Dependencies dependencies(List<String> inputs, ProcessResult result) {
     Optional<List<String>> listed = NvrtcCall.headersRead(result);
-    List<String> headers =
-        listed.orElse(List.of()).stream()
-            .filter(line -> Depfile.isFile(project.basedir(), line))
-            .toList();
+    List<String> headers = filesAmong(listed.orElse(List.of()));
     boolean known = listed.isPresent() && listed.get().size() == headers.size();
     return Dependencies.of(
-        Stream.concat(inputs.stream(), headers.stream()).toList(),
-        Stream.concat(searchPath.stream(), Stream.of(".")).toList(),
+        HostToolchain.joined(inputs, headers),
+        HostToolchain.joined(searchPath, List.of(".")),
         known ? Dependencies.Coverage.COMPLETE : Dependencies.Coverage.INCOMPLETE,
         project.basedir());
+  }
+
+  private List<String> filesAmong(List<String> lines) {
+    return lines.stream().filter(line -> Depfile.isFile(project.basedir(), line)).toList();
   }
 }

@@ -38,10 +38,8 @@ final class NvrtcMessages {
           + USE_NVCC;
     }
     if (log.matches("(?s).*nvrtc: error: (unrecognized|invalid|unsupported).*")) {
-      return "NVRTC does not take that option. Remove it from "
-          + Option.NVCC_OPTIONS
-          + ", or "
-          + USE_NVCC;
+      return "NVRTC does not take that option. Remove it from %s, or %s"
+          .formatted(Option.NVCC_OPTIONS, USE_NVCC);
     }
     return log.startsWith("NVRTC ended") ? "Choose another CUDA version, or " + USE_NVCC : "";
   }

@@ -71,10 +71,9 @@ final class NvrtcOptions {
     }
     laterFolders.addAll(systemFolders);
     if (options.stream().noneMatch(option -> option.matches("--?std=.*"))) {
-      forHost.stream()
-          .filter(option -> SourceGroup.isStandard(option) && option.matches(".*\\+\\+\\d+"))
+      SourceGroup.cxxStandards(forHost).stream()
           .reduce((first, last) -> last)
-          .ifPresent(option -> add("-std", "c" + option.substring(option.indexOf("++"))));
+          .ifPresent(standard -> add("-std", standard));
     }
   }
 

@@ -13,20 +13,12 @@ import java.util.regex.Pattern;
  * source, and a carriage return alone ends no comment or directive.
  */
 final class NvrtcText {
-  private static final Pattern IN_HEADER = Pattern.compile("\\x00|\\r(?=[^\\r\\n])");
-  private static final Pattern IN_SOURCE = Pattern.compile(IN_HEADER + "|\\xff");
+  static final Pattern IN_HEADER = Pattern.compile("\\x00|\\r(?=[^\\r\\n])");
+  static final Pattern IN_SOURCE = Pattern.compile(IN_HEADER + "|\\xff");
 
   private NvrtcText() {}
 
-  static void checkSource(Path file) {
-    check(file, IN_SOURCE);
-  }
-
-  static void checkHeader(Path file) {
-    check(file, IN_HEADER);
-  }
-
-  private static void check(Path file, Pattern harmful) {
+  static void check(Path file, Pattern harmful) {
     String bytes = new String(Disk.bytes(file), ISO_8859_1);
     Matcher found = harmful.matcher(bytes);
     if (!found.find()) {

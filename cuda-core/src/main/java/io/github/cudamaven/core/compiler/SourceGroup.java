@@ -53,21 +53,14 @@ public final class SourceGroup {
     project = toolchain.target.project();
     boolean hasStandard =
         user.compilerOptions().stream().anyMatch(each -> isStandard(each) && each.contains("++"));
-    Flags standard =
-        new Flags(
-            Map.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            hasStandard ? List.of() : toolchain.defaultStandard(),
-            List.of());
+    List<String> standard = hasStandard ? List.of() : toolchain.defaultStandard();
+    Flags defaults = new Flags(Map.of(), List.of(), List.of(), List.of(), standard, List.of());
     flags =
         toolchain
-            .complete(standard.plus(user), project::argument)
+            .complete(defaults.plus(user), project::argument)
             .including(OptixSdk.folders(toolchain.machine.host()));
     List<String> own = flags.includeFolders().stream().map(project::argument).distinct().toList();
-    List<String> options =
-        Stream.concat(flags.compilerOptions().stream(), flags.nvccOptions().stream()).toList();
+    List<String> options = HostToolchain.joined(flags.compilerOptions(), flags.nvccOptions());
     includes = Stream.concat(own.stream(), systemFolders.stream().map(project::argument)).toList();
     words = new OptionWords(options, project.basedir());
     identity = toolchain.identity(toolchain.target.isDebug() || words.anyMatches(RECORDS_FOLDER));
@@ -127,6 +120,14 @@ public final class SourceGroup {
     return option.matches("(--?std=|[/-]std:).*");
   }
 
+  /** The C++ standards among the host compiler's options, as nvcc names them: c++17. */
+  static List<String> cxxStandards(List<String> options) {
+    return options.stream()
+        .filter(option -> isStandard(option) && option.matches(".*\\+\\+\\d+"))
+        .map(option -> "c" + option.substring(option.indexOf("++")))
+        .toList();
+  }
+
   List<String> inputs(Path source) {
     return Stream.concat(Stream.of(project.argument(source)), words.files().stream()).toList();
   }
@@ -143,23 +144,22 @@ public final class SourceGroup {
   }
 
   /** {@code probe} is the compiler with the step's flags and -v. */
-  Step.Discovery discovery(Path source, CompileReport report, List<String> probe) {
+  Step.Discovery discovery(Path source, boolean nvcc, boolean assembles, List<String> probe) {
+    boolean launched = !toolchain.target.options().launcher().isEmpty();
+    CompileReport report = new CompileReport(toolchain, nvcc, assembles, launched, words);
     return new Step.Discovery(
-        report.arguments(),
-        call -> {
-          List<String> files = new ArrayList<>(inputs(source));
-          files.addAll(report.files(call, project.basedir()));
-          Optional<List<String>> known = searchPath(probe);
-          List<String> searched = new ArrayList<>(known.orElse(List.of()));
-          // A forced include, and an embedded file, are looked for in the working folder first.
-          searched.add(".");
-          return Dependencies.of(
-              files,
-              searched,
-              known.isEmpty() ? Dependencies.Coverage.INCOMPLETE : report.coverage(call),
-              project.basedir());
-        },
-        CompileReport::messages);
+        report.arguments(), call -> read(source, report, call, probe), CompileReport::messages);
+  }
+
+  private Dependencies read(
+      Path source, CompileReport report, Step.Ended call, List<String> probe) {
+    Optional<List<String>> known = searchPath(probe);
+    return Dependencies.of(
+        HostToolchain.joined(inputs(source), report.files(call, project.basedir())),
+        // A forced include, and an embedded file, are looked for in the working folder first.
+        HostToolchain.joined(known.orElse(List.of()), List.of(".")),
+        known.isEmpty() ? Dependencies.Coverage.INCOMPLETE : report.coverage(call),
+        project.basedir());
   }
 
   private synchronized Optional<List<String>> searchPath(List<String> probe) {

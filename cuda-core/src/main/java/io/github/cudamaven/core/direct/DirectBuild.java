@@ -8,29 +8,31 @@ import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.compiler.DeviceCompiler;
 import io.github.cudamaven.core.compiler.HostToolchain;
+import io.github.cudamaven.core.compiler.HostToolchain.Link;
 import io.github.cudamaven.core.compiler.Nvcc;
 import io.github.cudamaven.core.compiler.ShellGuard;
 import io.github.cudamaven.core.compiler.SourceGroup;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Step;
+import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.jni.JniHeaders;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.BuildOutput;
+import io.github.cudamaven.core.project.BuildOutput.ObjectFile;
 import io.github.cudamaven.core.project.BuiltFile;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.Library;
+import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.Architecture;
 import io.github.cudamaven.loader.format.NativeFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -41,16 +43,22 @@ public final class DirectBuild {
   // Fixed, so that machines with different core counts make the same objects.
   private static final int UNITY_BATCH = 16;
 
-  record Plan(Library library, HostToolchain host, List<Step> compiles, List<Step> deviceCompiles) {
-    List<BuildOutput.ObjectFile> objects() {
-      Set<String> device = new HashSet<>(outputs(deviceCompiles));
-      return outputs(compiles).stream()
-          .map(path -> new BuildOutput.ObjectFile(path, device.contains(path)))
-          .toList();
+  record Plan(
+      Library library, HostToolchain host, List<Step> hostCompiles, List<Step> deviceCompiles) {
+    List<Step> compiles() {
+      return Stream.concat(hostCompiles.stream(), deviceCompiles.stream()).toList();
+    }
+
+    /** In the order of {@link #compiles}. */
+    List<ObjectFile> objects() {
+      List<ObjectFile> objects = new ArrayList<>();
+      hostCompiles.forEach(step -> objects.add(new ObjectFile(step.outputs().get(0), false)));
+      deviceCompiles.forEach(step -> objects.add(new ObjectFile(step.outputs().get(0), true)));
+      return objects;
     }
 
     Plan with(SharedSources shared) {
-      return new Plan(library, host, shared.resolve(compiles), shared.resolve(deviceCompiles));
+      return new Plan(library, host, shared.resolve(hostCompiles), shared.resolve(deviceCompiles));
     }
   }
 
@@ -108,69 +116,29 @@ public final class DirectBuild {
   private BuildOutput link(
       Plan plan, Map<String, Optional<Path>> siblings, boolean needed, int later) {
     Library library = plan.library();
-    String fileName = target.options().naming().fileName(target.variant(), library.name());
+    Naming naming = target.options().naming();
+    String fileName = naming.fileName(target.variant(), library.name());
     Path file = target.workFolder().resolve("lib").resolve(fileName);
-    LinkedLibraries links = new LinkedLibraries(plan.host(), engine, library, siblings);
-    List<String> objects = new ArrayList<>(outputs(plan.compiles()));
-    List<Architecture> expected = List.of();
-    if (target instanceof Target.Cuda cuda && !plan.host().compiler.isMinGw()) {
-      expected = plan.deviceCompiles().isEmpty() ? List.of() : cuda.architectures;
-    }
-    objects.addAll(
-        linkDeviceCode(plan.host(), library, outputs(plan.deviceCompiles()), links, later + 1));
     // A library that never includes jni.h, or that another links, is there for its C or C++
     // interface.
     boolean jni =
         engine.filesRead(plan.compiles()).files().stream()
             .anyMatch(read -> read.endsWith("/jni.h"));
-    Step link =
-        plan.host()
-            .link(
-                new HostToolchain.Link(
-                    library,
-                    file,
-                    objects,
-                    links.files,
-                    links.arguments,
-                    jni && !needed,
-                    engine.knowsInputsOf(plan.compiles()),
-                    false));
+    Link.Kind kind = jni && !needed ? Link.Kind.JNI_LIBRARY : Link.Kind.LIBRARY;
+    Linker linker = new Linker(plan, engine, library, siblings);
+    Step link = linker.link(file, plan.objects(), kind, later + 1);
     engine.run(List.of(link), later);
     siblings.put(library.name(), Optional.of(file));
-    BuiltFile result =
-        new BuiltFile(
-            NativeFile.Kind.LIBRARY,
-            library.name(),
-            file,
-            fileName,
-            target.options().naming().path(target.project(), target.variant(), fileName),
-            expected);
-    return new BuildOutput(
-        List.of(result),
-        engine.filesRead(List.of(link)),
-        links.folders,
-        null,
-        plan.objects(),
-        List.of());
-  }
 
-  /** Returns the object that a device link makes; none if there is no need for one. */
-  List<String> linkDeviceCode(
-      HostToolchain host, Library library, List<String> objects, LinkedLibraries links, int later) {
-    // cuFFT's callbacks are relocatable device code, whether or not they are used.
-    boolean needed =
-        library.modes().contains(Library.Mode.RELOCATABLE)
-            || links.files.stream().anyMatch(each -> each.endsWith("/libcufft_static.a"));
-    if (!needed || !(target instanceof Target.Cuda cuda) || host.compiler.isMinGw()) {
-      return List.of();
-    }
-    Step step = new Nvcc(host, cuda).deviceLink(library, objects, links.files);
-    engine.run(List.of(step), later);
-    return step.outputs();
-  }
-
-  private static List<String> outputs(List<Step> steps) {
-    return steps.stream().map(step -> step.outputs().get(0)).toList();
+    List<Architecture> expected =
+        target instanceof Target.Cuda cuda && !plan.deviceCompiles().isEmpty()
+            ? cuda.architectures
+            : List.of();
+    String path = naming.path(target.project(), target.variant(), fileName);
+    BuiltFile built =
+        new BuiltFile(NativeFile.Kind.LIBRARY, library.name(), file, fileName, path, expected);
+    FilesRead read = engine.filesRead(List.of(link));
+    return new BuildOutput(List.of(built), read, linker.folders, null, plan.objects(), List.of());
   }
 
   Plan plan(Library library) {
@@ -185,8 +153,8 @@ public final class DirectBuild {
       device = deviceCompiles(cuda, host, library, files.stream().filter(isCuda).toList());
       files.removeIf(isCuda);
     }
-    Stream<Step> hostCompiles = files.stream().map(file -> host.compile(group, file));
-    return new Plan(library, host, Stream.concat(hostCompiles, device.stream()).toList(), device);
+    return new Plan(
+        library, host, files.stream().map(file -> host.compile(group, file)).toList(), device);
   }
 
   private List<Step> deviceCompiles(
@@ -205,9 +173,8 @@ public final class DirectBuild {
     for (int i = 0; i < files.size(); i += size) {
       List<Path> batch = files.subList(i, Math.min(files.size(), i + size));
       Path source = size > 1 ? unityFile(library.name() + "-" + i / size, batch) : batch.get(0);
-      String label =
-          Disk.name(batch.get(0))
-              + (batch.size() > 1 ? " and " + (batch.size() - 1) + " more" : "");
+      String more = batch.size() > 1 ? " and " + (batch.size() - 1) + " more" : "";
+      String label = Disk.name(batch.get(0)) + more;
       String object = group.output(source, host.objectExtension());
       DeviceCompiler.Unit unit = new DeviceCompiler.Unit(label, source, object, cuda.architectures);
       steps.add(nvcc.object(group, unit, library.modes()));
@@ -235,12 +202,9 @@ public final class DirectBuild {
   /** All that decides a library's objects, besides its include folders. */
   private static List<Object> options(HostToolchain host, Library library) {
     Flags flags = library.flags();
+    Path compiler = host.compiler.path();
     return List.of(
-        flags.defines(),
-        flags.nvccOptions(),
-        flags.compilerOptions(),
-        library.modes(),
-        host.compiler.path());
+        flags.defines(), flags.nvccOptions(), flags.compilerOptions(), library.modes(), compiler);
   }
 
   /** Libraries with the same flags and folders share their objects. */
@@ -256,16 +220,19 @@ public final class DirectBuild {
     List<Library> ordered = new ArrayList<>();
     List<Library> rest = new ArrayList<>(libraries);
     while (!rest.isEmpty()) {
-      List<Library> ready =
-          rest.stream().filter(library -> rest.stream().noneMatch(library::links)).toList();
-      if (ready.isEmpty()) {
+      Library ready =
+          rest.stream()
+              .filter(each -> rest.stream().noneMatch(each::links))
+              .findFirst()
+              .orElse(null);
+      if (ready == null) {
         throw CudaException.of(
             "The %s of these libraries form a cycle: %s. Move what they share into a library of"
                 + " its own.",
             Option.LINKS, Text.join(rest.stream().map(Library::name).toList()));
       }
-      ordered.add(ready.get(0));
-      rest.removeIf(library -> library.name().equals(ready.get(0).name()));
+      ordered.add(ready);
+      rest.removeIf(library -> library.name().equals(ready.name()));
     }
     return ordered;
   }

@@ -1,11 +1,11 @@
 package io.github.cudamaven.core.direct;
 
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.compiler.HostToolchain;
+import io.github.cudamaven.core.compiler.HostToolchain.Link;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Step;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.core.project.BuildOutput;
+import io.github.cudamaven.core.project.BuildOutput.ObjectFile;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.project.TestSources;
@@ -32,15 +32,14 @@ public record ProgramBuild(Machine machine, Target target, Engine engine) {
    * {@code tests} has the programs and the files that they share. {@code siblings} are the names of
    * the main libraries, which need not be linked.
    */
-  public List<Program> build(
-      Library tests, List<BuildOutput.ObjectFile> main, List<String> siblings) {
-    DirectBuild direct = new DirectBuild(machine, target, engine);
-    DirectBuild.Plan plan = direct.plan(tests);
-    Map<Path, BuildOutput.ObjectFile> programs = new TreeMap<>();
-    List<BuildOutput.ObjectFile> shared = new ArrayList<>();
-    List<BuildOutput.ObjectFile> objects = plan.objects();
+  public List<Program> build(Library tests, List<ObjectFile> main, List<String> siblings) {
+    DirectBuild.Plan plan = new DirectBuild(machine, target, engine).plan(tests);
+    Map<Path, ObjectFile> programs = new TreeMap<>();
+    List<ObjectFile> shared = new ArrayList<>();
+    List<Step> compiles = plan.compiles();
+    List<ObjectFile> objects = plan.objects();
     for (int i = 0; i < objects.size(); i++) {
-      Path source = target.project().resolve(plan.compiles().get(i).inputs().get(0));
+      Path source = target.project().resolve(compiles.get(i).inputs().get(0));
       if (TestSources.isProgram(source)) {
         programs.put(source, objects.get(i));
       } else {
@@ -48,58 +47,38 @@ public record ProgramBuild(Machine machine, Target target, Engine engine) {
       }
     }
     shared.addAll(main);
-    engine.run(plan.compiles(), programs.size());
+    engine.run(compiles, programs.size());
 
     Map<String, Optional<Path>> leftOut = new HashMap<>();
     siblings.forEach(name -> leftOut.put(name, Optional.empty()));
     List<Step> links = new ArrayList<>();
     List<Program> built = new ArrayList<>();
     Set<String> names = new HashSet<>(siblings);
-    programs.forEach(
-        (source, object) -> {
-          Library program =
-              new Library(
-                  freeName(source, names),
-                  List.of(source),
-                  tests.flags(),
-                  List.of(),
-                  tests.modes(),
-                  null,
-                  tests.excludes());
-          List<BuildOutput.ObjectFile> all =
-              Stream.concat(Stream.of(object), shared.stream()).distinct().toList();
-          LinkedLibraries linked = new LinkedLibraries(plan.host(), engine, program, leftOut);
-          List<String> paths =
-              new ArrayList<>(all.stream().map(BuildOutput.ObjectFile::path).toList());
-          List<String> device =
-              all.stream()
-                  .filter(BuildOutput.ObjectFile::device)
-                  .map(BuildOutput.ObjectFile::path)
-                  .toList();
-          paths.addAll(
-              direct.linkDeviceCode(plan.host(), program, device, linked, programs.size()));
-          Path file =
-              target.workFolder().resolve("bin").resolve(machine.host().executable(program.name()));
-          links.add(
-              plan.host()
-                  .link(
-                      new HostToolchain.Link(
-                          program,
-                          file,
-                          paths,
-                          linked.files,
-                          linked.arguments,
-                          false,
-                          engine.knowsInputsOf(plan.compiles()),
-                          true)));
-          built.add(new Program(source, file, linked.folders));
-        });
+    for (Map.Entry<Path, ObjectFile> each : programs.entrySet()) {
+      Path source = each.getKey();
+      String name = freeName(source, names);
+      Library program =
+          new Library(
+              name,
+              List.of(source),
+              tests.flags(),
+              List.of(),
+              tests.modes(),
+              null,
+              tests.excludes());
+      List<ObjectFile> all =
+          Stream.concat(Stream.of(each.getValue()), shared.stream()).distinct().toList();
+      Path file = target.workFolder().resolve("bin").resolve(machine.host().executable(name));
+      Linker linker = new Linker(plan, engine, program, leftOut);
+      links.add(linker.link(file, all, Link.Kind.PROGRAM, programs.size()));
+      built.add(new Program(source, file, linker.folders));
+    }
     engine.run(links, 0);
     // The cache keeps a file's bytes, and not its permissions.
     built.stream()
-        .map(program -> program.file().toFile())
-        .filter(file -> !file.canExecute())
-        .forEach(file -> file.setExecutable(true));
+        .map(Program::file)
+        .filter(file -> !Disk.isExecutable(file))
+        .forEach(file -> file.toFile().setExecutable(true));
     return built;
   }
 

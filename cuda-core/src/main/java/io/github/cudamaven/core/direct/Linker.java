@@ -7,7 +7,11 @@ import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.binary.BinaryReader;
 import io.github.cudamaven.core.compiler.DriverStub;
 import io.github.cudamaven.core.compiler.HostToolchain;
+import io.github.cudamaven.core.compiler.HostToolchain.Link;
+import io.github.cudamaven.core.compiler.Nvcc;
 import io.github.cudamaven.core.engine.Engine;
+import io.github.cudamaven.core.engine.Step;
+import io.github.cudamaven.core.project.BuildOutput.ObjectFile;
 import io.github.cudamaven.core.project.Library;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.MissingParts;
@@ -19,33 +23,35 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
- * Resolves {@code links}. CUDA's libraries are passed by their full paths in the chosen toolkit,
- * and its folder is on no search path: no -L can swap one of them, and the toolkit's copy of
- * another library never wins over the project's.
+ * Links one library or test program, and resolves its {@code links}. CUDA's libraries are passed by
+ * their full paths in the chosen toolkit, and its folder is on no search path: no -L can swap one
+ * of them, and the toolkit's copy of another library never wins over the project's.
  */
-final class LinkedLibraries {
-  final List<String> arguments = new ArrayList<>();
-  final List<String> files = new ArrayList<>();
+final class Linker {
+  /** Where the libraries that it needs are. */
   final List<Path> folders = new ArrayList<>();
 
+  private final List<String> arguments = new ArrayList<>();
+  private final List<String> files = new ArrayList<>();
   private final HostToolchain host;
   private final Engine engine;
+  private final Library library;
+  private final boolean objectsKnown;
   private final List<Path> searched;
 
   /** {@code siblings} has the module's other libraries; a CPU-only build may lack some of them. */
-  LinkedLibraries(
-      HostToolchain host, Engine engine, Library library, Map<String, Optional<Path>> siblings) {
-    this.host = host;
+  Linker(
+      DirectBuild.Plan plan, Engine engine, Library library, Map<String, Optional<Path>> siblings) {
+    this.host = plan.host();
     this.engine = engine;
+    this.library = library;
+    objectsKnown = engine.knowsInputsOf(plan.compiles());
     searched = host.libraryFolders(library.flags());
     folders.addAll(searched);
     List<String> implied = implied(library.flags().links());
-    List<String> group = implied.isEmpty() ? List.of() : host.searchGroup();
-    group.stream().limit(1).forEach(arguments::add);
-    for (String link : withRuntime(library, implied)) {
+    for (String link : withRuntime(implied)) {
       Optional<Path> sibling = link.equals(library.name()) ? null : siblings.get(link);
       if (sibling == null) {
         add(link);
@@ -53,7 +59,28 @@ final class LinkedLibraries {
         sibling.ifPresent(file -> addFile(host.linkFile(file, link)));
       }
     }
-    group.stream().skip(1).forEach(arguments::add);
+    // NVIDIA's archives need each other.
+    if (!implied.isEmpty() && host.hasGnuLinker()) {
+      arguments.add(0, "-Wl,--start-group");
+      arguments.add("-Wl,--end-group");
+    }
+  }
+
+  /** Runs the device link, if one is needed, and returns the step that then makes the file. */
+  Step link(Path file, List<ObjectFile> objects, Link.Kind kind, int later) {
+    List<String> paths = new ArrayList<>(objects.stream().map(ObjectFile::path).toList());
+    // cuFFT's callbacks are relocatable device code, whether or not they are used.
+    boolean relocatable =
+        library.modes().contains(Library.Mode.RELOCATABLE)
+            || files.stream().anyMatch(each -> each.endsWith("/libcufft_static.a"));
+    if (relocatable && host.target instanceof Target.Cuda cuda && !host.compiler.isMinGw()) {
+      List<String> device =
+          objects.stream().filter(ObjectFile::device).map(ObjectFile::path).toList();
+      Step step = new Nvcc(host, cuda).deviceLink(library, device, files);
+      engine.run(List.of(step), later);
+      paths.addAll(step.outputs());
+    }
+    return host.link(new Link(kind, library, file, paths, files, arguments, objectsKnown));
   }
 
   /** What NVIDIA's static libraries need in turn. Releases differ in which of these they have. */
@@ -69,7 +96,7 @@ final class LinkedLibraries {
     return implied;
   }
 
-  private List<String> withRuntime(Library library, List<String> implied) {
+  private List<String> withRuntime(List<String> implied) {
     List<String> links = new ArrayList<>(library.flags().links());
     if (host.target instanceof Target.Cpu || host.compiler.isMinGw()) {
       return links;
@@ -105,10 +132,7 @@ final class LinkedLibraries {
     }
     String name = link.replaceFirst("^lib(.+)\\.(a|so(\\.\\d+)*)$", "$1");
     boolean nvidia = CudaLibraries.isToolkit(name) || CudaLibraries.isDriver(name);
-    if (!name.equals(link)
-        && !nvidia
-        && !host.compiler.isMsvc()
-        && !host.target.platform().isMac()) {
+    if (!name.equals(link) && !nvidia && host.hasGnuLinker()) {
       // libz.a means that file, and not libz.so.
       arguments.add(host.searchFor(":" + link));
       return;
@@ -146,17 +170,8 @@ final class LinkedLibraries {
         || find(host.compiler.libraryFolders(), name).isPresent();
   }
 
-  /** Wheels have libcudart.so.13 with no libcudart.so. */
   private Optional<Path> find(List<Path> places, String name) {
-    Stream<Path> versioned =
-        places.stream()
-            .flatMap(
-                place ->
-                    Disk.children(place, file -> file.startsWith("lib" + name + ".so.")).stream());
-    return Stream.concat(
-            host.libraryFileNames(name).stream().flatMap(file -> Disk.find(places, file).stream()),
-            versioned)
-        .findFirst();
+    return Toolkit.linkable(places, name, host.libraryFileNames(name));
   }
 
   private void addFile(Path file) {
