@@ -15,7 +15,6 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.codehaus.plexus.util.SelectorUtils;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.AnnotationVisitor;
@@ -53,24 +52,15 @@ public record JavaClasses(
   public static JavaClasses scan(
       Path folder, List<String> patterns, Supplier<List<Path>> dependencies) {
     List<Scan> scans = new ArrayList<>();
-    List<String> callers = new ArrayList<>();
-    ClassFiles.read(
-        folder,
-        name -> true,
-        (where, bytes) -> {
-          Scan scan = Scan.of(where, bytes);
-          scans.add(scan);
-          if (new String(bytes, ISO_8859_1).contains("cudamaven/loader/CudaLoader")) {
-            callers.add(scan.name.replace('/', '.'));
-          }
-        });
+    ClassFiles.read(folder, name -> true, (where, bytes) -> scans.add(Scan.of(where, bytes)));
+    List<String> callers =
+        scans.stream().filter(scan -> scan.callsLoader).map(Scan::javaName).toList();
     List<KernelClass> kernelClasses =
         scans.stream()
             .filter(scan -> !scan.kernelFile.isEmpty())
-            .map(
-                scan ->
-                    new KernelClass(scan.name.replace('/', '.'), scan.kernelFile, scan.signatures))
+            .map(scan -> new KernelClass(scan.javaName(), scan.kernelFile, scan.signatures))
             .toList();
+
     List<String> named =
         patterns.stream()
             .filter(pattern -> !pattern.equals("none") && !pattern.startsWith("!"))
@@ -152,19 +142,24 @@ public record JavaClasses(
 
     private final Map<String, Object> constants = new LinkedHashMap<>();
     private final List<Method> methods = new ArrayList<>();
-    private String name = "";
-    private String parent = "";
+    private final String name;
+    private final String parent;
+    private final boolean callsLoader;
     private String kernelFile = "";
     private final List<String> signatures = new ArrayList<>();
 
-    Scan() {
+    private Scan(byte[] bytes) {
       super(Opcodes.ASM9);
+      ClassReader reader = new ClassReader(bytes);
+      name = reader.getClassName();
+      parent = Objects.toString(reader.getSuperName(), "");
+      callsLoader = new String(bytes, ISO_8859_1).contains("cudamaven/loader/CudaLoader");
+      reader.accept(this, ClassReader.SKIP_CODE);
     }
 
     static Scan of(String where, byte[] bytes) {
-      Scan scan = new Scan();
       try {
-        new ClassReader(bytes).accept(scan, ClassReader.SKIP_CODE);
+        return new Scan(bytes);
       } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
         throw new CudaException(
             String.format(
@@ -173,19 +168,10 @@ public record JavaClasses(
                 where, e.getMessage(), MavenSpelling.CLEAN),
             e);
       }
-      return scan;
     }
 
-    @Override
-    public void visit(
-        int version,
-        int access,
-        String className,
-        @Nullable String signature,
-        @Nullable String superName,
-        String @Nullable [] interfaces) {
-      name = className;
-      parent = Objects.toString(superName, "");
+    String javaName() {
+      return name.replace('/', '.');
     }
 
     @Override
@@ -237,8 +223,7 @@ public record JavaClasses(
     }
 
     NativeClass toNativeClass(Map<String, Scan> classes) {
-      Map<String, Long> counts =
-          methods.stream().collect(Collectors.groupingBy(Method::name, Collectors.counting()));
+      List<String> names = methods.stream().map(Method::name).toList();
       Map<String, Object> inherited = new LinkedHashMap<>();
       for (Scan scan = this; scan != null; scan = classes.get(scan.parent)) {
         scan.constants.forEach(inherited::putIfAbsent);
@@ -250,7 +235,7 @@ public record JavaClasses(
             new ArrayList<>(List.of(cType(Type.getReturnType(descriptor), classes)));
         Arrays.stream(Type.getArgumentTypes(descriptor))
             .forEach(type -> types.add(cType(type, classes)));
-        boolean overloaded = counts.getOrDefault(method.name(), 0L) > 1;
+        boolean overloaded = names.indexOf(method.name()) != names.lastIndexOf(method.name());
         natives.add(
             new NativeMethod(
                 name, method.name(), descriptor, method.isStatic(), overloaded, types));

@@ -33,10 +33,7 @@ public final class JniHeaders {
   public static void write(JavaClasses classes, Path folder) {
     Set<Path> written = new HashSet<>();
     for (JavaClasses.NativeClass each : classes.nativeClasses()) {
-      written.add(
-          Disk.write(
-              folder.resolve(each.name().replace('/', '_').replace('$', '_') + ".h"),
-              header(each)));
+      written.add(Disk.write(folder.resolve(flatName(each) + ".h"), header(each)));
     }
     Disk.children(Disk.folder(folder)).stream()
         .filter(file -> !written.contains(file))
@@ -48,55 +45,57 @@ public final class JniHeaders {
     Path include = host.javaHome().resolve("include");
     if (!Disk.exists(include.resolve("jni.h"))) {
       throw new CudaException(
-          "There is no jni.h in " + include + ". Run Maven on a full JDK: point JAVA_HOME at one.");
+          "There is no jni.h in "
+              + include
+              + ". Run the build on a full JDK: point JAVA_HOME at one.");
     }
     if (target.isWindows() && !host.isWindows()) {
       return List.of(
           include, Disk.parent(Disk.write(workFolder.resolve("win32/jni_md.h"), WINDOWS_TYPES)));
     }
-    return List.of(
-        include,
-        include.resolve(
-            host.isWindows()
-                ? "win32"
-                : Disk.isFolder(include.resolve("darwin")) ? "darwin" : "linux"));
+    String unix = Disk.isFolder(include.resolve("darwin")) ? "darwin" : "linux";
+    return List.of(include, include.resolve(host.isWindows() ? "win32" : unix));
   }
 
   private static String header(JavaClasses.NativeClass nativeClass) {
-    String name = prefix(nativeClass);
-    StringBuilder text =
-        new StringBuilder(
-            "/* Generated from a class file by cuda-maven-plugin. */\n#ifndef _Included_"
-                + name
-                + "\n#define _Included_"
-                + name
-                + "\n#include <jni.h>\n");
-    nativeClass
-        .constants()
-        .forEach(
-            (field, value) ->
-                text.append("#define ")
-                    .append(macro(nativeClass, field))
-                    .append(' ')
-                    .append(literal(value))
-                    .append('\n'));
-    text.append("#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
-    nativeClass.methods().forEach(method -> text.append(method.declaration()).append(";\n"));
-    return text + "#ifdef __cplusplus\n}\n#endif\n#endif\n";
+    String defines =
+        nativeClass.constants().entrySet().stream()
+            .map(
+                each ->
+                    "#define "
+                        + macro(nativeClass, each.getKey())
+                        + " "
+                        + literal(each.getValue())
+                        + "\n")
+            .collect(joining());
+    String functions =
+        nativeClass.methods().stream().map(each -> each.declaration() + ";\n").collect(joining());
+    return """
+    /* Generated from a class file by cuda-maven-plugin. */
+    #ifndef _Included_%1$s
+    #define _Included_%1$s
+    #include <jni.h>
+    %2$s#ifdef __cplusplus
+    extern "C" {
+    #endif
+    %3$s#ifdef __cplusplus
+    }
+    #endif
+    #endif
+    """
+        .formatted(identifier(flatName(nativeClass)), defines, functions);
   }
 
   public static String macro(JavaClasses.NativeClass nativeClass, String field) {
-    return prefix(nativeClass) + "_" + identifier(field);
+    return identifier(flatName(nativeClass) + "_" + field);
   }
 
-  private static String prefix(JavaClasses.NativeClass nativeClass) {
-    return identifier(nativeClass.name().replace('/', '_').replace('$', '_'));
+  private static String flatName(JavaClasses.NativeClass nativeClass) {
+    return nativeClass.name().replace('/', '_').replace('$', '_');
   }
 
   private static String identifier(String name) {
-    return name.chars()
-        .mapToObj(c -> c == '_' ? "_" : NativeMethod.mangle(Character.toString(c)))
-        .collect(joining());
+    return name.chars().mapToObj(c -> c == '_' ? "_" : NativeMethod.mangle(c)).collect(joining());
   }
 
   public static String literal(Object value) {

@@ -40,32 +40,28 @@ public record NativeMethod(
   }
 
   public String declaration() {
-    return "JNIEXPORT "
-        + types.get(0)
-        + " JNICALL "
-        + symbol()
-        + "(JNIEnv *, "
-        + (isStatic ? "jclass" : "jobject")
-        + types.stream().skip(1).map(type -> ", " + type).collect(joining())
-        + ")";
+    String receiver = isStatic ? "jclass" : "jobject";
+    String rest = types.stream().skip(1).map(type -> ", " + type).collect(joining());
+    return "JNIEXPORT %s JNICALL %s(JNIEnv *, %s%s)"
+        .formatted(types.get(0), symbol(), receiver, rest);
   }
 
   /** The escapes of the JNI specification. */
-  static String mangle(String text) {
-    return text.chars()
-        .mapToObj(
-            c ->
-                switch (c) {
-                  case '/' -> "_";
-                  case '_' -> "_1";
-                  case ';' -> "_2";
-                  case '[' -> "_3";
-                  default ->
-                      c < 128 && Character.isLetterOrDigit(c)
-                          ? Character.toString(c)
-                          : String.format("_0%04x", c);
-                })
-        .collect(joining());
+  private static String mangle(String text) {
+    return text.chars().mapToObj(NativeMethod::mangle).collect(joining());
+  }
+
+  static String mangle(int c) {
+    return switch (c) {
+      case '/' -> "_";
+      case '_' -> "_1";
+      case ';' -> "_2";
+      case '[' -> "_3";
+      default ->
+          c < 128 && Character.isLetterOrDigit(c)
+              ? Character.toString(c)
+              : String.format("_0%04x", c);
+    };
   }
 
   @Override
