@@ -1,6 +1,5 @@
 package io.github.cudamaven.core.bindings;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.Disk;
@@ -19,18 +18,17 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Generates one class of bindings, unless the settings and every header are as they were last time.
  */
 public final class Bindings {
-
   private final Machine machine;
   private final BindingsRequest request;
   private final Path folder;
@@ -51,28 +49,16 @@ public final class Bindings {
             .map(place -> place.resolve(request.header()).normalize())
             .filter(Disk::isFile)
             .findFirst();
-    Toolkit toolkit = own.isPresent() ? optional.get().orElse(null) : required.get();
-    Path header =
-        own.isPresent() ? own.get() : requireNonNull(toolkit).header(request.header()).orElse(null);
-    if (header == null) {
-      throw Option.HEADER.invalid(
-          request.header(),
-          String.format(
-              "There is no such file in the project, in %s or in %s. Give a path from the project's"
-                  + " folder, or a header that the toolkit has; %s installs a toolkit with it.",
-              Option.INCLUDE_DIRECTORIES, toolkit, Option.PROVISION.flag()));
-    }
+    Optional<Toolkit> toolkit = own.isPresent() ? optional.get() : Optional.of(required.get());
+    Path header = own.orElseGet(() -> headerOf(toolkit.orElseThrow()));
     Path source =
         request
             .outputFolder()
             .resolve(request.packageName().replace('.', '/'))
             .resolve(request.className() + ".java");
+    String identity = toolkit.map(found -> found.identity() + found.home()).orElse("");
     Map<String, String> settings =
-        Map.of(
-            "a setting",
-            request + " " + header,
-            "the toolkit",
-            toolkit == null ? "" : toolkit.identity() + toolkit.home());
+        Map.of("a setting", request + " " + header, "the toolkit", identity);
     try (Ledger ledger = new Ledger(machine, request.basedir(), request.basedir(), folder)) {
       ledger.reuse(
           "bindings",
@@ -86,33 +72,38 @@ public final class Bindings {
     return source;
   }
 
+  private Path headerOf(Toolkit toolkit) {
+    Optional<Path> header = toolkit.header(request.header());
+    if (header.isEmpty()) {
+      throw Option.HEADER.invalid(
+          request.header(),
+          String.format(
+              "There is no such file in the project, in %s or in %s. Give a path from the project's"
+                  + " folder, or a header that the toolkit has; %s installs a toolkit with it.",
+              Option.INCLUDE_DIRECTORIES, toolkit, Option.PROVISION.flag()));
+    }
+    return header.get();
+  }
+
   /** Returns what it read. */
-  private Dependencies write(Path source, Path header, @Nullable Toolkit toolkit) {
+  private Dependencies write(Path source, Path header, Optional<Toolkit> toolkit) {
     long start = System.nanoTime();
-    List<String> command = command(header, toolkit);
-    CastXml castXml = new CastXml(machine, command, Disk.folder(folder), header);
-    boolean ofToolkit =
-        toolkit != null && toolkit.includeFolders().stream().anyMatch(header::startsWith);
-    ClassWriter.Scope scope = ofToolkit ? toolkitScope(header) : projectScope(header);
-    List<CastXml.Macro> macros = castXml.macros(scope.types());
-    ClassWriter writer = new ClassWriter(request, castXml.declarations(macros), scope);
+    List<Path> toolkitFolders = toolkit.map(Toolkit::includeFolders).orElse(List.of());
+    List<String> command = command(header, toolkitFolders);
+    CastXml castXml = new CastXml(machine, command, Disk.folder(folder), header, new TreeSet<>());
+    Optional<Toolkit> owner =
+        toolkitFolders.stream().anyMatch(header::startsWith) ? toolkit : Optional.empty();
+    ClassWriter.Scope scope = owner.isPresent() ? toolkitScope(header) : projectScope(header);
+    ClassWriter writer = new ClassWriter(request, castXml, scope);
     String origin =
-        Disk.name(header)
-            + (ofToolkit ? " of CUDA " + requireNonNull(toolkit).version().release() : "");
-    Disk.write(
-        source,
-        writer.write(
-            macros,
-            ofToolkit ? libraries(header, requireNonNull(toolkit)) : List.of(),
-            origin,
-            OtherSystem.read(machine.host(), castXml, request, scope)));
+        Disk.name(header) + owner.map(it -> " of CUDA " + it.version().release()).orElse("");
+    List<String> libraries = owner.map(it -> libraries(header, it)).orElse(List.of());
+    Disk.write(source, writer.write(libraries, origin, OtherSystem.read(castXml, request, scope)));
+
     Log log = machine.log();
+    double seconds = (System.nanoTime() - start) / 1e9;
     String counts =
-        String.format(
-            Locale.ROOT,
-            "%d functions, %.1f s",
-            writer.methods.size(),
-            (System.nanoTime() - start) / 1e9);
+        String.format(Locale.ROOT, "%d functions, %.1f s", writer.methods.size(), seconds);
     log.info("Generated " + Disk.name(source) + " from " + origin + ": " + counts);
     if (!writer.unbound.isEmpty()) {
       String first = writer.unbound.stream().limit(10).collect(joining("\n  "));
@@ -130,7 +121,7 @@ public final class Bindings {
         request.basedir());
   }
 
-  private List<String> command(Path header, @Nullable Toolkit toolkit) {
+  private List<String> command(Path header, List<Path> toolkitFolders) {
     String text = Disk.read(header);
     boolean cxx = text.contains("extern \"C\"") && !text.contains("__cplusplus");
     Path castxml =
@@ -140,8 +131,7 @@ public final class Bindings {
             .orElseGet(() -> new Provisioner(machine).program("castxml"));
     List<String> command = new ArrayList<>(List.of(castxml.toString(), "-x", cxx ? "c++" : "c"));
     request.includeFolders().forEach(include -> command.add("-I" + include));
-    (toolkit == null ? List.<Path>of() : toolkit.includeFolders())
-        .forEach(include -> command.add("-I" + include));
+    toolkitFolders.forEach(include -> command.add("-I" + include));
     request.defines().forEach((name, value) -> command.add("-D" + name + "=" + value));
     if (request.perThreadStream()) {
       command.add("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");

@@ -1,13 +1,12 @@
 package io.github.cudamaven.core.bindings;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.engine.Diagnostics;
+import io.github.cudamaven.core.kernelapi.JavaText;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
@@ -18,54 +17,30 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Runs CastXML, which is clang, over a header. No C is parsed here. */
-final class CastXml {
+record CastXml(
+    Machine machine, List<String> command, Path folder, Path header, Set<Path> filesRead) {
   static final String PROBE = "cuda_maven_probe_";
 
+  private static final String ENUM =
+      "enum : long long { %1$sv%2$s = (long long) (%2$s), %1$ss%2$s = sizeof(%2$s),"
+          + " %1$sk%2$s = __builtin_classify_type(%2$s) };\n";
   private static final Pattern MARKER = Pattern.compile("# \\d+ \"(.*)\".*");
   private static final Pattern DEFINE = Pattern.compile("#define (\\w+)(\\(?)\\s*(.*)");
   private static final Pattern CONSTANT_LIKE = Pattern.compile("[\\w\\s()+*/%<>&|^~!?:='-]+");
 
   /** A macro; {@code expansion} is what the preprocessor finally makes of an object-like one. */
-  record Macro(String name, Path file, boolean functionLike, String expansion) {}
-
-  private final Machine machine;
-  private final List<String> command;
-  private final Path folder;
-  private final Path header;
-  private final Set<Path> filesRead;
-
-  CastXml(Machine machine, List<String> command, Path folder, Path header) {
-    this(machine, command, folder, header, new TreeSet<>());
-  }
-
-  private CastXml(
-      Machine machine, List<String> command, Path folder, Path header, Set<Path> filesRead) {
-    this.filesRead = filesRead;
-    this.machine = machine;
-    this.command = command;
-    this.folder = folder;
-    this.header = header;
-  }
+  record Macro(String name, boolean functionLike, String expansion) {}
 
   /** The same with more arguments. What it reads counts as read by this one. */
   CastXml with(String... arguments) {
     List<String> longer = new ArrayList<>(command);
     longer.addAll(List.of(arguments));
     return new CastXml(machine, longer, folder, header, filesRead);
-  }
-
-  Path folder() {
-    return folder;
-  }
-
-  Set<Path> filesRead() {
-    return filesRead;
   }
 
   /** Lists the macros of the files of interest, then expands each, as renames nest. */
@@ -77,7 +52,7 @@ final class CastXml {
       Matcher marker = MARKER.matcher(line);
       Matcher define = DEFINE.matcher(line);
       if (marker.matches() && !marker.group(1).startsWith("<")) {
-        file = folder.resolve(unescape(marker.group(1))).normalize();
+        file = folder.resolve(JavaText.ofCString(marker.group(1))).normalize();
         filesRead.add(file);
       } else if (marker.matches()) {
         file = folder;
@@ -85,8 +60,7 @@ final class CastXml {
           && !define.group(3).isEmpty()
           && !define.group(1).startsWith("_")
           && ofInterest.test(file)) {
-        defined.put(
-            define.group(1), new Macro(define.group(1), file, !define.group(2).isEmpty(), ""));
+        defined.put(define.group(1), new Macro(define.group(1), !define.group(2).isEmpty(), ""));
       } else if (line.startsWith("#undef ")) {
         defined.remove(line.substring("#undef ".length()).strip());
       }
@@ -100,24 +74,9 @@ final class CastXml {
         Pattern.compile("(?m)^" + PROBE + "(\\w+) *(.*)").matcher(require(uses, "-E", "-P"));
     while (use.find()) {
       String expansion = use.group(2).strip();
-      defined.computeIfPresent(
-          use.group(1), (name, macro) -> new Macro(name, macro.file(), false, expansion));
+      defined.computeIfPresent(use.group(1), (name, macro) -> new Macro(name, false, expansion));
     }
     return List.copyOf(defined.values());
-  }
-
-  /** clang writes bytes beyond ASCII in octal. */
-  private static String unescape(String path) {
-    String bytes =
-        Pattern.compile("\\\\([0-7]{3}|.)")
-            .matcher(path)
-            .replaceAll(
-                match ->
-                    Matcher.quoteReplacement(
-                        match.group(1).length() == 3
-                            ? Character.toString(Integer.parseInt(match.group(1), 8))
-                            : match.group(1)));
-    return new String(bytes.getBytes(ISO_8859_1), UTF_8);
   }
 
   /**
@@ -125,21 +84,11 @@ final class CastXml {
    * a constant.
    */
   Declarations declarations(List<Macro> candidates) {
-    List<Macro> probed =
-        new ArrayList<>(
-            candidates.stream()
-                .filter(macro -> CONSTANT_LIKE.matcher(macro.expansion()).matches())
-                .toList());
+    List<Macro> probed = new ArrayList<>(candidates);
+    probed.removeIf(macro -> !CONSTANT_LIKE.matcher(macro.expansion()).matches());
     while (true) {
       String probes =
-          probed.stream()
-              .map(
-                  macro ->
-                      String.format(
-                          "enum : long long { %1$sv%2$s = (long long) (%2$s), %1$ss%2$s ="
-                              + " sizeof(%2$s), %1$sk%2$s = __builtin_classify_type(%2$s) };\n",
-                          PROBE, macro.name()))
-              .collect(joining());
+          probed.stream().map(macro -> ENUM.formatted(PROBE, macro.name())).collect(joining());
       ProcessResult outcome = run(probes, "--castxml-output=1", "-ferror-limit=0");
       if (outcome.succeeded()) {
         return new Declarations(folder.resolve("output"), folder);

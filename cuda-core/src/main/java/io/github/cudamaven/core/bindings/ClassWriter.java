@@ -7,6 +7,8 @@ import static java.util.stream.Collectors.joining;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.bindings.CastXml.Macro;
+import io.github.cudamaven.core.bindings.Declarations.Node;
 import io.github.cudamaven.loader.nvidia.ToolkitLayout;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,41 +49,43 @@ final class ClassWriter {
   final Map<String, Constant> constants = new LinkedHashMap<>();
 
   private final BindingsRequest request;
+  private final List<Macro> macros;
   private final Declarations declarations;
   private final Scope scope;
   private final Predicate<String> wanted;
   private final JavaTypes types;
 
-  ClassWriter(BindingsRequest request, Declarations declarations, Scope scope) {
+  ClassWriter(BindingsRequest request, CastXml castXml, Scope scope) {
     this.request = request;
-    this.declarations = declarations;
     this.scope = scope;
+    macros = castXml.macros(scope.types());
+    declarations = castXml.declarations(macros);
     wanted = request.filter();
     types = new JavaTypes(declarations, request.className());
   }
 
   /** Returns the text of each struct and each method, by its C name. */
-  Map<String, String> bind(List<CastXml.Macro> macros) {
-    List<CastXml.Macro> others = bindFunctions(macros);
-    Set<Declarations.Node> wantedByAlias =
+  Map<String, String> bind() {
+    List<Macro> others = bindFunctions();
+    Set<Node> wantedByAlias =
         declarations.all("Typedef").stream()
             .filter(typedef -> wanted.test(typedef.name()))
-            .map(typedef -> declarations.type(typedef, "type"))
+            .map(typedef -> typedef.type("type"))
             .collect(Collectors.toSet());
-    for (Declarations.Node type : declarations.all("Struct", "Union", "Enumeration")) {
+    for (Node type : declarations.all("Struct", "Union", "Enumeration")) {
       boolean named =
           wantedByAlias.contains(type) || (!type.name().isEmpty() && wanted.test(type.name()));
-      if (scope.types().test(declarations.file(type))
+      if (scope.types().test(type.file())
           && (named || type.children.stream().anyMatch(value -> wanted.test(value.name())))) {
         types.reach(type, "");
       }
     }
-    declarations.all("Variable").stream()
-        .filter(
-            variable ->
-                scope.functions().test(declarations.file(variable)) && wanted.test(variable.name()))
-        .forEach(variable -> unbound.add(variable.name() + ": a variable"));
-    for (Declarations.Node type : types.enums) {
+    for (Node variable : declarations.all("Variable")) {
+      if (scope.functions().test(variable.file()) && wanted.test(variable.name())) {
+        unbound.add(variable.name() + ": a variable");
+      }
+    }
+    for (Node type : types.enums) {
       type.children.forEach(value -> integer(value.name(), value.get("init"), type.bytes("size")));
     }
     bindMacros(others);
@@ -99,22 +103,22 @@ final class ClassWriter {
    * {@code libraries} are the file names to open, Linux's first; none to use what the class loader
    * has loaded.
    */
-  String write(
-      List<CastXml.Macro> macros, List<String> libraries, String origin, OtherSystem other) {
-    Map<String, String> members = bind(macros);
+  String write(List<String> libraries, String origin, OtherSystem other) {
+    Map<String, String> members = bind();
     if (members.isEmpty() && constants.isEmpty()) {
+      String filter =
+          request.includes().isEmpty()
+              ? ""
+              : " and matches " + Option.INCLUDES.element() + " " + request.includes();
       throw new CudaException(
-          String.format(
-              "Nothing in %s can be bound%s",
-              origin,
-              request.includes().isEmpty()
-                  ? "."
-                  : " and matches " + Option.INCLUDES.element() + " " + request.includes() + "."),
+          "Nothing in " + origin + " can be bound" + filter + ".",
           unbound,
           "Give a C header, and patterns such as cuMem*.");
     }
     StringBuilder body = new StringBuilder();
-    constants.forEach((name, constant) -> body.append(other.field(name, constant)));
+    constants.forEach(
+        (name, constant) ->
+            body.append(constant.field(name, other.constants().getOrDefault(name, constant))));
     members.forEach(
         (name, text) -> body.append(other.guard(name, text, !methods.containsKey(name))));
     return Disk.unchecked(ClassWriter::template)
@@ -141,18 +145,17 @@ final class ClassWriter {
     return names.map(form::formatted).collect(joining(", "));
   }
 
-  /** Returns the macros that do not rename a function. */
-  private List<CastXml.Macro> bindFunctions(List<CastXml.Macro> macros) {
-    Map<String, Declarations.Node> bySymbol = new TreeMap<>();
-    declarations.all("Function").stream()
-        .filter(
-            function ->
-                scope.functions().test(declarations.file(function))
-                    && function.get("artificial").isEmpty())
-        .forEach(function -> bySymbol.put(function.name(), function));
-    List<CastXml.Macro> renames =
+  /** Returns the wanted macros that do not rename a function. */
+  private List<Macro> bindFunctions() {
+    Map<String, Node> bySymbol = new TreeMap<>();
+    for (Node function : declarations.all("Function")) {
+      if (scope.functions().test(function.file()) && function.get("artificial").isEmpty()) {
+        bySymbol.put(function.name(), function);
+      }
+    }
+    List<Macro> renames =
         macros.stream().filter(macro -> bySymbol.containsKey(macro.expansion())).toList();
-    Map<String, Declarations.Node> byName = new TreeMap<>(bySymbol);
+    Map<String, Node> byName = new TreeMap<>(bySymbol);
     // cuMemAlloc_v2 is known by its documented name alone; a function with a mere alias keeps its
     // own too.
     renames.stream()
@@ -160,36 +163,31 @@ final class ClassWriter {
         .forEach(macro -> byName.remove(macro.expansion()));
     renames.forEach(
         macro -> byName.put(macro.name(), requireNonNull(bySymbol.get(macro.expansion()))));
-    FunctionWriter writer = new FunctionWriter(declarations, types, unbound);
+    byName.keySet().removeIf(wanted.negate());
+    FunctionWriter writer = new FunctionWriter(types, unbound);
     byName.forEach(
-        (name, function) -> {
-          if (wanted.test(name)) {
-            writer.write(name, function).ifPresent(method -> methods.put(name, method));
-          }
-        });
-    return macros.stream().filter(macro -> !bySymbol.containsKey(macro.expansion())).toList();
+        (name, function) ->
+            writer.write(name, function).ifPresent(text -> methods.put(name, text)));
+    return macros.stream()
+        .filter(macro -> !bySymbol.containsKey(macro.expansion()) && wanted.test(macro.name()))
+        .toList();
   }
 
-  private void bindMacros(List<CastXml.Macro> macros) {
+  private void bindMacros(List<Macro> others) {
     Map<String, String> probes = new HashMap<>();
     declarations.all("Enumeration").stream()
         .flatMap(type -> type.children.stream())
         .filter(value -> value.name().startsWith(CastXml.PROBE))
         .forEach(
             value -> probes.put(value.name().substring(CastXml.PROBE.length()), value.get("init")));
-    for (CastXml.Macro macro :
-        macros.stream()
-            .filter(each -> wanted.test(each.name()) && scope.types().test(each.file()))
-            .toList()) {
+    for (Macro macro : others) {
       String name = macro.name();
       Matcher real = REAL.matcher(macro.expansion());
       String value = probes.get("v" + name);
       int kind = Integer.parseInt(probes.getOrDefault("k" + name, "-1"));
       if (value != null && kind == POINTER_CLASS) {
-        constant(
-            "MemorySegment",
-            name,
-            "MemorySegment.ofAddress(" + new BigInteger(value).longValue() + "L)");
+        long address = new BigInteger(value).longValue();
+        constant("MemorySegment", name, "MemorySegment.ofAddress(" + address + "L)");
       } else if (value != null && kind <= LAST_INTEGER_CLASS) {
         integer(name, value, Long.parseLong(probes.getOrDefault("s" + name, "8")));
       } else if (real.matches()) {

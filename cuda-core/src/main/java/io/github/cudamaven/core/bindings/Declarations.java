@@ -20,7 +20,7 @@ import javax.xml.stream.XMLStreamReader;
 /** CastXML's output: declarations and types that refer to each other by id. */
 final class Declarations {
   /** One element, such as a Function with its Arguments. */
-  static final class Node {
+  final class Node {
     final String kind;
     final List<Node> children = new ArrayList<>();
     private final Map<String, String> attributes = new HashMap<>();
@@ -44,6 +44,24 @@ final class Declarations {
 
     boolean is(String... kinds) {
       return List.of(kinds).contains(kind);
+    }
+
+    Path file() {
+      String name = node(get("file")).name();
+      return name.isEmpty() || name.startsWith("<") ? folder : folder.resolve(name).normalize();
+    }
+
+    /** The type that an attribute refers to, behind typedefs and qualifiers. */
+    Node type(String attribute) {
+      Node type = node(get(attribute));
+      return type.is("Typedef", "CvQualifiedType", "ElaboratedType") ? type.type("type") : type;
+    }
+
+    List<Node> fields() {
+      return Arrays.stream(get("members").split(" "))
+          .map(id -> node(id))
+          .filter(member -> member.is("Field"))
+          .toList();
     }
   }
 
@@ -83,26 +101,7 @@ final class Declarations {
     return byId.values().stream().filter(node -> node.is(kinds)).toList();
   }
 
-  Node node(String id) {
+  private Node node(String id) {
     return byId.getOrDefault(id, new Node("Unimplemented"));
-  }
-
-  Path file(Node node) {
-    return node.get("file").isEmpty() || node(node.get("file")).name().startsWith("<")
-        ? folder
-        : folder.resolve(node(node.get("file")).name()).normalize();
-  }
-
-  /** The type that an attribute refers to, behind typedefs and qualifiers. */
-  Node type(Node user, String attribute) {
-    Node type = node(user.get(attribute));
-    return type.is("Typedef", "CvQualifiedType", "ElaboratedType") ? type(type, "type") : type;
-  }
-
-  List<Node> fields(Node record) {
-    return Arrays.stream(record.get("members").split(" "))
-        .map(this::node)
-        .filter(member -> member.is("Field"))
-        .toList();
   }
 }

@@ -1,5 +1,7 @@
 package io.github.cudamaven.core.bindings;
 
+import io.github.cudamaven.core.bindings.Declarations.Node;
+import io.github.cudamaven.core.bindings.JavaTypes.JavaType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -9,33 +11,28 @@ import org.jspecify.annotations.Nullable;
  * Writes the method for a C function. Its handle is made on the first call, so a missing symbol
  * fails that call alone.
  */
-record FunctionWriter(Declarations declarations, JavaTypes types, List<String> unbound) {
+record FunctionWriter(JavaTypes types, List<String> unbound) {
   /** {@code name} is the documented one, which a macro may turn into the function's own. */
-  Optional<String> write(String name, Declarations.Node function) {
+  Optional<String> write(String name, Node function) {
     List<String> parameters = new ArrayList<>();
     List<String> arguments = new ArrayList<>();
     List<String> layouts = new ArrayList<>();
-    Declarations.Node returned = declarations.type(function, "returns");
+    Node returned = function.type("returns");
     boolean isVoid = returned.name().equals("void");
-    Optional<JavaTypes.JavaType> result =
-        types.of(returned, name + "_result").filter(JavaTypes.JavaType::regular);
+    Optional<JavaType> result = byValue(returned, name + "_result");
     String problem = problem(function, isVoid || result.isPresent());
     result.ifPresent(type -> layouts.add(type.layout()));
-    if (result.filter(JavaTypes.JavaType::aggregate).isPresent()) {
+    if (result.filter(JavaType::aggregate).isPresent()) {
       parameters.add("SegmentAllocator allocator$");
       arguments.add("allocator$");
     }
-    for (Declarations.Node argument :
+    for (Node argument :
         function.children.stream().filter(child -> child.is("Argument")).toList()) {
       String parameter =
           argument.name().isEmpty()
               ? "arg$" + parameters.size()
               : JavaTypes.identifier(argument.name());
-      JavaTypes.JavaType type =
-          types
-              .of(declarations.type(argument, "type"), name + "_" + parameter)
-              .filter(JavaTypes.JavaType::regular)
-              .orElse(null);
+      JavaType type = byValue(argument.type("type"), name + "_" + parameter).orElse(null);
       if (type == null) {
         problem = "Java cannot pass the type of " + parameter + " by value";
       } else {
@@ -51,7 +48,7 @@ record FunctionWriter(Declarations declarations, JavaTypes types, List<String> u
       unbound.add(name + ": " + problem);
       return Optional.empty();
     }
-    String java = result.map(JavaTypes.JavaType::java).orElse("void");
+    String java = result.map(JavaType::java).orElse("void");
     return Optional.of(
         """
 
@@ -79,7 +76,11 @@ record FunctionWriter(Declarations declarations, JavaTypes types, List<String> u
                 String.join(", ", layouts)));
   }
 
-  private static @Nullable String problem(Declarations.Node function, boolean resultFits) {
+  private Optional<JavaType> byValue(Node type, String hint) {
+    return types.of(type, hint).filter(JavaType::regular);
+  }
+
+  private static @Nullable String problem(Node function, boolean resultFits) {
     if (!function.get("static").isEmpty() || !function.get("inline").isEmpty()) {
       return "it is static or inline, so no library exports it";
     }

@@ -1,5 +1,7 @@
 package io.github.cudamaven.core.bindings;
 
+import io.github.cudamaven.core.bindings.Declarations.Node;
+import io.github.cudamaven.core.kernelapi.JavaText;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * Maps C types to Java types and memory layouts, and names the structs and enums that this reaches.
  */
 final class JavaTypes {
+  private static final String RESERVED =
+      JavaText.OBJECT_METHODS + "|yield|record|var|sealed|permits|LAYOUT";
   private static final String USED_BY_THE_CLASS =
       """
       String Throwable Error RuntimeException Byte Short System Object SuppressWarnings Arena Linker
@@ -39,46 +43,36 @@ final class JavaTypes {
   }
 
   /** A struct's or union's field. It has no type if Java cannot reach it. */
-  record Member(String name, long offset, @Nullable JavaType type, Declarations.Node cType) {}
+  record Member(String name, long offset, @Nullable JavaType type, Node cType) {}
 
-  final Map<Declarations.Node, String> records = new LinkedHashMap<>();
-  final Set<Declarations.Node> enums = new LinkedHashSet<>();
+  final Map<Node, String> records = new LinkedHashMap<>();
+  final Set<Node> enums = new LinkedHashSet<>();
 
-  private final Declarations declarations;
-  private final Map<Declarations.Node, String> typedefs = new HashMap<>();
+  private final Map<Node, String> typedefs = new HashMap<>();
   private final Set<String> taken;
 
   JavaTypes(Declarations declarations, String className) {
-    this.declarations = declarations;
     taken = new HashSet<>(List.of(USED_BY_THE_CLASS.split("\\s+")));
     taken.add(className);
     // The documentation says CUDA_MEMCPY2D for CUDA_MEMCPY2D_v2. Any other later typedef is a mere
     // alias.
-    for (Declarations.Node typedef : declarations.all("Typedef")) {
+    for (Node typedef : declarations.all("Typedef")) {
       typedefs.merge(
-          declarations.type(typedef, "type"),
+          typedef.type("type"),
           typedef.name(),
           (first, second) -> second.equals(first.replaceFirst("_v\\d+$", "")) ? second : first);
     }
   }
 
-  private String cName(Declarations.Node type) {
-    return typedefs.getOrDefault(type, type.name());
-  }
-
   static String identifier(String name) {
-    boolean reserved =
-        !SourceVersion.isName(name)
-            || name.matches(
-                "clone|finalize|getClass|hashCode|notify|notifyAll|toString|wait|yield|record|var|sealed|permits|LAYOUT");
-    return reserved ? name + "_" : name;
+    return SourceVersion.isName(name) && !name.matches(RESERVED) ? name : name + "_";
   }
 
   /**
    * Empty if the foreign function API has nothing for it. {@code hint} names a struct that has no
    * name.
    */
-  Optional<JavaType> of(Declarations.Node type, String hint) {
+  Optional<JavaType> of(Node type, String hint) {
     return switch (type.kind) {
       case "FundamentalType" -> fundamental(type.name(), type.bytes("size"));
       case "Enumeration" -> {
@@ -86,33 +80,33 @@ final class JavaTypes {
         yield fundamental("int", type.bytes("size"));
       }
       case "PointerType" -> {
-        Declarations.Node pointee = declarations.type(type, "type");
+        Node pointee = type.type("type");
         if (pointee.is("Struct", "Union", "Enumeration")) {
           reach(pointee, hint);
         }
         yield Optional.of(
             new JavaType("MemorySegment", "ValueLayout.ADDRESS", 8, 8, false, true, false));
       }
-      case "ArrayType" -> of(declarations.type(type, "type"), hint).map(item -> array(type, item));
+      case "ArrayType" -> of(type.type("type"), hint).map(item -> array(type, item));
       case "Struct", "Union" -> reach(type, hint) ? Optional.of(struct(type)) : Optional.empty();
       default -> Optional.empty();
     };
   }
 
-  private static JavaType array(Declarations.Node type, JavaType item) {
+  private static JavaType array(Node type, JavaType item) {
     String max = type.get("max").replaceAll("[uUlL]", "");
     long length = max.isEmpty() ? 0 : Long.parseLong(max) + 1;
     String layout = "MemoryLayout.sequenceLayout(" + length + ", " + item.layout() + ")";
     return JavaType.segment(layout, length * item.size(), item.alignment(), item.regular());
   }
 
-  private JavaType struct(Declarations.Node type) {
+  private JavaType struct(Node type) {
     return JavaType.segment(
         records.get(type) + ".LAYOUT", type.bytes("size"), type.bytes("align"), isRegular(type));
   }
 
   /** Notes a type for generation; false if it is only declared. */
-  boolean reach(Declarations.Node type, String hint) {
+  boolean reach(Node type, String hint) {
     if (type.is("Enumeration")) {
       return enums.add(type);
     }
@@ -120,8 +114,8 @@ final class JavaTypes {
       return false;
     }
     if (!records.containsKey(type)) {
-      StringBuilder name =
-          new StringBuilder(identifier(cName(type).isEmpty() ? hint : cName(type)));
+      String cName = typedefs.getOrDefault(type, type.name());
+      StringBuilder name = new StringBuilder(identifier(cName.isEmpty() ? hint : cName));
       while (!taken.add(name.toString())) {
         name.append('_');
       }
@@ -149,10 +143,10 @@ final class JavaTypes {
         new JavaType(java, layout, size, size, false, true, name.contains("unsigned")));
   }
 
-  List<Member> members(Declarations.Node record) {
+  List<Member> members(Node record) {
     List<Member> members = new ArrayList<>();
-    for (Declarations.Node field : declarations.fields(record)) {
-      Declarations.Node cType = declarations.type(field, "type");
+    for (Node field : record.fields()) {
+      Node cType = field.type("type");
       long offset = field.bytes("offset");
       String hint =
           records.get(record) + "_" + (field.name().isEmpty() ? "anonymous" : field.name());
@@ -171,7 +165,7 @@ final class JavaTypes {
     return members;
   }
 
-  private boolean isRegular(Declarations.Node record) {
+  private boolean isRegular(Node record) {
     List<JavaType> types = members(record).stream().map(Member::type).toList();
     return types.stream().allMatch(type -> type != null && type.regular())
         && types.stream().mapToLong(JavaType::alignment).max().orElse(0) == record.bytes("align");

@@ -2,9 +2,7 @@ package io.github.cudamaven.core.bindings;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Host;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -38,9 +36,8 @@ record OtherSystem(
       #endif
       """;
 
-  static OtherSystem read(
-      Host host, CastXml own, BindingsRequest request, ClassWriter.Scope scope) {
-    boolean windows = !host.isWindows();
+  static OtherSystem read(CastXml own, BindingsRequest request, ClassWriter.Scope scope) {
+    boolean windows = !own.machine().host().isWindows();
     Path library = own.folder().resolve("c-library");
     Disk.write(library.resolve("cuda_maven_c.h"), C_LIBRARY);
     for (String name : C_HEADERS.split(" ")) {
@@ -56,11 +53,10 @@ record OtherSystem(
             library.toString(),
             "-Wno-implicit-function-declaration");
     try {
-      List<CastXml.Macro> macros = castXml.macros(scope.types());
-      ClassWriter writer = new ClassWriter(request, castXml.declarations(macros), scope);
+      ClassWriter writer = new ClassWriter(request, castXml, scope);
       return new OtherSystem(
           windows,
-          writer.bind(macros),
+          writer.bind(),
           writer.constants,
           "the header gives it other types or another layout here, as long and wchar_t do. Use"
               + " types such as int64_t, or generate the class on this system");
@@ -72,11 +68,6 @@ record OtherSystem(
           "the header could not be read there as it is here, for lack of this system's headers."
               + " Generate the class on this system");
     }
-  }
-
-  /** A Java condition that holds on that system. */
-  private String isRunning() {
-    return (isWindows ? "" : "!") + "System.getProperty(\"os.name\").startsWith(\"Windows\")";
   }
 
   /** The text of a method or a struct, which starts with a refusal if it differs there. */
@@ -91,29 +82,12 @@ record OtherSystem(
         + text.substring(body);
   }
 
-  /** The field of a constant, with that system's value when it runs there. */
-  String field(String name, Constant own) {
-    Constant other = constants.getOrDefault(name, own);
-    String type = own.typeWith(other);
-    String value = own.literal(type);
-    if (own.isOfOneKindWith(other) && !other.literal(type).equals(value)) {
-      value = "OtherSystem$.RUNNING ? " + other.literal(type) + " : " + value;
-    }
-    return "  public static final "
-        + type
-        + " "
-        + JavaTypes.identifier(name)
-        + " = "
-        + value
-        + ";\n";
-  }
-
   /** The class that guards and fields refer to. */
   String nestedClass() {
     return """
 
       private static final class OtherSystem$ {
-        static final boolean RUNNING = %s;
+        static final boolean RUNNING = %sSystem.getProperty("os.name").startsWith("Windows");
 
         static Error refusal(String name) {
           return new UnsatisfiedLinkError("Cannot use " + name + " on " + System.getProperty("os.name")
@@ -121,6 +95,6 @@ record OtherSystem(
         }
       }
     """
-        .formatted(isRunning(), why);
+        .formatted(isWindows ? "" : "!", why);
   }
 }

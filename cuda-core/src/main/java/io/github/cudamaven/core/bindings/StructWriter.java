@@ -2,6 +2,9 @@ package io.github.cudamaven.core.bindings;
 
 import static java.util.stream.Collectors.joining;
 
+import io.github.cudamaven.core.bindings.Declarations.Node;
+import io.github.cudamaven.core.bindings.JavaTypes.JavaType;
+import io.github.cudamaven.core.bindings.JavaTypes.Member;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -10,15 +13,14 @@ import java.util.Locale;
  * Writes the class for a struct or union: its layout, with the C compiler's offsets, and accessors.
  */
 record StructWriter(JavaTypes types, List<String> unbound) {
-  String write(Declarations.Node record, String name) {
-    List<JavaTypes.Member> members = types.members(record);
-    for (JavaTypes.Member member : members) {
+  private static final String NO_LAYOUT =
+      "a bit field, or a type that Java has no layout for; its bytes are padding";
+
+  String write(Node record, String name) {
+    List<Member> members = types.members(record);
+    for (Member member : members) {
       if (member.type() == null) {
-        unbound.add(
-            name
-                + "."
-                + member.name()
-                + ": a bit field, or a type that Java has no layout for; its bytes are padding");
+        unbound.add(name + "." + member.name() + ": " + NO_LAYOUT);
       }
     }
     return """
@@ -42,20 +44,18 @@ record StructWriter(JavaTypes types, List<String> unbound) {
             accessors(members, 0));
   }
 
-  private static List<String> layouts(Declarations.Node record, List<JavaTypes.Member> members) {
+  private static List<String> layouts(Node record, List<Member> members) {
     List<String> layouts = new ArrayList<>();
     long end = 0;
-    for (JavaTypes.Member member : members) {
-      JavaTypes.JavaType type = member.type();
+    for (Member member : members) {
+      JavaType type = member.type();
       if (type != null) {
         if (member.offset() > end) {
           layouts.add("MemoryLayout.paddingLayout(" + (member.offset() - end) + ")");
         }
-        layouts.add(
-            type.layout()
-                + (member.name().isEmpty()
-                    ? ".withoutName()"
-                    : ".withName(\"" + member.name() + "\")"));
+        String name =
+            member.name().isEmpty() ? ".withoutName()" : ".withName(\"" + member.name() + "\")";
+        layouts.add(type.layout() + name);
         end = Math.max(end, member.offset() + type.size());
       }
     }
@@ -67,10 +67,10 @@ record StructWriter(JavaTypes types, List<String> unbound) {
   }
 
   /** The fields of an anonymous member belong to the outer struct, as in C. */
-  private String accessors(List<JavaTypes.Member> members, long base) {
+  private String accessors(List<Member> members, long base) {
     StringBuilder text = new StringBuilder();
-    for (JavaTypes.Member member : members) {
-      JavaTypes.JavaType type = member.type();
+    for (Member member : members) {
+      JavaType type = member.type();
       String name = JavaTypes.identifier(member.name());
       long offset = base + member.offset();
       if (type != null && member.name().isEmpty()) {

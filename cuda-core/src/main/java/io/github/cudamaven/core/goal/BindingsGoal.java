@@ -59,14 +59,17 @@ public record BindingsGoal(GoalContext context, Project project) {
    */
   private static Toolkit noToolkit(BindingsRequest request, boolean installable) {
     throw CudaException.of(
-        "The bindings need the header %s, which is neither in the project nor in a CUDA toolkit."
-            + " %sopy a toolkit's include folder to this machine, and name it in %s.",
-        request.header(),
-        installable
-            ? String.format(
-                "Have a toolkit installed with %s, or point %s at one. Or c",
-                Option.PROVISION.flag(), Option.CUDA_HOME.flag())
-            : "C",
-        Option.INCLUDE_DIRECTORIES);
+        "The bindings need the header %s, which is neither in the project nor in a CUDA toolkit. %s"
+            + " a toolkit's include folder to this machine, and name it in %s.",
+        request.header(), installOrCopy(installable), Option.INCLUDE_DIRECTORIES);
+  }
+
+  /** Starts the advice for a generator that has no toolkit; the caller says what to copy. */
+  static String installOrCopy(boolean installable) {
+    return installable
+        ? String.format(
+            "Have a toolkit installed with %s, or point %s at one. Or copy",
+            Option.PROVISION.flag(), Option.CUDA_HOME.flag())
+        : "Copy";
   }
 }

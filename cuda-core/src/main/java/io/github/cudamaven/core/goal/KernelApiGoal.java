@@ -3,6 +3,7 @@ package io.github.cudamaven.core.goal;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.base.UserInput;
@@ -28,10 +29,11 @@ public record KernelApiGoal(GoalContext context, Project project) {
 
   /** Returns the source folder. Each execution owns one, so that it can remove a renamed class. */
   public Path run(String execution) {
+    Machine machine = context.machine();
+    Log log = machine.log();
     Path output =
         project.folders().build().resolve("generated-sources/kernel-api").resolve(execution);
-    BuildRequest request =
-        BuildRequest.from(context.configuration(), project, context.machine().host());
+    BuildRequest request = BuildRequest.from(context.configuration(), project, machine.host());
     String packageName = BindingsRequest.packageName(context.configuration(), project);
     Sources sources = request.sources();
     if (sources.kernelFormat() == KernelFormat.SOURCE
@@ -42,42 +44,36 @@ public record KernelApiGoal(GoalContext context, Project project) {
     }
     if (sources.compiledKernels().isEmpty()) {
       Disk.delete(output);
-      context
-          .machine()
-          .log()
-          .warn(
-              String.format(
-                  "kernel-api has nothing to do, as %s has no .cu file. Put the kernels there, or"
-                      + " set %s.",
-                  project.argument(sources.kernelFolder()), Option.KERNEL_DIRECTORY));
+      log.warn(
+          String.format(
+              "kernel-api has nothing to do, as %s has no .cu file. Put the kernels there, or"
+                  + " set %s.",
+              project.argument(sources.kernelFolder()), Option.KERNEL_DIRECTORY));
       return output;
     }
     List<KernelProbe> probes = new ArrayList<>();
     for (Target.Cuda target : targets(request)) {
       probes.addAll(
-          new KernelProbes(context, request)
-              .of(context.machine(), target, sources.compiledKernels()));
+          new KernelProbes(context, request).of(machine, target, sources.compiledKernels()));
     }
     List<String> parts = new ArrayList<>(List.of(packageName));
     probes.forEach(probe -> parts.addAll(List.of(probe.name(), probe.hash())));
+    String kernels = Hashes.of(parts);
     // So that an unchanged build reads no debug information.
-    try (Ledger ledger = project.ledger(context.machine(), project.workFolder())) {
+    try (Ledger ledger = project.ledger(machine, project.workFolder())) {
       String[] warnings =
           ledger.reuse(
               "kernel-api " + execution,
               String[].class,
               value ->
                   Map.of(
-                      "the kernels",
-                      Hashes.of(parts),
-                      "the list of classes",
-                      Disk.files(output).toString()),
+                      "the kernels", kernels, "the list of classes", Disk.files(output).toString()),
               (cause, still) -> {
                 KernelApi api = KernelApi.generate(probes, packageName);
                 write(api, output, packageName);
                 return new Ledger.Made<>(api.warnings().toArray(String[]::new), Disk.files(output));
               });
-      Stream.of(warnings).forEach(context.machine().log()::warn);
+      Stream.of(warnings).forEach(log::warn);
     }
     return output;
   }
@@ -88,17 +84,9 @@ public record KernelApiGoal(GoalContext context, Project project) {
     api.classes()
         .forEach((name, text) -> written.add(Disk.write(folder.resolve(name + ".java"), text)));
     Disk.files(output).stream().filter(file -> !written.contains(file)).forEach(Disk::delete);
-    context
-        .machine()
-        .log()
-        .info(
-            "Generated "
-                + Text.some(api.classes().keySet())
-                + " in "
-                + packageName
-                + ", for "
-                + api.kernels()
-                + (api.kernels() == 1 ? " kernel" : " kernels"));
+    String names = Text.some(api.classes().keySet());
+    String count = api.kernels() + (api.kernels() == 1 ? " kernel" : " kernels");
+    context.machine().log().info("Generated " + names + " in " + packageName + ", for " + count);
   }
 
   /**
@@ -114,13 +102,9 @@ public record KernelApiGoal(GoalContext context, Project project) {
       return targets;
     }
     throw CudaException.of(
-        "kernel-api needs a CUDA toolkit, as the compiler tells it the kernels' signatures. %sopy"
+        "kernel-api needs a CUDA toolkit, as the compiler tells it the kernels' signatures. %s"
             + " the generated classes from another machine to src/main/java, and leave this goal"
             + " out; the build goal checks such a copy.",
-        machine.host().hasCuda()
-            ? String.format(
-                "Have a toolkit installed with %s, or point %s at one. Or c",
-                Option.PROVISION.flag(), Option.CUDA_HOME.flag())
-            : "C");
+        BindingsGoal.installOrCopy(machine.host().hasCuda()));
   }
 }

@@ -1,10 +1,8 @@
 package io.github.cudamaven.core.goal;
 
-import io.github.cudamaven.core.base.Configuration;
-import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Jobs;
+import io.github.cudamaven.core.engine.Ledger;
 import io.github.cudamaven.core.engine.ObjectCache;
 import io.github.cudamaven.core.jni.JavaClasses;
 import io.github.cudamaven.core.kernelapi.KernelProbe;
@@ -17,14 +15,10 @@ import java.util.Map;
 /** Asks the compiler for the signatures of kernels. kernel-api and build share the answers. */
 record KernelProbes(GoalContext context, BuildRequest request) {
   List<KernelProbe> of(Machine machine, Target.Cuda target, Map<String, Path> files) {
-    Configuration configuration = context.configuration();
-    Jobs jobs = Jobs.from(configuration, context.runState().budget);
-    long size = UserInput.size(configuration.text(Option.CACHE_SIZE), Option.CACHE_SIZE);
-    ObjectCache cache = new ObjectCache(machine.cache(), size, machine.log());
-
-    try (Engine engine =
-        new Engine(
-            machine, request.project().ledger(machine, KernelProbe.folder(target)), cache, jobs)) {
+    Jobs jobs = Jobs.from(context.configuration(), context.runState().budget);
+    ObjectCache cache = context.objectCache();
+    Ledger ledger = request.project().ledger(machine, KernelProbe.folder(target));
+    try (Engine engine = new Engine(machine, ledger, cache, jobs)) {
       return KernelProbe.compile(machine, target, request.sources(), files, engine);
     }
   }

@@ -135,19 +135,17 @@ public final class Flattener {
       searched.addAll(folders);
       found = Disk.find(searched, named.group(quoted ? 1 : 2).replace('\\', '/')).map(Disk::real);
     }
+    if (found.isEmpty() && !quoted) {
+      emit(file, line.number(), line.text());
+      return;
+    }
     if (found.isEmpty()) {
-      if (quoted) {
-        unusable(
-            file,
-            line,
-            conditional,
-            String.format(
-                "cannot find %s. Add its folder to %s, or write it in <> to leave it to the"
-                    + " run-time compiler.",
-                line.operand(), Option.INCLUDE_DIRECTORIES));
-      } else {
-        emit(file, line.number(), line.text());
-      }
+      String problem =
+          String.format(
+              "cannot find %s. Add its folder to %s, or write it in <> to leave it to the"
+                  + " run-time compiler.",
+              line.operand(), Option.INCLUDE_DIRECTORIES);
+      unusable(file, line, conditional, problem);
       return;
     }
     Path included = found.get();
@@ -158,12 +156,8 @@ public final class Flattener {
       }
     } else if (Collections.frequency(open, included) > 1) {
       // The second pass is let through, as a guarded file further round the cycle may end it.
-      unusable(
-          file,
-          line,
-          conditional,
-          line.operand()
-              + " includes itself in a cycle. Give it #pragma once or an include guard.");
+      String problem = " includes itself in a cycle. Give it #pragma once or an include guard.";
+      unusable(file, line, conditional, line.operand() + problem);
     } else {
       inline(included, conditional);
     }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** One entry of DWARF debug information. The numbers are those of the DWARF standard. */
 final class DebugEntry {
@@ -74,8 +75,14 @@ final class DebugEntry {
 
   /** This type without typedefs and qualifiers. */
   DebugEntry bare() {
-    return tag == TYPEDEF || tag == CONST || tag == VOLATILE || tag == RESTRICT
-        ? type().bare()
-        : this;
+    return is(TYPEDEF, CONST, VOLATILE, RESTRICT) ? type().bare() : this;
+  }
+
+  boolean is(int... tags) {
+    return IntStream.of(tags).anyMatch(each -> each == tag);
+  }
+
+  List<DebugEntry> children(int wanted) {
+    return children.stream().filter(child -> child.tag == wanted).toList();
   }
 }

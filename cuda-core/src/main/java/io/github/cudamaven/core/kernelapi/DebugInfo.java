@@ -1,6 +1,5 @@
 package io.github.cudamaven.core.kernelapi;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -27,7 +26,6 @@ import java.util.regex.Pattern;
  */
 record DebugInfo(List<DebugEntry> entries, Map<Long, String> files) {
   private static final Pattern FILE = Pattern.compile("(?m)^\\s*\\.file\\s+(\\d+) \"(.*)\"");
-  private static final Pattern ESCAPE = Pattern.compile("\\\\([0-7]{3}|.)");
   private static final int PLUS_CONSTANT = 0x23;
 
   private record Abbreviation(int tag, boolean hasChildren, List<int[]> attributes) {}
@@ -38,7 +36,7 @@ record DebugInfo(List<DebugEntry> entries, Map<Long, String> files) {
   static DebugInfo read(String ptx) {
     Map<Long, String> files = new HashMap<>();
     for (Matcher file = FILE.matcher(ptx); file.find(); ) {
-      files.put(Long.parseLong(file.group(1)), unescaped(file.group(2)));
+      files.put(Long.parseLong(file.group(1)), JavaText.ofCString(file.group(2)));
     }
     ByteBuffer info = section(ptx, ".debug_info");
     return new DebugInfo(
@@ -46,19 +44,6 @@ record DebugInfo(List<DebugEntry> entries, Map<Long, String> files) {
             ? entries(info, abbreviations(section(ptx, ".debug_abbrev")))
             : List.of(),
         files);
-  }
-
-  private static String unescaped(String text) {
-    String bytes =
-        ESCAPE
-            .matcher(text)
-            .replaceAll(
-                escape ->
-                    Matcher.quoteReplacement(
-                        escape.group(1).length() == 3
-                            ? Character.toString(Integer.parseInt(escape.group(1), 8))
-                            : escape.group(1)));
-    return new String(bytes.getBytes(ISO_8859_1), UTF_8);
   }
 
   /** Labels, which stand for addresses, become zero. */

@@ -36,6 +36,10 @@ record Declaration(
     return CxxName.of(symbol);
   }
 
+  List<String> names() {
+    return values.stream().map(Value::name).toList();
+  }
+
   List<DeviceType> types() {
     return values.stream().map(Value::type).toList();
   }
@@ -66,15 +70,12 @@ record Declaration(
       }
       if (what != null) {
         return isKernel
-            ? "The parameter "
-                + value.name()
-                + " is "
-                + what
-                + ". Pass plain fields, or a pointer to it."
+            ? "The parameter %s is %s. Pass plain fields, or a pointer to it."
+                .formatted(value.name(), what)
             : "It is " + what + ". Use plain fields, or a pointer to it.";
       }
     }
-    return DeviceType.slots(types().stream()) > TypeReader.MAX_SLOTS
+    return DeviceType.areTooMany(types().stream())
         ? "It has more parameters than a Java method can. Put some in a struct."
         : null;
   }

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** Finds the kernels and variables in PTX that was compiled with debug information. */
 final class DeclarationReader {
@@ -44,24 +45,18 @@ final class DeclarationReader {
           e);
     }
     List<Path> nvidias = probe.target().toolkit.includeFolders().stream().map(Disk::real).toList();
+    Predicate<Declaration> inToolkit =
+        each -> nvidias.stream().anyMatch(each.place().file()::startsWith);
     return new DeclarationReader(probe.source(), probe.target().project().basedir(), info)
         .read(PtxReader.read(ptx, probe.architecture())).stream()
-            .filter(
-                each ->
-                    !isIn(nvidias, each.place().file()) || (each.isKernel() && !isNvidias(each)))
+            .filter(each -> !inToolkit.test(each) || (each.isKernel() && !isNvidias(each)))
             .toList();
   }
 
   /** Debian's toolkit shares /usr/include with other libraries, whose kernels may be wanted. */
   private static boolean isNvidias(Declaration kernel) {
-    return kernel
-        .name()
-        .qualified()
-        .matches("(cub|thrust|cuda|cooperative_groups)::.*|_Z.*|.*EmptyKernel");
-  }
-
-  private static boolean isIn(List<Path> folders, Path file) {
-    return folders.stream().anyMatch(file::startsWith);
+    String name = kernel.name().qualified();
+    return name.matches("(cub|thrust|cuda|cooperative_groups)::.*|_Z.*|.*EmptyKernel");
   }
 
   private List<Declaration> read(KernelImage image) {
@@ -70,26 +65,14 @@ final class DeclarationReader {
     Map<String, Long> variables = new HashMap<>(image.variables());
     List<Declaration> all = new ArrayList<>();
     for (DebugEntry entry : info.entries()) {
-      KernelImage.Entry kernel =
-          entry.tag == DebugEntry.FUNCTION ? kernels.remove(entry.symbol()) : null;
-      Long size =
-          entry.tag == DebugEntry.VARIABLE && isSettable(entry)
-              ? variables.remove(entry.symbol())
-              : null;
-      if (kernel != null) {
-        all.add(
-            kernel(
-                kernel,
-                place(entry),
-                entry.children.stream().filter(each -> each.tag == DebugEntry.PARAMETER).toList()));
-      } else if (size != null) {
-        all.add(
-            new Declaration(
-                entry.symbol(),
-                place(entry),
-                false,
-                List.of(value(entry, CxxName.of(entry.symbol()).name(), size)),
-                true));
+      String symbol = entry.symbol();
+      if (entry.tag == DebugEntry.FUNCTION && kernels.containsKey(symbol)) {
+        all.add(kernel(kernels.remove(symbol), place(entry), entry.children(DebugEntry.PARAMETER)));
+      } else if (entry.tag == DebugEntry.VARIABLE
+          && variables.containsKey(symbol)
+          && isSettable(entry)) {
+        Declaration.Value value = value(entry, CxxName.of(symbol).name(), variables.remove(symbol));
+        all.add(new Declaration(symbol, place(entry), false, List.of(value), true));
       }
     }
     // The compiler describes no function that is marked nodebug.
@@ -103,9 +86,7 @@ final class DeclarationReader {
    */
   private static boolean isSettable(DebugEntry variable) {
     DebugEntry type = variable.type();
-    while (type.tag == DebugEntry.ARRAY
-        || type.tag == DebugEntry.TYPEDEF
-        || type.tag == DebugEntry.VOLATILE) {
+    while (type.is(DebugEntry.ARRAY, DebugEntry.TYPEDEF, DebugEntry.VOLATILE)) {
       type = type.type();
     }
     return type.tag != DebugEntry.CONST
@@ -117,13 +98,12 @@ final class DeclarationReader {
     List<Long> sizes = kernel.parameterSizes();
     List<Declaration.Value> values = new ArrayList<>();
     for (int i = 0; i < sizes.size(); i++) {
-      values.add(
-          parameters.size() == sizes.size()
-              ? value(
-                  parameters.get(i),
-                  parameters.get(i).name().isEmpty() ? "arg" + i : parameters.get(i).name(),
-                  sizes.get(i))
-              : new Declaration.Value("arg" + i, "?", Declaration.UNDESCRIBED, sizes.get(i)));
+      if (parameters.size() == sizes.size()) {
+        String name = parameters.get(i).name();
+        values.add(value(parameters.get(i), name.isEmpty() ? "arg" + i : name, sizes.get(i)));
+      } else {
+        values.add(new Declaration.Value("arg" + i, "?", Declaration.UNDESCRIBED, sizes.get(i)));
+      }
     }
     return new Declaration(kernel.symbol(), place, true, values, true);
   }

@@ -170,8 +170,8 @@ sealed interface DeviceType {
     return found;
   }
 
-  /** How many of a Java method's 255 argument slots these take. */
-  static int slots(Stream<DeviceType> types) {
-    return types.mapToInt(type -> type == Scalar.LONG || type == Scalar.DOUBLE ? 2 : 1).sum();
+  /** A Java method has 255 argument slots, of which {@code this} and the grid take two. */
+  static boolean areTooMany(Stream<DeviceType> types) {
+    return types.mapToInt(type -> type == Scalar.LONG || type == Scalar.DOUBLE ? 2 : 1).sum() > 253;
   }
 }

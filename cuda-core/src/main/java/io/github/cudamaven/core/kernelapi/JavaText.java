@@ -1,68 +1,69 @@
 package io.github.cudamaven.core.kernelapi;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.lang.model.SourceVersion;
 
-/** Makes C++ names and users' text safe in Java source. */
-final class JavaText {
+/** Turns C++ names and users' text into Java, for kernel-api and for bindings. */
+public final class JavaText {
+  private static final List<String> IMPORTS =
+      List.of(
+          "io.github.cudamaven.launch.DeviceArray",
+          "io.github.cudamaven.launch.DeviceValue",
+          "io.github.cudamaven.launch.Element",
+          "io.github.cudamaven.launch.Gpu",
+          "io.github.cudamaven.launch.Grid",
+          "io.github.cudamaven.launch.KernelFile",
+          "io.github.cudamaven.launch.KernelModule",
+          "io.github.cudamaven.launch.Launch",
+          "io.github.cudamaven.launch.ValueBuffer",
+          "io.github.cudamaven.loader.CudaLoader",
+          "java.lang.invoke.MethodHandles",
+          "java.util.Arrays");
+
   /** The classes that generated code names, which none of its own names may hide. */
   static final Set<String> CLASSES =
-      Set.of(
-          "Arrays",
-          "CudaLoader",
-          "DeviceArray",
-          "DeviceValue",
-          "Element",
-          "Gpu",
-          "Grid",
-          "IllegalStateException",
-          "KernelFile",
-          "KernelModule",
-          "KernelTypes",
-          "Launch",
-          "MethodHandles",
-          "Object",
-          "Override",
-          "String",
-          "SuppressWarnings",
-          "ValueBuffer");
+      Stream.concat(
+              IMPORTS.stream().map(JavaText::simpleName),
+              Stream.of(
+                  "IllegalStateException", "Object", "Override", "String", "SuppressWarnings"))
+          .collect(toUnmodifiableSet());
+
+  /** A record's component or a static method cannot have one of these names. */
+  public static final String OBJECT_METHODS =
+      "clone|finalize|getClass|hashCode|notify|notifyAll|toString|wait";
 
   private JavaText() {}
 
   /** Generated code keeps the dollar for its own names. */
   static String identifier(String name) {
-    StringBuilder text = new StringBuilder();
-    name.codePoints()
-        .forEach(
-            c ->
-                text.appendCodePoint(
-                    Character.isJavaIdentifierPart(c)
-                            && !Character.isIdentifierIgnorable(c)
-                            && c != '$'
-                        ? c
-                        : '_'));
+    String text =
+        name.replaceAll("\\P{javaJavaIdentifierPart}|\\p{javaIdentifierIgnorable}|\\$", "_");
     if (text.isEmpty() || !Character.isJavaIdentifierStart(text.codePointAt(0))) {
-      text.insert(0, '_');
+      text = "_" + text;
     }
-    return SourceVersion.isName(text) && !"yield".contentEquals(text)
-        ? text.toString()
-        : text + "_";
+    return SourceVersion.isName(text) && !text.equals("yield") ? text : text + "_";
   }
 
   /** image/box_blur gives ImageBoxBlur. */
   static String camelCase(String name) {
-    return identifier(
-        words(name)
-            .map(
-                word ->
-                    word.substring(0, word.offsetByCodePoints(0, 1)).toUpperCase(Locale.ROOT)
-                        + word.substring(word.offsetByCodePoints(0, 1)))
-            .collect(joining()));
+    return identifier(words(name).map(JavaText::capitalized).collect(joining()));
+  }
+
+  private static String capitalized(String word) {
+    int second = word.offsetByCodePoints(0, 1);
+    return word.substring(0, second).toUpperCase(Locale.ROOT) + word.substring(second);
   }
 
   static Stream<String> words(String text) {
@@ -78,37 +79,50 @@ final class JavaText {
     return free;
   }
 
+  /** The text of a C string as compilers write a path, with bytes beyond ASCII in octal. */
+  public static String ofCString(String escaped) {
+    String bytes =
+        Pattern.compile("\\\\([0-7]{3}|.)")
+            .matcher(escaped)
+            .replaceAll(match -> Matcher.quoteReplacement(unescape(match.group(1))));
+    return new String(bytes.getBytes(ISO_8859_1), UTF_8);
+  }
+
+  private static String unescape(String code) {
+    return code.length() == 3 ? Character.toString(Integer.parseInt(code, 8)) : code;
+  }
+
   static String literal(String text) {
-    StringBuilder quoted = new StringBuilder("\"");
-    text.chars()
-        .forEach(
-            c ->
-                quoted.append(
-                    c < ' '
-                        ? String.format("\\%03o", c)
-                        : (c == '"' || c == '\\' ? "\\" : "") + (char) c));
-    return quoted.append('"').toString();
+    String quoted = text.replace("\\", "\\\\").replace("\"", "\\\"");
+    return '"' + escape(quoted, c -> c < ' ', "\\%03o") + '"';
   }
 
   /** As code in a Javadoc comment. */
   static String code(String text) {
-    StringBuilder html = new StringBuilder();
-    text.codePoints()
-        .forEach(
-            c ->
-                html.append(
-                    c < ' ' || "<>&@\\{}".indexOf(c) >= 0
-                        ? "&#" + c + ";"
-                        : Character.toString(c)));
-    return "<code>" + html.toString().replace("*/", "*&#47;") + "</code>";
+    String html = escape(text, c -> c < ' ' || "<>&@\\{}".indexOf(c) >= 0, "&#%s;");
+    return "<code>" + html.replace("*/", "*&#47;") + "</code>";
   }
 
-  /** So that it compiles whatever the project's encoding is. */
-  static String ascii(String source) {
-    StringBuilder text = new StringBuilder();
-    source
-        .chars()
-        .forEach(c -> text.append(c < 0x7f ? Character.toString(c) : String.format("\\u%04x", c)));
-    return text.toString();
+  /** A class with its imports, in ASCII so that it compiles whatever the project's encoding is. */
+  static String file(String packageName, String body) {
+    String imports =
+        IMPORTS.stream()
+            .filter(name -> Pattern.compile("\\b" + simpleName(name) + "\\b").matcher(body).find())
+            .map(name -> "import " + name + ";\n")
+            .collect(joining());
+    String source =
+        "// Generated by cuda-maven-plugin. Do not edit.\npackage %s;\n\n%s\n%s"
+            .formatted(packageName, imports, body.replaceAll("(?m)^ +$", ""));
+    return escape(source, c -> c >= 0x7f, "\\u%04x");
+  }
+
+  private static String simpleName(String className) {
+    return className.substring(className.lastIndexOf('.') + 1);
+  }
+
+  private static String escape(String text, IntPredicate unsafe, String form) {
+    return text.chars()
+        .mapToObj(c -> unsafe.test(c) ? form.formatted(c) : Character.toString(c))
+        .collect(joining());
   }
 }

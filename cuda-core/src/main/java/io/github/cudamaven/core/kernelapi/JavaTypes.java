@@ -38,6 +38,7 @@ final class JavaTypes {
 
   JavaTypes(List<KernelSource> sources) {
     nameClasses(sources);
+    names.add(SHARED);
     names.addAll(classes.values());
     Set<String> reserved = Set.copyOf(names);
     Map<Path, String> owners = new HashMap<>();
@@ -61,18 +62,13 @@ final class JavaTypes {
           reserved.contains(wanted)
               ? wanted + (type instanceof DeviceType.Struct ? "Struct" : "Enum")
               : wanted;
+      // Class files that differ only in case would be one file on Windows and macOS.
+      Set<String> siblings =
+          taken.computeIfAbsent(owner, key -> new TreeSet<>(String.CASE_INSENSITIVE_ORDER));
       Nested same =
           byLayout.computeIfAbsent(
               owner + deepLayout(type),
-              // Class files that differ only in case would be one file on Windows and macOS.
-              key ->
-                  new Nested(
-                      owner,
-                      JavaText.unique(
-                          allowed,
-                          taken.computeIfAbsent(
-                              owner, name -> new TreeSet<>(String.CASE_INSENSITIVE_ORDER))),
-                      type));
+              key -> new Nested(owner, JavaText.unique(allowed, siblings), type));
       nested.put(type, same);
       names.add(same.name());
     }
@@ -113,16 +109,15 @@ final class JavaTypes {
     return byLayout.values().stream().filter(each -> each.owner().equals(owner)).toList();
   }
 
-  /** Java names for parameters, fields or constants. None is reserved, or hides a type. */
-  List<String> variables(Collection<String> typed, String... reserved) {
+  /**
+   * Java names for parameters, fields or constants. None hides a type, or matches {@code reserved}.
+   */
+  List<String> variables(Collection<String> typed, String reserved) {
     Set<String> taken = new HashSet<>();
-    List<String> forbidden = List.of(reserved);
     return typed.stream()
         .map(JavaText::identifier)
-        .map(
-            name ->
-                JavaText.unique(
-                    names.contains(name) || forbidden.contains(name) ? name + "_" : name, taken))
+        .map(name -> names.contains(name) || name.matches(reserved) ? name + "_" : name)
+        .map(name -> JavaText.unique(name, taken))
         .toList();
   }
 

@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 
 /** Writes the class of one kernel file. */
 final class KernelClassWriter {
+  private static final String OFFSETS = "  private static final int[] %s = {%s};\n";
+
   private final KernelSource source;
   private final JavaTypes types;
 
@@ -27,31 +29,19 @@ final class KernelClassWriter {
   }
 
   String write() {
-    List<Declaration> kernels =
-        source.declarations().stream().filter(Declaration::isKernel).toList();
     List<Declaration> variables =
         source.declarations().stream().filter(each -> !each.isKernel()).toList();
-    Map<String, String> names = new HashMap<>(MethodNames.ofKernels(kernels, types));
+    Map<String, String> names = new HashMap<>(MethodNames.ofKernels(source.kernels(), types));
     names.putAll(MethodNames.ofVariables(variables));
-    StringBuilder members = new StringBuilder();
-    Stream.concat(kernels.stream(), variables.stream())
-        .sorted(Comparator.comparing(each -> each.place().line()))
-        .forEach(
-            each -> {
-              String name = requireNonNull(names.get(each.symbol()));
-              members.append(each.isKernel() ? kernel(each, name) : variable(each, name));
-            });
-    String name = types.className(source);
-    types.nestedIn(name).forEach(type -> members.append(new TypeWriter(types).write(type)));
+    String methods =
+        Stream.concat(source.kernels().stream(), variables.stream())
+            .sorted(Comparator.comparing(each -> each.place().line()))
+            .map(each -> methods(each, requireNonNull(names.get(each.symbol()))))
+            .collect(joining());
     StringBuilder constants = new StringBuilder();
     layouts.forEach(
-        (offsets, constant) ->
-            constants.append(
-                "  private static final int[] "
-                    + constant
-                    + " = {"
-                    + Text.commas(offsets)
-                    + "};\n"));
+        (offsets, constant) -> constants.append(OFFSETS.formatted(constant, Text.commas(offsets))));
+    String name = types.className(source);
     return String.format(
         """
         /** The kernels of %2$s. A call queues the kernel, and returns without waiting for it. */
@@ -79,12 +69,15 @@ final class KernelClassWriter {
             .collect(joining()),
         constants,
         JavaText.literal(source.name() + ".cu"),
-        members.toString().indent(2));
+        (methods + new TypeWriter(types).nestedIn(name)).indent(2));
+  }
+
+  private String methods(Declaration declaration, String name) {
+    return declaration.isKernel() ? kernel(declaration, name) : variable(declaration, name);
   }
 
   private String kernel(Declaration kernel, String method) {
-    List<String> names =
-        types.variables(kernel.values().stream().map(Declaration.Value::name).toList());
+    List<String> names = types.variables(kernel.names(), "");
     String grid = JavaText.unique("grid", new HashSet<>(names));
     List<String> parameters = new ArrayList<>(List.of("Grid " + grid));
     List<Long> offsets = new ArrayList<>();

@@ -6,9 +6,11 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.compiler.DeviceCompiler;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Step;
+import io.github.cudamaven.core.kernel.KernelBuild;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Flags;
 import io.github.cudamaven.core.project.KernelFormat;
+import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Sources;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.Architecture;
@@ -21,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * One kernel file, compiled for one architecture to PTX with debug information. It is never
@@ -56,39 +59,29 @@ public record KernelProbe(
       Sources sources,
       Map<String, Path> files,
       Engine engine) {
-
     Flags flags = sources.flags().including(List.of(sources.kernelFolder()));
     DeviceCompiler compiler =
         DeviceCompiler.of(
             machine, target, flags.withNvccOptions(debugging(target, flags)), folder(target));
-    List<Architecture> architectures =
-        target.architectures.stream().map(Architecture::asPtx).distinct().sorted().toList();
+    List<Architecture> architectures = KernelBuild.virtual(target.architectures);
+    Project project = target.project();
 
-    Map<Step, KernelProbe> probes = new LinkedHashMap<>();
+    // A probe has its hash only once its step has run.
+    List<Supplier<KernelProbe>> probes = new ArrayList<>();
     BiFunction<String, Architecture, Step> add =
         (name, architecture) -> {
           Path source = requireNonNull(files.get(name));
-          String output =
-              target.project().output(folder(target), source, "." + architecture + ".ptx");
-          String label =
-              "signatures of "
-                  + name
-                  + ".cu"
-                  + (architecture.equals(architectures.get(0)) ? "" : " for " + architecture);
-          Step step =
-              compiler.kernel(
-                  new DeviceCompiler.Unit(label, source, output, List.of(architecture)),
-                  KernelFormat.PTX);
-          probes.put(
-              step,
-              new KernelProbe(
-                  name,
-                  source,
-                  target,
-                  architecture,
-                  target.project().basedir().resolve(output),
-                  ""));
-          return step;
+          String output = project.output(folder(target), source, "." + architecture + ".ptx");
+          Path ptx = project.basedir().resolve(output);
+          probes.add(
+              () ->
+                  new KernelProbe(
+                      name, source, target, architecture, ptx, engine.ledger().hash(ptx)));
+          String which = architecture.equals(architectures.get(0)) ? "" : " for " + architecture;
+          String label = "signatures of " + name + ".cu" + which;
+          return compiler.kernel(
+              new DeviceCompiler.Unit(label, source, output, List.of(architecture)),
+              KernelFormat.PTX);
         };
     Map<String, Step> first = new LinkedHashMap<>();
     files.keySet().forEach(name -> first.put(name, add.apply(name, architectures.get(0))));
@@ -99,25 +92,12 @@ public record KernelProbe(
     first.forEach(
         (name, step) -> {
           if (architectures.size() > 1
-              && engine
-                  .filesRead(List.of(step))
-                  .inputs(target.project().basedir())
-                  .anyMatch(asks)) {
+              && engine.filesRead(List.of(step)).inputs(project.basedir()).anyMatch(asks)) {
             architectures.stream().skip(1).forEach(each -> more.add(add.apply(name, each)));
           }
         });
     engine.run(more, 0);
-    return probes.values().stream()
-        .map(
-            each ->
-                new KernelProbe(
-                    each.name,
-                    each.source,
-                    target,
-                    each.architecture,
-                    each.ptx,
-                    engine.ledger().hash(each.ptx)))
-        .toList();
+    return probes.stream().map(Supplier::get).toList();
   }
 
   /** The build itself shows the warnings. */

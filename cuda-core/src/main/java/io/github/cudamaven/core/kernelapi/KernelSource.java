@@ -11,8 +11,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -25,12 +23,9 @@ record KernelSource(String name, Path file, List<Declaration> declarations) {
     Project project = probes.get(0).target().project();
     Map<String, Map<KernelProbe, Declaration>> bySymbol = new TreeMap<>();
     for (KernelProbe probe : probes) {
-      DeclarationReader.read(probe)
-          .forEach(
-              each ->
-                  bySymbol
-                      .computeIfAbsent(each.symbol(), key -> new LinkedHashMap<>())
-                      .put(probe, each));
+      for (Declaration each : DeclarationReader.read(probe)) {
+        bySymbol.computeIfAbsent(each.symbol(), key -> new LinkedHashMap<>()).put(probe, each);
+      }
     }
     List<Declaration> usable = new ArrayList<>();
     for (Map<KernelProbe, Declaration> views : bySymbol.values()) {
@@ -75,12 +70,16 @@ record KernelSource(String name, Path file, List<Declaration> declarations) {
     return new KernelSource(probes.get(0).name(), Disk.real(source), usable);
   }
 
+  List<Declaration> kernels() {
+    return declarations.stream().filter(Declaration::isKernel).toList();
+  }
+
   private static @Nullable String problem(
       Map.Entry<KernelProbe, Declaration> best, Map<KernelProbe, Declaration> views) {
-    Optional<String> own =
-        views.values().stream().map(Declaration::problem).filter(Objects::nonNull).findFirst();
-    if (own.isPresent()) {
-      return own.get();
+    for (Declaration view : views.values()) {
+      if (view.problem() != null) {
+        return view.problem();
+      }
     }
     Signature signature = Signatures.of(best.getValue());
     for (Map.Entry<KernelProbe, Declaration> view : views.entrySet()) {

@@ -1,10 +1,13 @@
 package io.github.cudamaven.core.kernelapi;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
 import io.github.cudamaven.core.binary.CxxName;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,13 +26,8 @@ final class MethodNames {
 
   /** By symbol. */
   static Map<String, String> ofKernels(List<Declaration> kernels, JavaTypes types) {
-    Map<String, List<Declaration>> groups = new TreeMap<>();
-    Map<String, String> scoped = scoped(kernels);
-    kernels.forEach(
-        kernel ->
-            groups
-                .computeIfAbsent(scoped.get(kernel.symbol()), key -> new ArrayList<>())
-                .add(kernel));
+    Map<String, List<Declaration>> groups =
+        kernels.stream().collect(groupingBy(scoped(kernels), TreeMap::new, toList()));
     Map<String, String> names = new HashMap<>();
     Map<List<String>, Set<String>> taken = new HashMap<>();
     Function<Declaration, List<String>> erased =
@@ -39,10 +37,8 @@ final class MethodNames {
           boolean clash = group.stream().map(erased).distinct().count() < group.size();
           for (Declaration kernel : group) {
             String wanted = JavaText.identifier(clash ? name + suffix(kernel, group) : name);
-            names.put(
-                kernel.symbol(),
-                JavaText.unique(
-                    wanted, taken.computeIfAbsent(erased.apply(kernel), key -> new HashSet<>())));
+            Set<String> alike = taken.computeIfAbsent(erased.apply(kernel), key -> new HashSet<>());
+            names.put(kernel.symbol(), JavaText.unique(wanted, alike));
           }
         });
     return names;
@@ -50,63 +46,48 @@ final class MethodNames {
 
   /** What follows get and set, by symbol. */
   static Map<String, String> ofVariables(List<Declaration> variables) {
-    Map<String, String> scoped = scoped(variables);
+    Function<Declaration, String> scoped = scoped(variables);
     Set<String> taken = new HashSet<>(Set.of("Class"));
     Map<String, String> names = new HashMap<>();
     for (Declaration variable : variables) {
-      String name = scoped.get(variable.symbol()) + variable.name().templateArguments();
+      String name = scoped.apply(variable) + variable.name().templateArguments();
       names.put(variable.symbol(), JavaText.unique(JavaText.camelCase(name), taken));
     }
     return names;
   }
 
-  private static Map<String, String> scoped(List<Declaration> all) {
-    Map<String, CxxName> names = new HashMap<>();
-    Map<String, Set<String>> meanings = new HashMap<>();
-    all.forEach(each -> names.put(each.symbol(), each.name()));
-    names
-        .values()
-        .forEach(
-            name ->
-                meanings
-                    .computeIfAbsent(name.name(), key -> new HashSet<>())
-                    .add(name.qualified()));
-    Map<String, String> scoped = new HashMap<>();
-    names.forEach(
-        (symbol, name) ->
-            scoped.put(
-                symbol,
-                requireNonNull(meanings.get(name.name())).size() > 1
-                    ? name.qualified().replace("::", "_")
-                    : name.name()));
-    return scoped;
+  private static Function<Declaration, String> scoped(List<Declaration> all) {
+    Map<String, Set<String>> meanings =
+        all.stream()
+            .map(Declaration::name)
+            .collect(groupingBy(CxxName::name, mapping(CxxName::qualified, toSet())));
+    return declaration -> {
+      CxxName name = declaration.name();
+      boolean ambiguous = requireNonNull(meanings.get(name.name())).size() > 1;
+      return ambiguous ? name.qualified().replace("::", "_") : name.name();
+    };
   }
 
+  /** The template arguments if they are its own; otherwise also the parameters that differ. */
   private static String suffix(Declaration kernel, List<Declaration> group) {
-    String text = kernel.name().templateArguments();
-    if (text.isEmpty()
-        || group.stream()
-                .filter(
-                    other ->
-                        other.name().templateArguments().equals(kernel.name().templateArguments()))
-                .count()
-            > 1) {
-      text +=
-          IntStream.range(0, kernel.values().size())
-              .filter(
-                  i ->
-                      group.stream()
-                          .anyMatch(
-                              other ->
-                                  i < other.values().size()
-                                      && !spelling(other, i).equals(spelling(kernel, i))))
-              .mapToObj(i -> " " + spelling(kernel, i))
-              .collect(joining());
-    }
+    String arguments = kernel.name().templateArguments();
+    long alike =
+        group.stream().filter(other -> other.name().templateArguments().equals(arguments)).count();
+    String text =
+        arguments.isEmpty() || alike > 1 ? arguments + differences(kernel, group) : arguments;
     return JavaText.words(text.replace("-", "minus")).map(word -> "_" + word).collect(joining());
   }
 
-  private static String spelling(Declaration kernel, int parameter) {
-    return kernel.values().get(parameter).spelling();
+  private static String differences(Declaration kernel, List<Declaration> group) {
+    return IntStream.range(0, kernel.values().size())
+        .filter(i -> group.stream().anyMatch(other -> differ(kernel, other, i)))
+        .mapToObj(i -> " " + kernel.values().get(i).spelling())
+        .collect(joining());
+  }
+
+  private static boolean differ(Declaration kernel, Declaration other, int parameter) {
+    String own = kernel.values().get(parameter).spelling();
+    return parameter < other.values().size()
+        && !other.values().get(parameter).spelling().equals(own);
   }
 }

@@ -3,6 +3,7 @@ package io.github.cudamaven.core.kernelapi;
 import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.loader.format.Signature;
 import java.util.List;
 import java.util.Map;
@@ -14,23 +15,19 @@ final class Signatures {
 
   static Signature of(Declaration declaration) {
     Map<String, String> layouts = new TreeMap<>();
-    DeviceType.reachable(declaration.types())
-        .forEach(
-            type ->
-                layouts.merge(
-                    label(type), Hashes.of(List.of(layout(type))).substring(0, 8), String::concat));
+    for (DeviceType.Named type : DeviceType.reachable(declaration.types())) {
+      layouts.merge(label(type), Hashes.of(List.of(layout(type))).substring(0, 8), String::concat);
+    }
     return Signature.parse(
         String.join(
             "|",
             (declaration.isKernel() ? "kernel" : "variable")
                 + (declaration.everywhere() ? "" : "?"),
             declaration.symbol(),
-            declaration.sizes().stream().map(String::valueOf).collect(joining(" ")),
+            Text.join(declaration.sizes()),
             declaration.types().stream().map(Signatures::label).collect(joining(" ")),
-            layouts.entrySet().stream()
-                .map(each -> each.getKey() + "=" + each.getValue())
-                .collect(joining(" ")),
-            declaration.values().stream().map(Declaration.Value::name).collect(joining(" "))));
+            Text.join(layouts.entrySet()),
+            Text.join(declaration.names())));
   }
 
   /** Template arguments are left out, as int64_t is long on Linux and long long on Windows. */
@@ -53,20 +50,15 @@ final class Signatures {
     if (type instanceof DeviceType.Enumeration enumeration) {
       return type.size() + " " + enumeration.constants();
     }
-    return type.size()
-        + " "
-        + ((DeviceType.Struct) type)
-            .fields.stream()
-                .map(
-                    field ->
-                        field.name()
-                            + ":"
-                            + (field.type().leaf() instanceof DeviceType.Pointer pointer
-                                    && !(pointer.element() instanceof DeviceType.Scalar)
-                                ? "*" + field.type().size()
-                                : label(field.type()))
-                            + "@"
-                            + field.offset())
-                .collect(joining(" "));
+    List<DeviceType.Field> fields = ((DeviceType.Struct) type).fields;
+    return type.size() + " " + fields.stream().map(Signatures::member).collect(joining(" "));
+  }
+
+  private static String member(DeviceType.Field field) {
+    DeviceType type = field.type();
+    boolean opaque =
+        type.leaf() instanceof DeviceType.Pointer pointer
+            && !(pointer.element() instanceof DeviceType.Scalar);
+    return field.name() + ":" + (opaque ? "*" + type.size() : label(type)) + "@" + field.offset();
   }
 }

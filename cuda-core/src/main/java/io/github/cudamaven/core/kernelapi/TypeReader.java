@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the types of one file's debug information into device types. */
 final class TypeReader {
-  static final int MAX_SLOTS = 253;
   private static final int MAX_CONSTANTS = 1000;
   private static final int BOOLEAN = 2;
   private static final int COMPLEX = 3;
@@ -77,7 +76,7 @@ final class TypeReader {
     while (leaf.tag == DebugEntry.ARRAY) {
       leaf = leaf.type().bare();
     }
-    if (leaf.tag == DebugEntry.STRUCT || leaf.tag == DebugEntry.CLASS) {
+    if (leaf.is(DebugEntry.STRUCT, DebugEntry.CLASS)) {
       Scalar half = half(leaf);
       boolean unknown = leaf.number(DebugEntry.BYTE_SIZE) == 0;
       return new DeviceType.Pointer(half != null ? half : unknown ? null : later(leaf));
@@ -139,7 +138,7 @@ final class TypeReader {
   private void fill(Struct struct, DebugEntry entry) {
     if (struct.fields.isEmpty() && struct.problem == null) {
       addFields(struct, entry, 0);
-      if (DeviceType.slots(struct.fields.stream().map(DeviceType.Field::type)) > MAX_SLOTS
+      if (DeviceType.areTooMany(struct.fields.stream().map(DeviceType.Field::type))
           || struct.size() > Integer.MAX_VALUE) {
         struct.problem = "a struct that is too large for a Java record (" + struct.name() + ")";
       }
@@ -147,30 +146,21 @@ final class TypeReader {
   }
 
   private void addFields(Struct struct, DebugEntry entry, long start) {
-    for (DebugEntry member : entry.children) {
-      if (member.tag != DebugEntry.MEMBER) {
-        continue;
-      }
+    for (DebugEntry member : entry.children(DebugEntry.MEMBER)) {
       String name = member.name();
       long offset = start + member.number(DebugEntry.OFFSET);
       DebugEntry bare = member.type().bare();
       // The compiler shows a base class as a member.
       if ((name.isEmpty() || name.startsWith("__b_"))
-          && (bare.tag == DebugEntry.STRUCT || bare.tag == DebugEntry.CLASS)) {
+          && bare.is(DebugEntry.STRUCT, DebugEntry.CLASS)) {
         addFields(struct, bare, offset);
         continue;
       }
       DeviceType type = fieldType(member);
       if (type.problem() != null) {
+        String where = " (" + struct.name() + (name.isEmpty() ? "" : "::" + name) + ")";
         struct.problem =
-            type instanceof Struct
-                ? type.problem()
-                : "a struct with "
-                    + type.problem()
-                    + " ("
-                    + struct.name()
-                    + (name.isEmpty() ? "" : "::" + name)
-                    + ")";
+            type instanceof Struct ? type.problem() : "a struct with " + type.problem() + where;
       } else if (type.size() > 0) {
         struct.fields.add(new DeviceType.Field(name, offset, type));
       }

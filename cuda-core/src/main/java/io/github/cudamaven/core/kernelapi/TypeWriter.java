@@ -1,5 +1,7 @@
 package io.github.cudamaven.core.kernelapi;
 
+import static java.util.stream.Collectors.joining;
+
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.kernelapi.DeviceType.Field;
@@ -11,28 +13,24 @@ import java.util.StringJoiner;
 
 /** Writes a struct as a record, and an enum as an enum. */
 record TypeWriter(JavaTypes types) {
-  private static final String[] NO_COMPONENT = {
-    "ELEMENT",
-    "clone",
-    "finalize",
-    "getClass",
-    "hashCode",
-    "notify",
-    "notifyAll",
-    "toString",
-    "wait"
-  };
+  private static final String NO_COMPONENT = "ELEMENT|" + JavaText.OBJECT_METHODS;
+  private static final String VECTOR =
+      "(u?(char|short|int|long|longlong)|float|double|__half|__nv_bfloat16)[24](_\\d+a)?";
 
-  String write(JavaTypes.Nested nested) {
+  /** The records and enums of one class. */
+  String nestedIn(String owner) {
+    return types.nestedIn(owner).stream().map(this::write).collect(joining());
+  }
+
+  private String write(JavaTypes.Nested nested) {
     DeviceType.Named type = nested.type();
-    return "\n/** "
-        + JavaText.code(type.name())
-        + " of "
-        + JavaText.code(Disk.name(type.place().file()))
-        + ". */\n"
-        + (type instanceof Struct struct
-            ? record(nested.name(), struct)
-            : enumeration(nested.name(), (DeviceType.Enumeration) type));
+    return "\n/** %s of %s. */\n%s"
+        .formatted(
+            JavaText.code(type.name()),
+            JavaText.code(Disk.name(type.place().file())),
+            type instanceof Struct struct
+                ? record(nested.name(), struct)
+                : enumeration(nested.name(), (DeviceType.Enumeration) type));
   }
 
   private static String element(String name, DeviceType type) {
@@ -54,19 +52,14 @@ record TypeWriter(JavaTypes types) {
       return type.leaf().size();
     }
     long limit = Math.min(16, Long.lowestOneBit(struct.size()));
-    if (struct
-        .name()
-        .matches(
-            "(u?(char|short|int|long|longlong)|float|double|__half|__nv_bfloat16)[24](_\\d+a)?")) {
+    if (struct.name().matches(VECTOR)) {
       return limit;
     }
-    boolean packed =
-        struct.fields.stream().anyMatch(field -> field.offset() % alignment(field.type()) != 0);
-    return packed
-        ? 1
-        : Math.min(
-            limit,
-            struct.fields.stream().mapToLong(field -> alignment(field.type())).max().orElse(1));
+    if (struct.fields.stream().anyMatch(field -> field.offset() % alignment(field.type()) != 0)) {
+      return 1;
+    }
+    return Math.min(
+        limit, struct.fields.stream().mapToLong(field -> alignment(field.type())).max().orElse(1));
   }
 
   private String record(String name, Struct struct) {
@@ -101,13 +94,8 @@ record TypeWriter(JavaTypes types) {
             + (struct.fields.stream().anyMatch(field -> field.type() instanceof DeviceType.Array)
                 ? byContents(name, names)
                 : "");
-    return "public record "
-        + name
-        + "("
-        + Text.commas(components)
-        + ") implements DeviceValue {\n"
-        + body.indent(2)
-        + "}\n";
+    return "public record %s(%s) implements DeviceValue {\n%s}\n"
+        .formatted(name, Text.commas(components), body.indent(2));
   }
 
   /** A record would compare and print its arrays by identity. */
