@@ -7,12 +7,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A POM or a command that was written for an earlier release keeps its meaning. */
 class ReleasedGoalsTest {
-  @Test
-  void everyReleasedGoalParameterPropertyAndDefaultIsStillThere() throws Exception {
+  /** They were accepted and ignored. StoredReleaseIT builds a POM that still sets them. */
+  private static final String DROPPED =
+      "assemble (archiveUrl|cacheDirectory|cudaHome|cudaVersion|hostCompiler|provision|toolkits)"
+          + " .*";
+
+  @ParameterizedTest
+  @ValueSource(strings = {"068e595", "aed37e4"})
+  void everyReleasedGoalParameterPropertyAndDefaultIsStillThere(String release) throws Exception {
     PluginDescriptor plugin = new PluginDescriptor();
     List<String> now = new ArrayList<>();
     plugin.phases.forEach((goal, phase) -> now.add((goal + " phase " + phase).strip()));
@@ -35,7 +42,8 @@ class ReleasedGoalsTest {
     for (Field field : LibraryConfig.class.getDeclaredFields()) {
       now.add("<library> " + field.getName() + " " + field.getType().getName());
     }
-    assertThat(now)
-        .containsAll(Files.readAllLines(Path.of("src/test/resources/released/068e595/goals.txt")));
+    List<String> released =
+        Files.readAllLines(Path.of("src/test/resources/released", release, "goals.txt"));
+    assertThat(now).containsAll(released.stream().filter(line -> !line.matches(DROPPED)).toList());
   }
 }
