@@ -1,22 +1,17 @@
 package io.github.cudamaven.core.cmake;
 
 import io.github.cudamaven.core.base.Disk;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
+import io.github.cudamaven.core.engine.Ledger;
+import io.github.cudamaven.core.project.Target;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * Lists and empties a CMake build folder. It follows no link, and can spare what was downloaded.
- */
+/** Lists and empties a CMake build folder. It follows no link, and can spare the downloads. */
 record BuildFolder(Path path) {
   // FetchContent's sources, with the stamps of their downloads.
   private static final Pattern FETCHED =
@@ -29,20 +24,31 @@ record BuildFolder(Path path) {
       Pattern.compile(
           "CMakeFiles/(\\d+\\.\\d[^/]*/.*|CMake[^/]*\\.(log|yaml)|Makefile\\.cmake|CMake(Scratch|Tmp)/.*)|.*/(compiler_)?depend\\.(make|ts)");
 
+  static BuildFolder of(Target target) {
+    return new BuildFolder(target.workFolder().resolve(Ledger.RELOCATED));
+  }
+
   /** By their relative paths, without FetchContent's sources and the File API's replies. */
-  Set<String> entries() {
-    Set<String> entries = new TreeSet<>();
-    Deque<Path> folders = new ArrayDeque<>(List.of(path));
-    while (!folders.isEmpty()) {
-      for (Path entry : Disk.children(folders.pop(), name -> !name.equals(".cmake"))) {
-        if (!isFetched(entry)
-            && entries.add(Disk.portable(path.relativize(entry)))
-            && Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
-          folders.push(entry);
-        }
+  NavigableSet<String> entries() {
+    NavigableSet<String> entries = new TreeSet<>();
+    addEntries(path, entries);
+    return entries;
+  }
+
+  private void addEntries(Path folder, Set<String> entries) {
+    for (Path entry : children(folder)) {
+      if (!isFetched(entry)) {
+        entries.add(Disk.portable(path.relativize(entry)));
+        addEntries(entry, entries);
       }
     }
-    return entries;
+  }
+
+  /** None for a file or a link. */
+  private List<Path> children(Path entry) {
+    boolean entered =
+        entry.equals(path) || (Disk.isFolder(entry) && Disk.linkTarget(entry).isEmpty());
+    return entered ? Disk.children(entry, name -> !name.equals(".cmake")) : List.of();
   }
 
   boolean isFetched(Path entry) {
@@ -57,11 +63,8 @@ record BuildFolder(Path path) {
             .map(entry -> entry.replace("CMakeCache.txt", ""))
             .toList();
     return entries.stream()
-        .filter(
-            entry ->
-                !entry.equals("CMakeCache.txt")
-                    && !VARYING.matcher(entry).matches()
-                    && trials.stream().noneMatch(entry::startsWith))
+        .filter(entry -> !entry.equals("CMakeCache.txt") && !VARYING.matcher(entry).matches())
+        .filter(entry -> trials.stream().noneMatch(entry::startsWith))
         .map(path::resolve)
         .filter(file -> !Disk.isFolder(file))
         .toList();
@@ -69,14 +72,9 @@ record BuildFolder(Path path) {
 
   /** Deletes all but these entries and the downloads. */
   void keepOnly(Set<String> kept) {
-    List<String> entries = new ArrayList<>(entries());
-    Collections.reverse(entries);
-    for (String entry : entries) {
+    for (String entry : entries().descendingSet()) {
       Path file = path.resolve(entry);
-      boolean holdsMore =
-          Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS)
-              && !Disk.children(file, name -> !name.equals(".cmake")).isEmpty();
-      if (!kept.contains(entry) && !holdsMore && !ARCHIVE.matcher(entry).matches()) {
+      if (!kept.contains(entry) && children(file).isEmpty() && !ARCHIVE.matcher(entry).matches()) {
         Disk.delete(file);
       }
     }

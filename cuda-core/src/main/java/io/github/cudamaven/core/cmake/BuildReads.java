@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.compiler.HostToolchain;
 import io.github.cudamaven.core.inputs.Dependencies;
+import io.github.cudamaven.core.inputs.Dependencies.Coverage;
 import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.launcher.CompileServer;
@@ -14,7 +15,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -26,6 +26,7 @@ final class BuildReads {
 
   private static final Pattern OBJECT =
       Pattern.compile(".*\\.dir/.*(?<!cmake_device_link)\\.(o|obj)");
+  private static final Pattern QUOTED = Pattern.compile("(?m)^ \"(.*)\"$");
 
   private final HostToolchain toolchain;
   private final Path build;
@@ -34,28 +35,27 @@ final class BuildReads {
   private final Set<Path> derived;
   private final Set<String> files = new HashSet<>();
   private final Set<String> searched = new HashSet<>();
-  private Dependencies.Coverage coverage = Dependencies.Coverage.COMPLETE;
+  private Coverage coverage = Coverage.COMPLETE;
 
   /** The build has left {@code entries} in its folder, and the engine has {@code compiled} some. */
   BuildReads(
       HostToolchain toolchain,
-      Path build,
       Set<String> entries,
       List<FileApi.CmakeTarget> targets,
       Map<Path, Dependencies> compiled) {
     this.toolchain = toolchain;
-    this.build = build;
+    build = BuildFolder.of(toolchain.target).path();
     this.targets = targets;
     made = entries.stream().map(build::resolve).toList();
     derived = new HashSet<>(compiled.keySet());
     targets.forEach(each -> derived.add(each.artifact()));
     compiled.values().forEach(this::add);
-    targets.stream()
-        .filter(
-            each ->
-                each.type().matches("(SHARED|MODULE)_LIBRARY|EXECUTABLE")
-                    && Disk.exists(requireNonNull(each.artifact())))
-        .forEach(this::addLink);
+    for (FileApi.CmakeTarget each : targets) {
+      boolean linked = each.isShared() || each.type().equals("EXECUTABLE");
+      if (linked && Disk.exists(requireNonNull(each.artifact()))) {
+        addLink(each);
+      }
+    }
   }
 
   /** Whether a target's compiles have gone past the launcher. */
@@ -72,29 +72,21 @@ final class BuildReads {
 
   private void addLink(FileApi.CmakeTarget target) {
     OptionWords options = new OptionWords(target.linkOptions(), build);
-    List<Path> read =
-        new ArrayList<>(
-            options.files().stream()
-                .filter(name -> !name.endsWith(LINK_DEPFILE))
-                .map(build::resolve)
-                .toList());
-    Optional<Path> depfile =
-        made.stream().filter(file -> file.endsWith(target.name() + LINK_DEPFILE)).findFirst();
-    depfile.ifPresent(
-        file ->
-            Depfile.linker(Disk.read(file), Disk.parent(file))
-                .forEach(name -> read.add(file.resolveSibling(name))));
+    List<Path> read = new ArrayList<>(options.files().stream().map(build::resolve).toList());
+    read.removeIf(file -> Disk.name(file).endsWith(LINK_DEPFILE));
+    Path depfile =
+        made.stream()
+            .filter(file -> file.endsWith(target.name() + LINK_DEPFILE))
+            .findFirst()
+            .orElse(null);
+    if (depfile != null) {
+      Depfile.linker(Disk.read(depfile), Disk.parent(depfile))
+          .forEach(name -> read.add(depfile.resolveSibling(name)));
+    }
+    read.removeIf(file -> derived.contains(file.normalize()));
     // On Windows, a link that must run in every build would have everything compiled with it.
-    boolean known = depfile.isPresent() || !CompileServer.isAvailable(toolchain.machine);
-    add(
-        toolchain.linked(
-            build,
-            read.stream()
-                .filter(file -> !derived.contains(file.normalize()))
-                .map(Path::toString)
-                .toList(),
-            options,
-            known));
+    boolean known = depfile != null || !CompileServer.isAvailable(toolchain.machine);
+    add(toolchain.linked(build, read.stream().map(Path::toString).toList(), options, known));
   }
 
   /** For commands that the engine did not run: what Ninja, depfiles and the old FindCUDA list. */
@@ -104,33 +96,20 @@ final class BuildReads {
         each -> searchPath.addAll(new OptionWords(each.compileOptions(), build).includeFolders()));
     List<String> read = new ArrayList<>(byNinja);
     for (Path file : made) {
-      if (Disk.name(file).endsWith(".d")
-          && !Disk.name(file).endsWith(LINK_DEPFILE)
-          && Disk.isFile(file)) {
+      String name = Disk.name(file);
+      if (name.endsWith(".d") && !name.endsWith(LINK_DEPFILE) && Disk.isFile(file)) {
         read.addAll(Depfile.make(Disk.read(file)));
-      } else if (Disk.name(file).endsWith(".depend")) {
-        Pattern.compile("(?m)^ \"(.*)\"$")
-            .matcher(Disk.read(file))
-            .results()
-            .forEach(match -> read.add(match.group(1)));
+      } else if (name.endsWith(".depend")) {
+        QUOTED.matcher(Disk.read(file)).results().forEach(match -> read.add(match.group(1)));
       }
     }
-    add(
-        Dependencies.of(
-            read.stream()
-                .filter(name -> Depfile.isFile(build, name))
-                .map(name -> build.resolve(name).toString())
-                .toList(),
-            searchPath.stream().map(name -> build.resolve(name).toString()).toList(),
-            Dependencies.Coverage.COMPLETE,
-            toolchain.target.project().basedir()));
+    read.removeIf(name -> !Depfile.isFile(build, name));
+    UnaryOperator<String> names =
+        Dependencies.spellings(build, toolchain.target.project().basedir());
+    add(Dependencies.of(read, searchPath, Coverage.COMPLETE, names));
   }
 
   Dependencies all(boolean steady) {
-    return Dependencies.of(
-        files,
-        searched,
-        steady ? coverage : Dependencies.Coverage.INCOMPLETE,
-        UnaryOperator.identity());
+    return Dependencies.of(files, searched, steady ? coverage : Coverage.INCOMPLETE, name -> name);
   }
 }

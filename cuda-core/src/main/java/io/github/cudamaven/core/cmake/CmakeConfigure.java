@@ -8,11 +8,8 @@ import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.engine.Ledger;
 import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.inputs.FilesRead;
-import io.github.cudamaven.core.inputs.Reach;
 import io.github.cudamaven.core.inputs.Stillness;
-import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.CmakeProject;
-import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.project.UnseenInputs;
 import io.github.cudamaven.core.toolkit.Toolkit;
@@ -27,9 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,31 +51,31 @@ final class CmakeConfigure {
   record Configured(
       ConfigureTrace trace, Set<String> entries, String courseAgain, String downloadedFor) {}
 
-  private final Machine machine;
-  private final Target target;
   private final CmakeRunner runner;
-  private final FileApi api;
+  private final Target target;
+  private final BuildFolder folder;
   private final Ledger ledger;
   private final UnseenInputs unseen;
-  private final Path build;
   private final Map<String, String> setup;
-  private @Nullable Configured before;
+  private final @Nullable Configured before;
   private String courseAgain = "";
 
-  CmakeConfigure(CmakeRunner runner, FileApi api, UnseenInputs unseen, Map<String, String> tools) {
+  CmakeConfigure(CmakeRunner runner, UnseenInputs unseen, Map<String, String> tools) {
     this.runner = runner;
-    this.api = api;
     this.unseen = unseen;
-    machine = runner.machine();
     target = runner.target();
+    folder = BuildFolder.of(target);
     ledger = unseen.ledger();
-    build = CmakeRunner.buildFolder(target);
     setup = setup(tools);
+    before = last(ledger).orElse(null);
+  }
+
+  static Optional<Configured> last(Ledger ledger) {
+    return ledger.last(TASK, Configured.class);
   }
 
   /** The list of {@code sources} counts too, as CMake looks for a file under several names. */
   Configured run(Collection<String> sources) {
-    before = ledger.last(TASK, Configured.class).orElse(null);
     Configured configured = reuse(sources);
     if (configured.trace().repeatedFor().isEmpty()) {
       return configured;
@@ -95,44 +90,40 @@ final class CmakeConfigure {
     return ledger.ran(TASK) ? configured : reuse(sources);
   }
 
-  static ConfigureTrace lastTrace(Ledger ledger) {
-    return ledger.last(TASK, Configured.class).orElseThrow().trace();
+  private Configured reuse(Collection<String> sources) {
+    return ledger.reuse(TASK, Configured.class, done -> settings(done, sources), this::anew);
   }
 
-  private Configured reuse(Collection<String> sources) {
-    return ledger.reuse(
-        TASK,
-        Configured.class,
-        configured -> {
-          Map<String, String> settings = new LinkedHashMap<>(setup);
-          FilesRead read = configured.trace().configuringAlone();
-          settings.putAll(unseen.settings(read, false));
-          settings.put(
-              "the list of sources",
-              Hashes.of(sources.stream().filter(file -> !read.written().contains(file)).toList()));
-          settings.put(
-              "CMakeCache.txt",
-              String.valueOf(Disk.exists(build.resolve("CMakeCache.txt")) && api.hasAnswered()));
-          return settings;
-        },
-        this::anew);
+  private Map<String, String> settings(Configured done, Collection<String> sources) {
+    Map<String, String> settings = new LinkedHashMap<>(setup);
+    FilesRead read = done.trace().configuringAlone();
+    settings.putAll(unseen.settings(read, false));
+    List<String> given = sources.stream().filter(file -> !read.written().contains(file)).toList();
+    settings.put("the list of sources", Hashes.of(given));
+    boolean whole = Disk.exists(cacheFile()) && runner.api().hasAnswered();
+    settings.put("CMakeCache.txt", String.valueOf(whole));
+    return settings;
+  }
+
+  private Path cacheFile() {
+    return folder.path().resolve("CMakeCache.txt");
   }
 
   private Ledger.Made<Configured> anew(String cause, Stillness still) {
-    machine.log().info("Configuring with CMake" + (cause.isEmpty() ? "" : " (" + cause + ")"));
-    BuildFolder folder = new BuildFolder(build);
+    runner.log().info("Configuring with CMake" + (cause.isEmpty() ? "" : " (" + cause + ")"));
     if (before == null
-        || before.trace().downloads() == ConfigureTrace.Downloads.NONE
+        || !before.trace().downloads()
         || !before.downloadedFor().equals(downloadedFor(before.trace()))) {
       folder.deleteFetched();
     }
     if (before != null) {
       unseen.ageObjects(before.trace().configuring());
     }
-    ConfigureTrace trace = configure(() -> folder.keepOnly(Set.of()));
+    ConfigureTrace trace =
+        new CompilerChecks(runner, setup).configure(() -> folder.keepOnly(Set.of()));
     ledger.lookAgain();
     trace.configuring().written().addAll(unseen.builtAmongSources(trace.configuring(), still));
-    checkToolkit();
+    runner.api().cudaCompilers().forEach(this::checkToolkit);
     Set<String> entries = folder.entries();
     // If it finds from nothing what it found before, then so did the run that took another course.
     String again =
@@ -146,16 +137,14 @@ final class CmakeConfigure {
         folder.results(entries));
   }
 
-  /**
-   * The CMake files and what they name. A patch is a program, but edits to sources must not count.
-   */
+  /** The CMake files and what they name. A patch is a program, but source edits must not count. */
   private String downloadedFor(ConfigureTrace trace) {
-    if (trace.downloads() == ConfigureTrace.Downloads.NONE) {
+    if (!trace.downloads()) {
       return "";
     }
     FilesRead read = trace.configuringAlone();
     read.globs().clear();
-    if (trace.downloads() == ConfigureTrace.Downloads.PLAIN) {
+    if (!trace.patches()) {
       read.unseen().clear();
     }
     return Hashes.of(
@@ -164,153 +153,66 @@ final class CmakeConfigure {
 
   /** In the folder as it is, so that nothing is built again. The ledger then compares the files. */
   private boolean isTheSameAgain(Configured configured) {
-    machine.log().info("Asking CMake again, for " + configured.trace().repeatedFor());
+    runner.log().info("Asking CMake again, for " + configured.trace().repeatedFor());
     try {
-      courseAgain = configure(() -> Disk.delete(build.resolve("CMakeCache.txt"))).course();
+      courseAgain =
+          new CompilerChecks(runner, setup).configure(() -> Disk.delete(cacheFile())).course();
       return courseAgain.equals(configured.trace().course())
           || courseAgain.equals(configured.courseAgain());
     } catch (CudaException e) {
-      machine.log().debug(e.getMessage());
+      runner.log().debug(e.getMessage());
       return false;
     } finally {
       ledger.lookAgain();
     }
   }
 
-  /** Runs CMake after {@code clearing}, and once more if the cached checks were not its own. */
-  private ConfigureTrace configure(Runnable clearing) {
-    CompilerChecks checks = new CompilerChecks(machine, target.project(), build, setup);
-    clearing.run();
-    List<String> known = checks.restore();
-    if (!known.isEmpty()) {
-      try {
-        ConfigureTrace trace = trace(known);
-        if (checks.fit(trace)) {
-          return trace;
-        }
-      } catch (CudaException e) {
-        machine.log().debug(e.getMessage());
-      }
-      clearing.run();
-    }
-    ConfigureTrace trace = trace(List.of());
-    checks.store(trace);
-    return trace;
-  }
-
-  private ConfigureTrace trace(List<String> known) {
-    Path file = target.workFolder().resolve("cmake-trace.json");
-    api.ask();
-    boolean ranGit = runner.configure(file, known);
-    Project project = target.project();
-    List<Path> scripts =
-        Stream.concat(api.scripts().stream().map(Path::of), presets().stream())
-            .map(Path::normalize)
-            .toList();
-    Predicate<Path> isOwn =
-        script ->
-            project.folders().owns(script)
-                || (script.startsWith(runner.project().sourceFolder())
-                    && !script.startsWith(project.workFolder()));
-    ConfigureTrace trace =
-        new TraceReader(project, build, scripts, isOwn, runner.settings().projectInclude())
-            .read(file);
-    Disk.delete(file);
-    FilesRead read =
-        trace
-            .configuring()
-            .plus(
-                FilesRead.only(
-                    scripts.stream()
-                        .filter(script -> !script.endsWith("CMakeUserPresets.json"))
-                        .map(Path::toString)
-                        .toList()));
-
-    api.targets(CmakeSettings.buildType(target)).stream()
-        .map(FileApi.CmakeTarget::artifact)
-        .filter(artifact -> artifact != null && !artifact.startsWith(build))
-        .forEach(artifact -> read.written().add(artifact.toString()));
-    if (ranGit || read.files().stream().anyMatch(name -> name.contains("/.git/"))) {
-      read.unseen().put(Reach.GIT, read.unseen().getOrDefault(Reach.FILES, trace.repeatedFor()));
-    }
-    // The trace shows neither which variables were read nor what a preset included.
-    String asking =
-        scripts.stream()
-            .filter(
-                script ->
-                    script.endsWith("CMakePresets.json")
-                        || (Disk.isFile(script) && Disk.holds(script, "ENV{")))
-            .map(project::argument)
-            .findFirst()
-            .orElse("");
-    boolean hidesSettings =
-        presets().stream().anyMatch(preset -> Disk.holds(preset, "\"include\"", "env{"));
-    return new ConfigureTrace(
-        trace.repeatedFor().isEmpty() ? asking : trace.repeatedFor(),
-        read,
-        trace.commands(),
-        trace.downloads(),
-        trace.course(),
-        hidesSettings ? "" : trace.courseToChecks());
-  }
-
-  private List<Path> presets() {
-    return runner.project().preset() == null
-        ? List.of()
-        : Disk.children(
-            runner.project().sourceFolder(), name -> name.matches("CMake(User)?Presets\\.json"));
-  }
-
-  /**
-   * All that CMake is given. A folder's stamp tells when a tool or a library in it comes or goes.
-   */
+  /** All that CMake is given. A folder's stamp tells when a tool or library in it comes or goes. */
   private Map<String, String> setup(Map<String, String> tools) {
-    CmakeSettings given = runner.settings();
     CmakeProject project = runner.project();
     Map<String, String> settings = new LinkedHashMap<>(tools);
     settings.put("CMake", runner.cmake() + Stamp.of(runner.cmake()).text() + runner.generator());
     settings.put(
         "the project", project.sourceFolder() + " " + project.preset() + project.targets());
-    settings.putAll(given.variables);
-    presets().forEach(file -> settings.put(Disk.name(file), Hashes.of(file)));
-    List<Path> folders = new ArrayList<>(machine.host().searchPath());
-    folders.add(machine.host().javaHome().resolve("lib"));
+    settings.putAll(runner.settings().variables);
+    runner.presets().forEach(file -> settings.put(Disk.name(file), Hashes.of(file)));
+    List<Path> folders = new ArrayList<>(runner.machine().host().searchPath());
+    folders.add(runner.machine().host().javaHome().resolve("lib"));
     if (target instanceof Target.Cuda cuda) {
       folders.addAll(cuda.toolkit.libraryFolders());
       folders.addAll(cuda.toolkit.includeFolders());
     }
-    settings.put(
-        "an installed tool",
-        Hashes.of(folders.stream().map(folder -> Stamp.of(folder).text()).toList()));
-    // Hashed, as a variable may hold a secret.
-    given.environment.forEach(
-        (name, value) -> {
-          if (VARIABLE.matcher(name).matches()) {
-            settings.put(
-                "the environment's " + name,
-                Hashes.of(
-                    List.of(value.replace(target.project().folders().root().toString(), ""))));
-          }
-        });
+    List<String> stamps = folders.stream().map(each -> Stamp.of(each).text()).toList();
+    settings.put("an installed tool", Hashes.of(stamps));
+    for (Map.Entry<String, String> variable : runner.settings().environment.entrySet()) {
+      if (VARIABLE.matcher(variable.getKey()).matches()) {
+        // Hashed, as a variable may hold a secret.
+        String value =
+            variable.getValue().replace(target.project().folders().root().toString(), "");
+        settings.put("the environment's " + variable.getKey(), Hashes.of(List.of(value)));
+      }
+    }
     return settings;
   }
 
-  private void checkToolkit() {
-    for (Map.Entry<String, Path> named : api.cudaCompilers().entrySet()) {
-      ToolkitSearch search = ToolkitSearch.at(named.getValue().toString());
-      Optional<Toolkit> used = new Toolkits(machine, search).find(VersionRequest.ANY);
-      String chosen = "no toolkit";
-      if (target instanceof Target.Cuda cuda) {
-        if (used.isPresent() && used.get().nvcc().equals(cuda.toolkit.nvcc())) {
-          continue;
-        }
-        chosen = cuda.toolkit + " (" + cuda.toolkit.nvcc() + ")";
-      }
-      String version = used.map(toolkit -> " (CUDA " + toolkit.version() + ")").orElse("");
-      throw CudaException.of(
-          "cuda-version: the CMake project sets %s to %s%s, but this build uses %s. Remove that"
-              + " setting, or choose that toolkit with %s.",
-          named.getKey(), named.getValue(), version, chosen, Option.CUDA_HOME.flag());
+  private void checkToolkit(String variable, String nvcc) {
+    // Looking a toolkit up takes time, and most projects keep the one that they are given.
+    if (target instanceof Target.Cuda cuda && Path.of(nvcc).equals(cuda.toolkit.nvcc())) {
+      return;
     }
+    Optional<Toolkit> used =
+        new Toolkits(runner.machine(), ToolkitSearch.at(nvcc)).find(VersionRequest.ANY);
+    String chosen = "no toolkit";
+    if (target instanceof Target.Cuda cuda) {
+      if (used.isPresent() && used.get().nvcc().equals(cuda.toolkit.nvcc())) {
+        return;
+      }
+      chosen = cuda.toolkit + " (" + cuda.toolkit.nvcc() + ")";
+    }
+    String version = used.map(toolkit -> " (CUDA " + toolkit.version() + ")").orElse("");
+    throw CudaException.of(
+        "cuda-version: the CMake project sets %s to %s%s, but this build uses %s. Remove that"
+            + " setting, or choose that toolkit with %s.",
+        variable, nvcc, version, chosen, Option.CUDA_HOME.flag());
   }
 }

@@ -23,11 +23,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -36,13 +33,16 @@ import java.util.stream.Stream;
  * response files, as in a direct build.
  */
 final class CmakeFlags {
-
   // Flags that CMake's checks of the compiler, and the link, must see too.
   private static final Pattern FOR_EVERY_CALL =
       Pattern.compile(
           "(-[mfOgID]|-pthread|-std=.*\\+\\+|-stdlib=|-static-|--sysroot=|--coverage|--gcc-toolchain=)[\\w@+=:,./-]*");
   private static final Pattern PREFIX_MAP =
       Pattern.compile("(-f(?:file|macro)-prefix-map=)(/[^=;]*?)(/?=[\\w./+-]*)");
+  // What comes before a path in an option. A folder's name, such as native, may be any value too.
+  private static final String BEFORE_FILE = "^|[,=@]|^-T";
+  private static final String BEFORE_FOLDER =
+      "^|(?:^|,)[-/][IL]|(?:-I|-L|-isystem|-path|-include|-directory)=|^-isystem|^-iquote|^-idirafter|LIBPATH:";
   private static final Pattern PLAIN_DEFINE = Pattern.compile("[\\w:./+-]+");
 
   final Map<String, String> variables = new LinkedHashMap<>();
@@ -53,14 +53,12 @@ final class CmakeFlags {
 
   private final HostToolchain toolchain;
   private final Target target;
-  private final Path folder;
   private final List<String> compile = new ArrayList<>();
 
   /** {@code stubs} is the folder of the driver's stub, if there is one. */
   CmakeFlags(HostToolchain toolchain, Flags flags, List<Path> stubs) {
     this.toolchain = toolchain;
     target = toolchain.target;
-    folder = target.workFolder().resolve("cmake-options");
     List<String> nvcc = absolute(flags.nvccOptions());
     List<String> macros = MacroList.takeUnsafe(nvcc);
     addDefines(flags.defines());
@@ -94,36 +92,30 @@ final class CmakeFlags {
     Path basedir = target.project().basedir();
     OptionWords words = new OptionWords(options, basedir);
     List<String> result = new ArrayList<>(options);
-    for (String path :
-        Stream.of(words.includeFolders(), words.libraryFolders(), words.files())
-            .flatMap(List::stream)
-            .toList()) {
-      File file = new File(basedir.toFile(), path);
-      if (!new File(path).isAbsolute() && file.exists()) {
-        // A folder's name, such as native, may be another option's value too.
-        String before =
-            file.isFile()
-                ? "^|[,=@]|^-T"
-                : "^|(?:^|,)[-/][IL]|(?:-I|-L|-isystem|-path|-include|-directory)=|^-isystem|^-iquote|^-idirafter|LIBPATH:";
-        String whole =
-            "$1" + Matcher.quoteReplacement(Disk.portable(basedir.resolve(path).normalize()));
+    List<String> paths = new ArrayList<>(words.includeFolders());
+    paths.addAll(words.libraryFolders());
+    paths.addAll(words.files());
+    for (String path : paths) {
+      Path file = basedir.resolve(path);
+      if (!new File(path).isAbsolute() && Disk.exists(file)) {
+        String before = Disk.isFile(file) ? BEFORE_FILE : BEFORE_FOLDER;
+        String relative = "(" + before + ")" + Pattern.quote(path) + "(?=$|,)";
+        String whole = "$1" + Matcher.quoteReplacement(Disk.portable(file.normalize()));
         result.replaceAll(
-            option ->
-                option.matches("[-/]D.*")
-                    ? option
-                    : option.replaceAll(
-                        "(" + before + ")" + Pattern.quote(path) + "(?=$|,)", whole));
+            each -> each.matches("[-/]D.*") ? each : each.replaceAll(relative, whole));
       }
     }
     return result;
   }
 
   /** Its name changes with its content, so that CMake's command lines do. */
+  private Path fileFor(List<String> content, String extension) {
+    String name = Hashes.of(content).substring(0, 16) + extension;
+    return target.workFolder().resolve("cmake-options").resolve(name);
+  }
+
   private String responseFile(List<String> arguments) {
-    return "@"
-        + Disk.portable(
-            toolchain.responseFile(
-                folder.resolve(Hashes.of(arguments).substring(0, 16) + ".rsp"), arguments));
+    return "@" + Disk.portable(toolchain.responseFile(fileFor(arguments, ".rsp"), arguments));
   }
 
   private void add(String language, String option) {
@@ -147,11 +139,8 @@ final class CmakeFlags {
         });
     variables.put("CUDA_MAVEN_DEFINITIONS", String.join(";", plain));
     if (!header.isEmpty()) {
-      String file =
-          Disk.portable(
-              Disk.write(
-                  folder.resolve(Hashes.of(List.of(header.toString())).substring(0, 16) + ".h"),
-                  header.toString()));
+      String text = header.toString();
+      String file = Disk.portable(Disk.write(fileFor(List.of(text), ".h"), text));
       add("C,CXX", responseFile(List.of(toolchain.compiler.isMsvc() ? "/FI" : "-include", file)));
       add("CUDA", "--pre-include=" + file);
       forFindCuda.add("--pre-include=" + file);
@@ -180,45 +169,38 @@ final class CmakeFlags {
   }
 
   private void addCompilerOptions(List<String> options, List<String> cudaMacros) {
-    everyCall(
+    List<String> checked = new ArrayList<>();
+    String previous = "";
+    for (String option : options) {
+      // A word with its value in the next word cannot go alone, and neither can that value.
+      boolean paired = previous.matches("-X\\w+|-mllvm") || option.matches("-mllvm|-framework");
+      if (!paired && option.length() > 2 && FOR_EVERY_CALL.matcher(option).matches()) {
+        checked.add(option);
+      }
+      previous = option;
+    }
+    everyCall("CXX", checked);
+
+    List<String> quiet = options.stream().filter(option -> !isWarning(option)).toList();
+    addThroughFile("C", quiet.stream().filter(SourceGroup::suitsC));
+    Stream<String> forNvcc =
+        quiet.stream()
+            .filter(each -> !SourceGroup.isStandard(each) && Nvcc.suitsGeneratedCode(each));
+    addThroughFile("CUDA", Stream.concat(forNvcc, cudaMacros.stream()));
+    addThroughFile(
         "CXX",
-        IntStream.range(0, options.size())
-            .filter(i -> i == 0 || !options.get(i - 1).matches("-X\\w+|-mllvm"))
-            .mapToObj(options::get)
-            .filter(
-                option ->
-                    option.length() > 2
-                        && FOR_EVERY_CALL.matcher(option).matches()
-                        && !option.matches("-mllvm|-framework"))
-            .toList());
-    Map<String, Predicate<String>> languages =
-        new TreeMap<>(
-            Map.of(
-                "C", option -> SourceGroup.suitsC(option) && !isWarning(option),
-                "CXX", option -> !SourceGroup.isStandard(option) || option.contains("++"),
-                "CUDA",
-                    option ->
-                        !SourceGroup.isStandard(option)
-                            && Nvcc.suitsGeneratedCode(option)
-                            && !isWarning(option)));
-    languages.forEach(
-        (language, suits) -> {
-          List<String> own =
-              Stream.concat(
-                      options.stream().filter(suits),
-                      cudaMacros.stream().filter(macro -> language.equals("CUDA")))
-                  .toList();
-          if (own.isEmpty()) {
-            return;
-          }
-          String file = responseFile(own);
-          add(language, language.equals("CUDA") ? forHostCompiler(file) : file);
-        });
+        options.stream().filter(each -> !SourceGroup.isStandard(each) || each.contains("++")));
   }
 
-  /**
-   * A project's C files are mostly other people's code, and the warnings were chosen for its C++.
-   */
+  private void addThroughFile(String language, Stream<String> options) {
+    List<String> arguments = options.toList();
+    if (!arguments.isEmpty()) {
+      String file = responseFile(arguments);
+      add(language, language.equals("CUDA") ? forHostCompiler(file) : file);
+    }
+  }
+
+  /** A project's C is mostly other people's code, and the warnings were chosen for its C++. */
   private static boolean isWarning(String option) {
     return option.matches("-W(?![alp],).*|--?pedantic.*|/W\\w+");
   }

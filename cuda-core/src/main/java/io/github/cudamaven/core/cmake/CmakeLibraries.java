@@ -1,12 +1,11 @@
 package io.github.cudamaven.core.cmake;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.binary.BinaryReader;
 import io.github.cudamaven.core.binary.DynamicTables;
+import io.github.cudamaven.core.cmake.FileApi.CmakeTarget;
 import io.github.cudamaven.core.inputs.FilesRead;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.project.BuildOutput;
@@ -14,98 +13,74 @@ import io.github.cudamaven.core.project.BuiltFile;
 import io.github.cudamaven.core.project.CmakeProject;
 import io.github.cudamaven.core.project.Naming;
 import io.github.cudamaven.core.project.Target;
-import io.github.cudamaven.loader.format.Architecture;
 import io.github.cudamaven.loader.format.NativeFile;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/**
- * Tells which libraries of a configured CMake project are shipped, and collects them once they are
- * built.
- */
-record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi api) {
-  List<FileApi.CmakeTarget> all() {
-    return api.targets(CmakeSettings.buildType(target));
-  }
+/** Tells which libraries of a configured project are shipped, and collects them once built. */
+final class CmakeLibraries {
+  final List<CmakeTarget> all;
 
-  /** The CPU variant may lack some, which exist only with CUDA. */
-  List<String> namedTargets() {
-    List<String> existing = all().stream().map(FileApi.CmakeTarget::name).toList();
-    List<String> present = project.builtTargets().stream().filter(existing::contains).toList();
-    return target instanceof Target.Cpu && !present.isEmpty() ? present : project.builtTargets();
-  }
-
-  /** The named targets with the shared libraries that they need, or else every shared library. */
-  List<FileApi.CmakeTarget> shipped() {
-    List<FileApi.CmakeTarget> all = all();
-    List<String> listing =
-        all.stream().map(each -> each.name() + " (" + each.type() + ")").toList();
-    Set<String> wanted = new HashSet<>();
-    for (String name : namedTargets()) {
-      Optional<FileApi.CmakeTarget> named =
-          all.stream()
-              .filter(
-                  each ->
-                      each.name().equals(name)
-                          && (each.isShared()
-                              || !each.deviceFiles().isEmpty()
-                              || (project.shipsInstalledFiles() && each.type().equals("UTILITY"))))
-              .findFirst();
-      if (named.isEmpty()) {
-        throw new CudaException(
-            String.format(
-                "%s names %s, which yields no shared library. The project has:",
-                Option.CMAKE_TARGETS.element(), name),
-            listing,
-            "Name a target that is made by add_library(... SHARED ...).");
-      }
-      wanted.add(named.get().id());
-    }
-    List<FileApi.CmakeTarget> shipped =
-        (wanted.isEmpty() ? all : withDependencies(wanted))
-            .stream().filter(FileApi.CmakeTarget::isShared).toList();
-    if (shipped.isEmpty()) {
-      throw new CudaException(
-          "The CMake project yields no shared library. It has:",
-          listing,
-          "Java can load only what add_library(... SHARED ...) makes.");
-    }
-    return shipped;
-  }
+  /** What CMake is told to build. The CPU variant may lack some, which exist only with CUDA. */
+  final List<String> named;
 
   /** The shipped targets, and all that go into them. */
-  List<FileApi.CmakeTarget> built() {
-    Stream<FileApi.CmakeTarget> named =
-        all().stream().filter(each -> project.targets().contains(each.name()));
-    return withDependencies(
-        Stream.concat(shipped().stream(), named).map(FileApi.CmakeTarget::id).toList());
+  final List<CmakeTarget> built;
+
+  private final Target target;
+  private final CmakeProject project;
+  private final List<CmakeTarget> shipped;
+
+  CmakeLibraries(Target target, CmakeProject project, List<CmakeTarget> all) {
+    this.target = target;
+    this.project = project;
+    this.all = all;
+    List<String> existing = all.stream().map(CmakeTarget::name).toList();
+    List<String> present = project.builtTargets().stream().filter(existing::contains).toList();
+    named = target instanceof Target.Cpu && !present.isEmpty() ? present : project.builtTargets();
+    named.forEach(this::checkNamed);
+    built =
+        withDependencies(each -> named.isEmpty() ? each.isShared() : named.contains(each.name()));
+    shipped = built.stream().filter(CmakeTarget::isShared).toList();
+    if (shipped.isEmpty()) {
+      throw refusal(
+          "The CMake project yields no shared library. It has:",
+          "Java can load only what add_library(... SHARED ...) makes.");
+    }
   }
 
-  /** Where the project's programs find their shared libraries, as they are built with no RPATH. */
-  List<Path> folders() {
-    return all().stream()
-        .flatMap(
-            each ->
-                Stream.concat(
-                    Stream.ofNullable(each.isShared() ? each.artifact() : null).map(Disk::parent),
-                    each.libraryFolders()))
-        .distinct()
-        .toList();
+  private void checkNamed(String name) {
+    if (all.stream().noneMatch(each -> each.name().equals(name) && yieldsFiles(each))) {
+      throw refusal(
+          String.format(
+              "%s names %s, which yields no shared library. The project has:",
+              Option.CMAKE_TARGETS.element(), name),
+          "Name a target that is made by add_library(... SHARED ...).");
+    }
   }
 
-  /** The targets with these ids, and all that they need. */
-  private List<FileApi.CmakeTarget> withDependencies(Collection<String> ids) {
-    List<FileApi.CmakeTarget> all = all();
-    Set<String> wanted = new HashSet<>(ids);
+  private boolean yieldsFiles(CmakeTarget each) {
+    return each.isShared()
+        || !each.deviceFiles().isEmpty()
+        || (project.shipsInstalledFiles() && each.type().equals("UTILITY"));
+  }
+
+  private CudaException refusal(String heading, String fix) {
+    return new CudaException(
+        heading, all.stream().map(each -> each.name() + " (" + each.type() + ")").toList(), fix);
+  }
+
+  private List<CmakeTarget> withDependencies(Predicate<CmakeTarget> chosen) {
+    Set<String> wanted = new HashSet<>(all.stream().filter(chosen).map(CmakeTarget::id).toList());
     for (int size = 0; size < wanted.size(); ) {
       size = wanted.size();
       all.stream()
@@ -115,21 +90,41 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
     return all.stream().filter(each -> wanted.contains(each.id())).toList();
   }
 
-  /**
-   * Copies each shipped library to its run-time name, and returns those names by the libraries'
-   * files.
-   */
+  /** Where the project's programs find their shared libraries, as they are built with no RPATH. */
+  List<Path> folders() {
+    List<Path> folders = new ArrayList<>();
+    for (CmakeTarget each : all) {
+      if (each.isShared() && each.artifact() != null) {
+        folders.add(Disk.parent(each.artifact()));
+      }
+      linkFolders(each).forEach(folders::add);
+    }
+    return folders.stream().distinct().toList();
+  }
+
+  private static Stream<Path> linkFolders(CmakeTarget each) {
+    return each.linkOptions().stream()
+        .map(word -> word.replaceFirst("^([-/]LIBPATH:|-L)", ""))
+        .filter(word -> new File(word).isAbsolute())
+        .map(Path::of)
+        .map(path -> Disk.isFolder(path) ? path : Disk.parent(path));
+  }
+
+  static String runTimeName(Path library) {
+    return BinaryReader.tables(library, symbol -> false)
+        .map(DynamicTables::soname)
+        .orElse(Disk.name(library));
+  }
+
+  /** Copies each shipped library to its run-time name. Returns those names by CMake's files. */
   Map<String, String> copy() {
-    Map<String, String> names = new TreeMap<>();
-    for (FileApi.CmakeTarget each : shipped()) {
+    Map<String, String> names = new LinkedHashMap<>();
+    for (CmakeTarget each : shipped) {
       Path artifact = each.artifact();
       // A library that is excluded from "all" has no file.
       if (artifact != null && Disk.exists(artifact)) {
-        String name =
-            BinaryReader.tables(artifact, symbol -> false)
-                .map(DynamicTables::soname)
-                .orElse(Disk.name(artifact));
-        Disk.replace(copyNamed(name), temporary -> Files.copy(artifact, temporary));
+        String name = runTimeName(artifact);
+        Disk.replace(copyNamed(name), copy -> Files.copy(Disk.forReading(artifact).toPath(), copy));
         names.put(artifact.toString(), name);
       }
     }
@@ -142,45 +137,33 @@ record CmakeLibraries(Target target, CmakeProject project, Path build, FileApi a
 
   /** {@code more} are the other files that are shipped. */
   BuildOutput collect(Map<String, String> copies, FilesRead read, List<BuiltFile> more) {
-    List<FileApi.CmakeTarget> shipped =
-        shipped().stream()
-            .filter(each -> copies.containsKey(String.valueOf(each.artifact())))
-            .toList();
-    if (shipped.isEmpty()) {
-      throw new CudaException(
-          "CMake's default target builds no shared library. Name one in "
-              + Option.CMAKE_TARGETS.element()
-              + ".");
+    if (copies.isEmpty()) {
+      throw CudaException.of(
+          "CMake's default target builds no shared library. Name one in %s.",
+          Option.CMAKE_TARGETS.element());
     }
     List<BuiltFile> files = new ArrayList<>();
-    for (FileApi.CmakeTarget each : shipped) {
-      Path artifact = requireNonNull(each.artifact());
-
-      String ownName = Naming.libraryName(Disk.name(artifact), !target.compiler().isMsvc());
-      String name =
-          shipped.size() == 1 && project.libraryName() != null ? project.libraryName() : ownName;
-      String fileName = requireNonNull(copies.get(artifact.toString()));
-      Naming naming = target.options().naming();
-      String inJar = naming.fileName(target.variant(), name, ownName, fileName);
-
-      List<Architecture> expected = List.of();
-      if (target instanceof Target.Cuda cuda && cuda.architecturesNamed) {
-        expected = cuda.architectures;
-      }
-      files.add(
-          new BuiltFile(
-              NativeFile.Kind.LIBRARY,
-              name,
-              copyNamed(fileName),
-              fileName,
-              naming.path(target.project(), target.variant(), inJar),
-              expected));
-    }
+    copies.forEach((artifact, name) -> files.add(library(artifact, name, copies.size() == 1)));
     files.addAll(more);
-    List<Path> folders =
-        shipped.stream().flatMap(FileApi.CmakeTarget::libraryFolders).distinct().toList();
-    List<String> options =
-        built().stream().flatMap(each -> each.compileOptions().stream()).toList();
-    return new BuildOutput(files, read, folders).compiledWith(new OptionWords(options, build));
+    List<Path> folders = shipped.stream().flatMap(CmakeLibraries::linkFolders).distinct().toList();
+    List<String> options = built.stream().flatMap(each -> each.compileOptions().stream()).toList();
+    return new BuildOutput(files, read, folders)
+        .compiledWith(new OptionWords(options, BuildFolder.of(target).path()));
+  }
+
+  private BuiltFile library(String artifact, String fileName, boolean single) {
+    String ownName = Naming.libraryName(new File(artifact).getName(), !target.compiler().isMsvc());
+    String name = single && project.libraryName() != null ? project.libraryName() : ownName;
+    Naming naming = target.options().naming();
+    String inJar = naming.fileName(target.variant(), name, ownName, fileName);
+    return new BuiltFile(
+        NativeFile.Kind.LIBRARY,
+        name,
+        copyNamed(fileName),
+        fileName,
+        naming.path(target.project(), target.variant(), inJar),
+        target instanceof Target.Cuda cuda && cuda.architecturesNamed
+            ? cuda.architectures
+            : List.of());
   }
 }

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.engine.Diagnostics;
-import io.github.cudamaven.core.engine.Ledger;
 import io.github.cudamaven.core.inputs.Depfile;
 import io.github.cudamaven.core.launcher.CompileServer;
 import io.github.cudamaven.core.process.Command;
@@ -29,9 +29,19 @@ import java.util.stream.Stream;
 record CmakeRunner(
     Machine machine, Target target, CmakeProject project, Path cmake, CmakeSettings settings) {
   private static final Pattern PROGRESS = Pattern.compile("\\[ *\\d+(/\\d+|%)\\] .*");
+  private static final Pattern COMPILING = Pattern.compile(".*] Building \\w+ object .*");
+  private static final Pattern STATUS = Pattern.compile("(ninja|g?make(\\[\\d+])?): .*|-- .*");
 
-  static Path buildFolder(Target target) {
-    return target.workFolder().resolve(Ledger.RELOCATED);
+  Path folder() {
+    return BuildFolder.of(target).path();
+  }
+
+  FileApi api() {
+    return new FileApi(folder());
+  }
+
+  Log log() {
+    return machine.log();
   }
 
   String generator() {
@@ -41,27 +51,27 @@ record CmakeRunner(
     return machine.host().isWindows() ? "NMake Makefiles" : "Unix Makefiles";
   }
 
-  /**
-   * {@code known} are cache entries from {@link CompilerChecks}. Returns whether git was asked
-   * about the checkout.
-   */
-  boolean configure(Path trace, List<String> known) {
+  List<Path> presets() {
+    return project.preset() == null
+        ? List.of()
+        : Disk.children(project.sourceFolder(), name -> name.matches("CMake(User)?Presets\\.json"));
+  }
+
+  /** {@code known} are cache entries from {@link CompilerChecks}. */
+  ConfigureTrace configure(List<String> known) {
+    Path trace = target.workFolder().resolve("cmake-trace.json");
     List<String> arguments = new ArrayList<>(List.of("-S", project.sourceFolder().toString()));
+    arguments.addAll(List.of("-B", folder().toString(), "-G", generator()));
+    arguments.addAll(List.of("--no-warn-unused-cli", "-Wno-dev"));
     arguments.addAll(
-        List.of(
-            "-B",
-            buildFolder(target).toString(),
-            "-G",
-            generator(),
-            "--no-warn-unused-cli",
-            "-Wno-dev"));
-    arguments.addAll(ConfigureTrace.arguments(trace));
+        List.of("--trace-expand", "--trace-format=json-v1", "--trace-redirect=" + trace));
     arguments.addAll(known);
     if (project.preset() != null) {
       // A preset for Visual Studio names a platform and a toolset, which other generators refuse.
       arguments.addAll(List.of("--preset=" + project.preset(), "-A", "", "-T", ""));
     }
     settings.variables.forEach((name, value) -> arguments.add("-D" + name + "=" + value));
+    api().ask();
     ProcessResult result = run(arguments, "configure", Map.of());
     if (!result.succeeded()) {
       List<String> errors =
@@ -75,9 +85,11 @@ record CmakeRunner(
       throw new CudaException(
           "CMake could not configure " + project.sourceFolder() + ":",
           errors.isEmpty() ? result.tail(30) : errors,
-          architectureAdvice(result.output()) + "The whole log is " + log("configure") + ".");
+          architectureAdvice(result.output()) + "The whole log is " + logFile("configure") + ".");
     }
-    return ranGit();
+    ConfigureTrace read = new TraceReader(this).read(trace);
+    Disk.delete(trace);
+    return read;
   }
 
   private String architectureAdvice(String output) {
@@ -93,37 +105,22 @@ record CmakeRunner(
 
   /** The headers that Ninja has noted for the compiles that it ran itself. */
   List<String> headersRead() {
-    return !generator().equals("Ninja")
-        ? List.of()
-        : run(
-                List.of("--build", buildFolder(target).toString(), "--", "-t", "deps"),
-                "headers",
-                Map.of())
-            .output()
-            .lines()
-            .filter(line -> line.startsWith("    "))
-            .map(String::strip)
-            .distinct()
-            .toList();
+    if (!generator().equals("Ninja")) {
+      return List.of();
+    }
+    List<String> arguments = List.of("--build", folder().toString(), "--", "-t", "deps");
+    Stream<String> lines = run(arguments, "headers", Map.of()).output().lines();
+    return lines.filter(line -> line.startsWith("    ")).map(String::strip).distinct().toList();
   }
 
-  /**
-   * With no targets, it builds all. The files that are {@code written} among the sources count as
-   * out of date. Returns whether git was asked about the checkout.
-   */
-  boolean build(
+  /** With no targets, it builds all. What is {@code written} among the sources is out of date. */
+  void build(
       int jobs,
       List<String> targets,
       Set<String> written,
       Predicate<CompileServer.Request> compiler) {
-    List<String> arguments = new ArrayList<>(List.of("--build", buildFolder(target).toString()));
-    arguments.addAll(
-        List.of(
-            "--config",
-            CmakeSettings.buildType(target),
-            "--parallel",
-            Integer.toString(jobs),
-            "--target"));
+    List<String> arguments = new ArrayList<>(List.of("--build", folder().toString()));
+    arguments.addAll(List.of("--parallel", Integer.toString(jobs), "--target"));
     arguments.addAll(targets.isEmpty() ? List.of("all") : targets);
     ProcessResult result;
     if (CompileServer.isAvailable(machine)) {
@@ -142,21 +139,31 @@ record CmakeRunner(
             .output()
             .replaceAll("(?m)^FAILED: .*\\R.*\\R", "")
             .lines()
-            .filter(line -> !PROGRESS.matcher(line).matches())
-            .filter(line -> !line.matches("(ninja|g?make(\\[\\d+])?): .*|-- .*"))
+            .filter(line -> !PROGRESS.matcher(line).matches() && !STATUS.matcher(line).matches())
             .collect(joining("\n"));
-    List<String> lines = new Diagnostics(buildFolder(target)).fresh(messages);
+    List<String> lines = new Diagnostics(folder()).fresh(messages);
     if (!result.succeeded()) {
       throw new CudaException(
           "The CMake build failed:",
           lines.isEmpty() ? result.tail(20) : lines,
-          "The whole log is " + log("build") + ".");
+          "The whole log is " + logFile("build") + ".");
     }
 
     if (!lines.isEmpty()) {
-      machine.log().warn(String.join("\n", lines));
+      log().warn(String.join("\n", lines));
     }
-    return ranGit();
+  }
+
+  /** Runs a script of install rules, which then make links under {@code stage}. */
+  void install(Path script, Path stage) {
+    String buildType = "-DCMAKE_INSTALL_CONFIG_NAME=" + settings.buildType;
+    Map<String, String> variables =
+        Map.of("DESTDIR", stage.toString(), "CMAKE_INSTALL_MODE", "ABS_SYMLINK_OR_COPY");
+    ProcessResult result = run(List.of(buildType, "-P", script.toString()), "install", variables);
+    if (!result.succeeded()) {
+      throw new CudaException(
+          "CMake could not list what install(DIRECTORY) installs:", result.tail(10), "");
+    }
   }
 
   /** Ninja remakes whatever is not in its log. For Make, each file comes to depend on a new one. */
@@ -170,46 +177,36 @@ record CmakeRunner(
             .collect(joining()));
   }
 
-  /** Git notes each work tree that it opens, whichever script has started it. */
-  private boolean ranGit() {
+  /** Whether the last run asked git about the checkout. Git notes each work tree that it opens. */
+  boolean ranGit() {
     String checkout = " worktree " + Disk.portable(target.project().folders().root());
-    return Disk.exists(log("git"))
-        && Disk.read(log("git"))
-            .lines()
-            .anyMatch(
-                line ->
-                    line.contains(checkout)
-                        && !line.contains(
-                            " worktree " + Disk.portable(Disk.real(buildFolder(target)))));
+    String download = " worktree " + Disk.portable(Disk.real(folder()));
+    String notes = Disk.exists(logFile("git")) ? Disk.read(logFile("git")) : "";
+    return notes.lines().anyMatch(line -> line.contains(checkout) && !line.contains(download));
   }
 
-  ProcessResult run(List<String> words, String name, Map<String, String> variables) {
+  private ProcessResult run(List<String> words, String name, Map<String, String> variables) {
     Map<String, String> environment = new HashMap<>(settings.environment);
     environment.putAll(variables);
-    environment.put("GIT_TRACE2", log("git").toString());
-    Disk.delete(log("git"));
+    environment.put("GIT_TRACE2", logFile("git").toString());
+    Disk.delete(logFile("git"));
     List<String> arguments = Stream.concat(Stream.of(cmake.toString()), words.stream()).toList();
-    machine.log().debug(Text.join(arguments));
+    log().debug(Text.join(arguments));
+    Command command = new Command(arguments, project.sourceFolder(), environment);
     ProcessResult result =
-        machine
-            .runner()
-            .run(
-                new Command(arguments, project.sourceFolder(), environment),
-                line -> {
-                  if (name.equals("build")
-                      && PROGRESS.matcher(line).matches()
-                      // The engine reports the compiles.
-                      && !line.contains("Built target")
-                      && !(CompileServer.isAvailable(machine)
-                          && line.matches(".*] Building \\w+ object .*"))) {
-                    machine.log().info(line);
-                  }
-                });
-    Disk.write(log(name), result.output());
+        machine.runner().run(command, name.equals("build") ? this::showProgress : line -> {});
+    Disk.write(logFile(name), result.output());
     return result;
   }
 
-  private Path log(String name) {
+  private void showProgress(String line) {
+    boolean shownByEngine = CompileServer.isAvailable(machine) && COMPILING.matcher(line).matches();
+    if (PROGRESS.matcher(line).matches() && !line.contains("Built target") && !shownByEngine) {
+      log().info(line);
+    }
+  }
+
+  private Path logFile(String name) {
     return target.workFolder().resolve("cmake-" + name + ".log");
   }
 }

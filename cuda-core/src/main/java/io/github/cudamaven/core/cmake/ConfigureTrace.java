@@ -1,8 +1,6 @@
 package io.github.cudamaven.core.cmake;
 
 import io.github.cudamaven.core.inputs.FilesRead;
-import java.nio.file.Path;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -15,6 +13,8 @@ import java.util.stream.Stream;
  * @param repeatedFor the first command whose answer may change with no known file; else empty
  * @param configuring what the configure step itself read
  * @param commands what custom commands read: under the name of their target, or "" for all
+ * @param downloads whether FetchContent takes sources from a server
+ * @param patches whether a program then changes them
  * @param course a hash of the project's commands with their arguments
  * @param courseToChecks the same up to the last check of a compiler; empty if it may not tell all
  *     that the checks were given
@@ -23,16 +23,10 @@ record ConfigureTrace(
     String repeatedFor,
     FilesRead configuring,
     Map<String, FilesRead> commands,
-    Downloads downloads,
+    boolean downloads,
+    boolean patches,
     String course,
     String courseToChecks) {
-  /** Whether FetchContent takes sources from a server, and whether a program then changes them. */
-  enum Downloads {
-    NONE,
-    PLAIN,
-    PATCHED
-  }
-
   /** Whatever the build writes among the sources is no input of the configure step. */
   FilesRead configuringAlone() {
     FilesRead read = configuring.plus(FilesRead.NOTHING);
@@ -40,16 +34,12 @@ record ConfigureTrace(
     return read;
   }
 
-  static List<String> arguments(Path trace) {
-    return List.of("--trace-expand", "--trace-format=json-v1", "--trace-redirect=" + trace);
-  }
-
   /** What the custom commands read that may run when these targets are built. */
-  FilesRead readBy(Collection<String> targets) {
+  FilesRead readBy(List<FileApi.CmakeTarget> targets) {
     FilesRead read = FilesRead.empty();
     // The folders of sub-builds are named while configuring.
     read.searched().addAll(configuring.searched());
-    return Stream.concat(Stream.of(""), targets.stream())
+    return Stream.concat(Stream.of(""), targets.stream().map(FileApi.CmakeTarget::name))
         .map(commands::get)
         .filter(Objects::nonNull)
         .reduce(read, FilesRead::plus);

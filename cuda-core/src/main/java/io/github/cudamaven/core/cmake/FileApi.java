@@ -1,31 +1,29 @@
 package io.github.cudamaven.core.cmake;
 
-import com.google.gson.annotations.SerializedName;
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.inputs.OptionWords;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what CMake's File API says about a configured build. */
-final class FileApi {
-  /** What an install() rule copies: a file or a folder, or the file of a target. */
-  record Installed(Path source, String destination, @Nullable String targetId) {}
+/** Reads what CMake's File API says about a configured build, under the names in its manual. */
+record FileApi(Path build) {
+  private static final String CLIENT = "client-cuda-maven";
+  private static final String REPLIES = ".cmake/api/v1/reply";
 
-  /**
-   * A target, with the arguments of its compiles and of its link. {@code deviceFiles} are the PTX
-   * and other device code that it makes.
-   */
+  /** What an install() rule copies: a file or a folder, or with an id the file of that target. */
+  record Installed(Path source, String destination, String targetId) {}
+
+  /** {@code deviceFiles} are the PTX and other device code that it makes. */
   record CmakeTarget(
       String id,
       String name,
@@ -35,267 +33,173 @@ final class FileApi {
       List<String> dependencies,
       List<String> compileOptions,
       List<String> linkOptions) {
-    /** The folders that its link takes libraries from. */
-    Stream<Path> libraryFolders() {
-      return linkOptions.stream()
-          .map(word -> word.replaceFirst("^([-/]LIBPATH:|-L)", ""))
-          .filter(word -> new File(word).isAbsolute())
-          .map(Path::of)
-          .map(path -> Disk.isFolder(path) ? path : Disk.parent(path));
-    }
-
     boolean isShared() {
       return type.equals("SHARED_LIBRARY") || type.equals("MODULE_LIBRARY");
     }
   }
 
-  // The parts of the replies that are used, under CMake's names. A list that is absent is null.
-  private record Index(Replies reply) {}
+  /** A part of a reply. A path of keys, such as "sources/path", leads into each item of a list. */
+  private record Part(JsonElement json) {
+    List<Part> all(String path) {
+      String[] keys = path.split("/", 2);
+      JsonElement value = json.isJsonObject() ? json.getAsJsonObject().get(keys[0]) : null;
+      List<Part> found = new ArrayList<>();
+      if (value != null) {
+        for (JsonElement item : value instanceof JsonArray list ? list : List.of(value)) {
+          found.addAll(keys.length == 1 ? List.of(new Part(item)) : new Part(item).all(keys[1]));
+        }
+      }
+      return found;
+    }
 
-  private record Replies(@SerializedName(CLIENT) Map<String, Reference> ours) {}
+    List<String> texts(String path) {
+      return all(path).stream().map(part -> part.json.getAsString()).toList();
+    }
 
-  private record Reference(@Nullable String jsonFile, String id) {}
+    /** Empty if there is none. */
+    String text(String path) {
+      return String.join("", texts(path));
+    }
 
-  private record Codemodel(List<BuildType> configurations, Map<String, String> paths) {}
-
-  private record BuildType(String name, List<Reference> targets, List<Reference> directories) {}
-
-  private record Directory(@Nullable List<Installer> installers) {}
-
-  /** A path is a text, or an object with the keys from and to. */
-  private record Installer(
-      String type,
-      @Nullable String destination,
-      @Nullable List<Object> paths,
-      @Nullable String targetId,
-      boolean isExcludeFromAll) {}
-
-  private record TargetReply(
-      String id,
-      String name,
-      String type,
-      @Nullable List<FileReply> artifacts,
-      @Nullable List<FileReply> sources,
-      @Nullable List<Reference> dependencies,
-      @Nullable List<CompileGroup> compileGroups,
-      @Nullable Link link) {}
-
-  private record CompileGroup(
-      @Nullable List<Fragment> compileCommandFragments, @Nullable List<FileReply> includes) {}
-
-  private record Link(@Nullable List<Fragment> commandFragments) {}
-
-  private record Fragment(String fragment) {}
-
-  private record FileReply(@Nullable String path, boolean isCMake, boolean isGenerated) {}
-
-  private record CmakeFiles(Map<String, String> paths, List<FileReply> inputs) {}
-
-  private record Cache(List<CacheEntry> entries) {}
-
-  private record CacheEntry(String name, String value) {}
-
-  private record Toolchains(List<Toolchain> toolchains) {}
-
-  private record Toolchain(String language, Compiler compiler) {}
-
-  private record Compiler(@Nullable String path, @Nullable Implicit implicit) {}
-
-  private record Implicit(@Nullable List<String> includeDirectories) {}
-
-  private static final String CLIENT = "client-cuda-maven";
-  private static final List<String> QUERIES =
-      List.of("codemodel-v2", "cache-v2", "toolchains-v1", "cmakeFiles-v1");
-
-  private final Path build;
-  private final Path replies;
-  private final Map<String, List<CmakeTarget>> targets = new HashMap<>();
-
-  FileApi(Path build) {
-    this.build = build;
-    this.replies = build.resolve(".cmake/api/v1/reply");
+    boolean is(String key) {
+      return text(key).equals("true");
+    }
   }
 
   void ask() {
-    QUERIES.forEach(
-        query -> Disk.write(build.resolve(".cmake/api/v1/query/" + CLIENT).resolve(query), ""));
-  }
-
-  private static BuildType configuration(Codemodel model, String buildType) {
-    return model.configurations().stream()
-        .filter(each -> each.name().equalsIgnoreCase(buildType))
-        .findFirst()
-        .orElse(model.configurations().get(0));
-  }
-
-  List<CmakeTarget> targets(String buildType) {
-    // Each answer of CMake's has an index with a name of its own.
-    return targets.computeIfAbsent(
-        buildType + indexes(),
-        key -> {
-          Codemodel model = reply("codemodel-v2", Codemodel.class);
-          Path source = Path.of(model.paths().get("source"));
-          return configuration(model, buildType).targets().stream()
-              .map(each -> target(read(each, TargetReply.class), source))
-              .toList();
-        });
+    for (String query : List.of("codemodel-v2", "cache-v2", "toolchains-v1", "cmakeFiles-v1")) {
+      Disk.write(build.resolve(".cmake/api/v1/query/" + CLIENT).resolve(query), "");
+    }
   }
 
   boolean hasAnswered() {
     return !indexes().isEmpty();
   }
 
-  private List<Path> indexes() {
-    return Disk.children(replies, name -> name.startsWith("index-"));
+  /** The plugin's generators have only one configuration. */
+  List<CmakeTarget> targets() {
+    Part model = reply("codemodel-v2");
+    Path source = Path.of(model.text("paths/source"));
+    return model.texts("configurations/targets/jsonFile").stream()
+        .map(file -> target(read(file), source))
+        .toList();
   }
 
-  String installPrefix() {
-    return reply("cache-v2", Cache.class).entries().stream()
-        .filter(entry -> entry.name().equals("CMAKE_INSTALL_PREFIX"))
-        .map(CacheEntry::value)
-        .findFirst()
-        .orElse("");
+  private CmakeTarget target(Part target, Path source) {
+    List<String> compile = words(target.texts("compileGroups/compileCommandFragments/fragment"));
+    target.texts("compileGroups/includes/path").forEach(folder -> compile.add("-I" + folder));
+    // The first artifact is the library; an import library and a PDB may follow.
+    List<Path> artifacts =
+        target.texts("artifacts/path").stream().map(build::resolve).map(Path::normalize).toList();
+    // A custom target lists the output of each command that it runs as OUTPUT.rule.
+    Stream<Path> made =
+        target.text("type").equals("UTILITY")
+            ? target.all("sources").stream()
+                .filter(each -> each.is("isGenerated"))
+                .map(each -> source.resolve(each.text("path").replaceFirst("\\.rule$", "")))
+            : artifacts.stream();
+    return new CmakeTarget(
+        target.text("id"),
+        target.text("name"),
+        target.text("type"),
+        artifacts.isEmpty() ? null : artifacts.get(0),
+        made.map(Path::normalize).filter(InstalledFiles::isDeviceCode).distinct().toList(),
+        target.texts("dependencies/id"),
+        compile,
+        words(target.texts("link/commandFragments/fragment")));
+  }
+
+  private static List<String> words(List<String> fragments) {
+    List<String> words = new ArrayList<>();
+    fragments.forEach(fragment -> words.addAll(OptionWords.split(fragment)));
+    return words;
   }
 
   /** CMake reports these from 3.21 on. */
-  List<Installed> installed(String buildType) {
-    Codemodel model = reply("codemodel-v2", Codemodel.class);
-    String prefix = installPrefix();
+  List<Installed> installed() {
+    Part model = reply("codemodel-v2");
+    List<Part> rules =
+        model.texts("configurations/directories/jsonFile").stream()
+            .flatMap(file -> read(file).all("installers").stream())
+            .filter(
+                rule -> rule.text("type").matches("file|directory|target|importedRuntimeArtifacts"))
+            .filter(rule -> !rule.is("isExcludeFromAll"))
+            .toList();
+    String prefix = rules.isEmpty() ? "" : "^" + Pattern.quote(installPrefix() + "/");
     List<Installed> found = new ArrayList<>();
-    for (Reference directory : configuration(model, buildType).directories()) {
-      List<Installer> installers =
-          directory.jsonFile() == null ? null : read(directory, Directory.class).installers();
-      for (Installer each : orEmpty(installers)) {
-        if (each.type().matches("file|directory|target|importedRuntimeArtifacts")
-            && !each.isExcludeFromAll()) {
-          Path base = each.type().equals("target") ? build : Path.of(model.paths().get("source"));
-          for (Object path : orEmpty(each.paths())) {
-            Path source =
-                base.resolve(
-                        String.valueOf(path instanceof Map<?, ?> pair ? pair.get("from") : path))
-                    .normalize();
-            Object name = path instanceof Map<?, ?> pair ? pair.get("to") : Disk.name(source);
-            found.add(
-                new Installed(
-                    source,
-                    (each.destination() + "/" + name)
-                        .replaceFirst("^" + Pattern.quote(prefix + "/"), ""),
-                    each.targetId()));
-          }
-        }
+    for (Part rule : rules) {
+      Path base = rule.text("type").equals("target") ? build : Path.of(model.text("paths/source"));
+      for (Part path : rule.all("paths")) {
+        boolean renamed = path.json.isJsonObject();
+        Path source =
+            base.resolve(renamed ? path.text("from") : path.json.getAsString()).normalize();
+        String to =
+            rule.text("destination") + "/" + (renamed ? path.text("to") : Disk.name(source));
+        found.add(new Installed(source, to.replaceFirst(prefix, ""), rule.text("targetId")));
       }
     }
     return found;
   }
 
-  /** A custom target lists the output of each command that it runs as OUTPUT.rule. */
-  private List<Path> deviceFiles(TargetReply target, Path source) {
-    Stream<Path> made =
-        target.type().equals("UTILITY")
-            ? orEmpty(target.sources()).stream()
-                .filter(FileReply::isGenerated)
-                .map(
-                    each ->
-                        source.resolve(String.valueOf(each.path()).replaceFirst("\\.rule$", "")))
-            : orEmpty(target.artifacts()).stream().map(each -> build.resolve(each.path()));
-    return made.map(Path::normalize).filter(InstalledFiles::isDeviceCode).distinct().toList();
+  String installPrefix() {
+    return cacheEntries().getOrDefault("CMAKE_INSTALL_PREFIX", "");
   }
 
-  private CmakeTarget target(TargetReply target, Path source) {
-    List<String> compile = new ArrayList<>();
-    for (CompileGroup group : orEmpty(target.compileGroups())) {
-      compile.addAll(words(group.compileCommandFragments()));
-      orEmpty(group.includes()).forEach(include -> compile.add("-I" + include.path()));
-    }
-    List<String> link = new ArrayList<>();
-    if (target.link() != null) {
-      link.addAll(words(target.link().commandFragments()));
-    }
-    // The first artifact is the library; an import library and a PDB may follow.
-    List<FileReply> artifacts = orEmpty(target.artifacts());
-    Path artifact = artifacts.isEmpty() ? null : build.resolve(artifacts.get(0).path()).normalize();
-    List<String> dependencies = orEmpty(target.dependencies()).stream().map(Reference::id).toList();
-    return new CmakeTarget(
-        target.id(),
-        target.name(),
-        target.type(),
-        artifact,
-        deviceFiles(target, source),
-        dependencies,
-        compile,
-        link);
-  }
-
-  private static List<String> words(@Nullable List<Fragment> fragments) {
-    return orEmpty(fragments).stream()
-        .flatMap(each -> OptionWords.split(each.fragment()).stream())
-        .toList();
+  private Map<String, String> cacheEntries() {
+    Map<String, String> entries = new TreeMap<>();
+    reply("cache-v2")
+        .all("entries")
+        .forEach(each -> entries.put(each.text("name"), each.text("value")));
+    return entries;
   }
 
   /** The folders that the compilers search by themselves, as they told CMake. */
   List<String> implicitIncludeFolders() {
-    return reply("toolchains-v1", Toolchains.class).toolchains().stream()
-        .map(each -> each.compiler().implicit())
-        .filter(Objects::nonNull)
-        .flatMap(each -> orEmpty(each.includeDirectories()).stream())
-        .toList();
+    return reply("toolchains-v1").texts("toolchains/compiler/implicit/includeDirectories");
   }
 
   /** The compilers of the project's languages. */
   List<String> compilers() {
-    return reply("toolchains-v1", Toolchains.class).toolchains().stream()
-        .map(each -> each.compiler().path())
-        .filter(Objects::nonNull)
-        .toList();
-  }
-
-  /** The project's own files that the configure step read, wherever they are. */
-  List<String> scripts() {
-    CmakeFiles files = reply("cmakeFiles-v1", CmakeFiles.class);
-    Path source = Path.of(files.paths().get("source"));
-    return files.inputs().stream()
-        .filter(input -> !input.isCMake() && !input.isGenerated())
-        .map(input -> source.resolve(input.path()).toString())
-        .distinct()
-        .toList();
+    return reply("toolchains-v1").texts("toolchains/compiler/path");
   }
 
   /** Every nvcc that the project settled on, by the variable that holds it. */
-  Map<String, Path> cudaCompilers() {
-    Map<String, Path> compilers = new TreeMap<>();
-    for (CacheEntry entry : reply("cache-v2", Cache.class).entries()) {
-      if (entry.name().matches("CUDA(Toolkit)?_NVCC_EXECUTABLE")) {
-        compilers.put(entry.name(), Path.of(entry.value()));
-      }
-    }
-    for (Toolchain toolchain : reply("toolchains-v1", Toolchains.class).toolchains()) {
-      if (toolchain.language().equals("CUDA") && toolchain.compiler().path() != null) {
-        compilers.put("CMAKE_CUDA_COMPILER", Path.of(toolchain.compiler().path()));
-      }
-    }
-    compilers.values().removeIf(path -> !Disk.isFile(path));
+  Map<String, String> cudaCompilers() {
+    Map<String, String> compilers = cacheEntries();
+    compilers.keySet().retainAll(List.of("CUDA_NVCC_EXECUTABLE", "CUDAToolkit_NVCC_EXECUTABLE"));
+    reply("toolchains-v1").all("toolchains").stream()
+        .filter(toolchain -> toolchain.text("language").equals("CUDA"))
+        .forEach(cuda -> compilers.put("CMAKE_CUDA_COMPILER", cuda.text("compiler/path")));
+    compilers.values().removeIf(path -> !Disk.isFile(Path.of(path)));
     return compilers;
   }
 
-  private <T> T reply(String query, Class<T> type) {
+  /** The project's own files that the configure step read, wherever they are. */
+  Stream<Path> scripts() {
+    Part files = reply("cmakeFiles-v1");
+    Path source = Path.of(files.text("paths/source"));
+    return files.all("inputs").stream()
+        .filter(input -> !input.is("isCMake") && !input.is("isGenerated"))
+        .map(input -> source.resolve(input.text("path")));
+  }
+
+  private List<Path> indexes() {
+    return Disk.children(build.resolve(REPLIES), name -> name.startsWith("index-"));
+  }
+
+  private Part reply(String query) {
     List<Path> indexes = indexes();
-    Reference answer = null;
-    if (!indexes.isEmpty()) {
-      Index index = Json.parse(Disk.read(indexes.get(indexes.size() - 1)), Index.class);
-      answer = index.reply().ours().get(query);
-    }
-    if (answer == null || answer.jsonFile() == null) {
+    String key = "reply/" + CLIENT + "/" + query + "/jsonFile";
+    String file =
+        indexes.isEmpty() ? "" : read(Disk.name(indexes.get(indexes.size() - 1))).text(key);
+    if (file.isEmpty()) {
       throw new CudaException(
           "CMake did not answer the File API query " + query + ". Install CMake 3.20 or later.");
     }
-    return read(answer, type);
+    return read(file);
   }
 
-  private <T> T read(Reference reference, Class<T> type) {
-    return Json.parse(Disk.read(replies.resolve(reference.jsonFile())), type);
-  }
-
-  private static <T> List<T> orEmpty(@Nullable List<T> list) {
-    return list == null ? List.of() : list;
+  private Part read(String file) {
+    return new Part(Json.parse(Disk.read(build.resolve(REPLIES).resolve(file)), JsonElement.class));
   }
 }

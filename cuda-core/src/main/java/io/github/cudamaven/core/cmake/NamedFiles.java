@@ -41,19 +41,15 @@ final class NamedFiles {
   }
 
   /**
-   * A program may read anything. The Java sources count if it, or a script that it runs, names
-   * them.
+   * A program may read anything. Java sources count if it, or a script that it runs, names them.
    */
   FilesRead byProgram(List<String> words, Path script, String step) {
     FilesRead read = byQuestion("", words, script).plus(FilesRead.unseen(Reach.FILES, step));
     Stream<String> scripts =
         read.files().stream()
             .map(Path::of)
-            .filter(
-                file ->
-                    project.folders().owns(file)
-                        && Disk.size(file) < MAX_SCRIPT
-                        && !file.endsWith("pom.xml"))
+            .filter(file -> project.folders().owns(file) && !file.endsWith("pom.xml"))
+            .filter(file -> Disk.size(file) < MAX_SCRIPT)
             .map(Disk::read);
     return Stream.concat(words.stream(), scripts).anyMatch(JAVA.asPredicate())
         ? read.plus(FilesRead.unseen(Reach.JAVA, step))
@@ -63,7 +59,6 @@ final class NamedFiles {
   /** For a command that reads the files that it names, or asks whether they are there. */
   FilesRead byQuestion(String command, List<String> words, Path script) {
     FilesRead read = FilesRead.empty();
-
     boolean asks = command.matches("(else)?if|while|include");
     String keyword = "";
     for (int i = 0; i < words.size(); i++) {
@@ -72,15 +67,10 @@ final class NamedFiles {
       boolean writes = WRITING.matcher(keyword).matches() || isOutput(command, words, i);
       if (writes && new File(word).isAbsolute()) {
         paths(word, script).forEach(file -> read.written().add(file.toString()));
-      } else if (asks
-          && (command.equals("include")
-              ? i == 0
-              : i > 0 && words.get(i - 1).matches("EXISTS|IS_\\w+"))) {
-        paths(word, script)
-            .forEach(
-                file ->
-                    read.globs()
-                        .add(new Glob(Disk.parent(file).toString(), Disk.name(file), false)));
+      } else if (asks && isAskedFor(command, words, i)) {
+        for (Path file : paths(word, script)) {
+          read.globs().add(new Glob(Disk.parent(file).toString(), Disk.name(file), false));
+        }
       } else if (!writes && !asks && !keyword.matches("COMMENT|SOURCES")) {
         for (Path path : paths(word.substring(word.indexOf('=') + 1), script)) {
           if (Disk.isFile(path)) {
@@ -92,6 +82,10 @@ final class NamedFiles {
       }
     }
     return read;
+  }
+
+  private static boolean isAskedFor(String command, List<String> words, int i) {
+    return command.equals("include") ? i == 0 : i > 0 && words.get(i - 1).matches("EXISTS|IS_\\w+");
   }
 
   private static boolean isCopied(List<String> words, int i, String keyword) {
@@ -134,27 +128,18 @@ final class NamedFiles {
         words.stream()
             .skip(1)
             .filter(word -> word.matches("[\\w+-][\\w./+-]*") && !KEYWORD.matcher(word).matches())
+            .map(word -> "*" + new File(word).getName() + "*")
             .toList();
     words.stream()
         .filter(word -> new File(word).isAbsolute())
         .flatMap(word -> paths(word, script).stream())
         .filter(folder -> project.folders().owns(folder) && !Disk.isFile(folder))
-        .forEach(
-            folder ->
-                names.forEach(
-                    name ->
-                        read.globs()
-                            .add(
-                                new Glob(
-                                    folder.toString(),
-                                    "*" + new File(name).getName() + "*",
-                                    true))));
+        .flatMap(folder -> names.stream().map(name -> new Glob(folder.toString(), name, true)))
+        .forEach(read.globs()::add);
     return read;
   }
 
-  /**
-   * Whether only the last part of each pattern has a wildcard, so that a listing tells its result.
-   */
+  /** Whether only each pattern's last part has a wildcard, so that a listing tells its result. */
   static boolean isPlainListing(List<String> words) {
     return words.stream()
         .noneMatch(word -> word.matches(".*[*?\\[].*/.*|LIST_DIRECTORIES|.*[^\\w*?\\]]"));
@@ -167,7 +152,7 @@ final class NamedFiles {
             ? words.stream().skip(2).filter(word -> !KEYWORD.matcher(word).matches()).toList()
             : List.of(words.get(0) + "/*.*");
     for (String pattern : patterns) {
-      for (Path folder : new File(pattern).isAbsolute() ? List.of(build) : folders(script)) {
+      for (Path folder : starts(pattern, script)) {
         read.globs().add(Glob.of(folder, pattern, words.get(0).equals("GLOB_RECURSE")));
       }
     }
@@ -181,8 +166,10 @@ final class NamedFiles {
     glob.all(project.folders().build()).forEach(file -> read.files().add(file.toString()));
   }
 
-  private List<Path> folders(Path script) {
-    return script.endsWith("CMakeLists.txt") ? List.of(Disk.parent(script)) : callers;
+  /** The folders that a path may start in. */
+  private List<Path> starts(String path, Path script) {
+    boolean known = new File(path).isAbsolute() || script.endsWith("CMakeLists.txt");
+    return known ? List.of(Disk.parent(script)) : callers;
   }
 
   /** What a word may mean outside the build folder, whose files are all made from other inputs. */
@@ -190,10 +177,9 @@ final class NamedFiles {
     if (!word.matches("[^<>|\"*?\\p{Cc}]*[\\w+]/?") || word.lastIndexOf(':') > 1) {
       return List.of();
     }
-    return (new File(word).isAbsolute() ? List.of(build) : folders(script))
-        .stream()
-            .map(folder -> folder.resolve(word).normalize())
-            .filter(path -> !path.startsWith(build) && path.getParent() != null)
-            .toList();
+    return starts(word, script).stream()
+        .map(folder -> folder.resolve(word).normalize())
+        .filter(path -> !path.startsWith(build) && path.getParent() != null)
+        .toList();
   }
 }

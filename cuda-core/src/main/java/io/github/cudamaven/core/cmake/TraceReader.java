@@ -14,9 +14,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -25,13 +23,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * Reads a {@link ConfigureTrace}. A trace has megabytes, so only the lines that matter are parsed.
- */
+/** Reads a {@link ConfigureTrace}. It has megabytes, so only the lines that matter are parsed. */
 final class TraceReader {
   /** The commands whose result depends on their arguments and on CMake's own state alone. */
   private static final Set<String> HARMLESS =
@@ -58,15 +53,9 @@ final class TraceReader {
   private static final Pattern LOOKS =
       Pattern.compile(
           "\"(EXISTS|IS_(?!ABSOLUTE)\\w+|OPTIONAL|TIMESTAMP|RANDOM|REALPATH|PROGRAM)\"");
-  private static final Set<String> ASKING =
-      Set.of(
-          "file",
-          "configure_file",
-          "aux_source_directory",
-          "make_directory",
-          "cmake_host_system_information",
-          "site_name",
-          "build_command");
+  private static final Pattern ASKING =
+      Pattern.compile(
+          "(configure_)?file|(aux_source|make)_directory|cmake_host_system_information|site_name|build_command");
   private static final Set<String> ENTERING =
       Set.of("include", "add_subdirectory", "project", "enable_language");
   private static final Pattern SEARCHING =
@@ -83,6 +72,8 @@ final class TraceReader {
   // For this, the compiler checks record the GPUs of the machine.
   private static final Pattern NATIVE = Pattern.compile("ARCHITECTURES?(_NATIVE|.*\"native\")");
 
+  private static final String BEFORE_FILE = "\",\"file\":\"";
+
   /** On whose behalf the modules run that the project has called. */
   private enum Caller {
     GIVEN_TOOLS,
@@ -92,9 +83,13 @@ final class TraceReader {
 
   private record Line(String cmd, List<String> args, String file, int line) {}
 
+  private final CmakeRunner runner;
   private final Project project;
-  private final Set<String> own = new HashSet<>();
+  private final String checkout;
+  // Those that do not come with CMake. Some are the project's own, and one is the plugin's.
+  private final List<Path> scripts;
   private final Set<String> foreign = new HashSet<>();
+  private final Map<String, Boolean> owned = new HashMap<>();
   private final String pluginsOwn;
   private final NamedFiles named;
   private final Set<String> functions = new HashSet<>();
@@ -102,7 +97,8 @@ final class TraceReader {
   private final Map<String, FilesRead> commands = new TreeMap<>();
   private FilesRead configuring = FilesRead.NOTHING;
   private Caller caller = Caller.PROJECT;
-  private String lastOwn = "";
+  // The project's last command, such as "execute_process at src/CMakeLists.txt:3".
+  private String step = "CMake";
   private String repeatedFor = "";
   private int checked;
   private int firstOpaque = Integer.MAX_VALUE;
@@ -110,45 +106,31 @@ final class TraceReader {
   private boolean patches;
   private boolean included;
 
-  /**
-   * Of the {@code scripts} that do not come with CMake, some are the project's, and one is the
-   * plugin's.
-   */
-  TraceReader(
-      Project project,
-      Path build,
-      Collection<Path> scripts,
-      Predicate<Path> isOwn,
-      Path pluginsOwn) {
-    this.project = project;
-    this.pluginsOwn = Disk.portable(pluginsOwn);
-    scripts.forEach(script -> (isOwn.test(script) ? own : foreign).add(Disk.portable(script)));
-    named = new NamedFiles(project, build, scripts);
+  /** For the configure step that has just run. */
+  TraceReader(CmakeRunner runner) {
+    this.runner = runner;
+    project = runner.target().project();
+    checkout = Disk.portable(project.folders().root());
+    pluginsOwn = Disk.portable(runner.settings().projectInclude());
+    scripts =
+        Stream.concat(runner.api().scripts(), runner.presets().stream())
+            .map(Path::normalize)
+            .distinct()
+            .toList();
+    scripts.stream().filter(each -> !isOwn(each)).map(Disk::portable).forEach(foreign::add);
+    named = new NamedFiles(project, runner.folder(), scripts);
+  }
+
+  private boolean isOwn(Path script) {
+    boolean amongSources =
+        script.startsWith(runner.project().sourceFolder())
+            && !script.startsWith(project.workFolder());
+    return scripts.contains(script) && (amongSources || project.folders().owns(script));
   }
 
   ConfigureTrace read(Path file) {
-    try (BufferedReader reader =
-        new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8))) {
-      Map<String, Boolean> owners = new HashMap<>();
-      for (String text = reader.readLine(); text != null; text = reader.readLine()) {
-        int end = text.lastIndexOf("\",\"file\":\"");
-        if (end > 0) {
-          String script = text.substring(end + 10, text.indexOf("\",\"", end + 10));
-          boolean isOwn =
-              owners.computeIfAbsent(
-                  script, key -> own.contains(Disk.portable(Path.of(unescaped(key)).normalize())));
-          add(
-              text,
-              text.substring(text.lastIndexOf('"', end - 1) + 1, end).toLowerCase(Locale.ROOT),
-              script,
-              isOwn);
-          if (isOwn) {
-            course.add(
-                text.substring(0, end)
-                    .replace(Disk.portable(project.folders().root()), Step.CHECKOUT));
-          }
-        }
-      }
+    try (BufferedReader trace = new BufferedReader(new InputStreamReader(Disk.open(file), UTF_8))) {
+      trace.lines().forEach(this::addLine);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -158,20 +140,60 @@ final class TraceReader {
               + " another file. Name that file in CMAKE_PROJECT_X_INCLUDE instead, where X is the"
               + " project's name.");
     }
+    addUntraced();
     List<String> all = List.copyOf(course);
     return new ConfigureTrace(
         repeatedFor,
         configuring,
         commands,
-        downloads
-            ? (patches ? ConfigureTrace.Downloads.PATCHED : ConfigureTrace.Downloads.PLAIN)
-            : ConfigureTrace.Downloads.NONE,
+        downloads,
+        patches,
         Hashes.of(all),
         firstOpaque < checked ? "" : Hashes.of(all.subList(0, checked)));
   }
 
-  private static String unescaped(String text) {
-    return text.contains("\\") ? Json.parse('"' + text + '"', String.class) : text;
+  /** The trace shows neither which variables were read nor what a preset included. */
+  private void addUntraced() {
+    Stream<Path> shared = scripts.stream().filter(each -> !each.endsWith("CMakeUserPresets.json"));
+    configuring = configuring.plus(FilesRead.only(shared.map(Path::toString).toList()));
+    runner.api().targets().stream()
+        .map(FileApi.CmakeTarget::artifact)
+        .filter(artifact -> artifact != null && !artifact.startsWith(runner.folder()))
+        .forEach(artifact -> configuring.written().add(artifact.toString()));
+    if (runner.ranGit() || configuring.files().stream().anyMatch(name -> name.contains("/.git/"))) {
+      configuring
+          .unseen()
+          .put(Reach.GIT, configuring.unseen().getOrDefault(Reach.FILES, repeatedFor));
+    }
+    for (Path script : scripts) {
+      if (repeatedFor.isEmpty()
+          && (script.endsWith("CMakePresets.json")
+              || (Disk.isFile(script) && Disk.holds(script, "ENV{")))) {
+        repeatedFor = project.argument(script);
+      }
+    }
+    if (runner.presets().stream().anyMatch(preset -> Disk.holds(preset, "\"include\"", "env{"))) {
+      firstOpaque = -1;
+    }
+  }
+
+  /** A line starts as {"args":["x","y"],"cmd":"set","file":"/a/b.cmake", and more keys follow. */
+  private void addLine(String text) {
+    int end = text.lastIndexOf(BEFORE_FILE);
+    if (end < 0) {
+      return;
+    }
+    String command = text.substring(text.lastIndexOf('"', end - 1) + 1, end);
+    int start = end + BEFORE_FILE.length();
+    String script = text.substring(start, text.indexOf("\",\"", start));
+    if (script.contains("\\")) {
+      script = Json.parse('"' + script + '"', String.class);
+    }
+    boolean isOwn = owned.computeIfAbsent(script, name -> isOwn(Path.of(name).normalize()));
+    add(text, command.toLowerCase(Locale.ROOT), script, isOwn);
+    if (isOwn) {
+      course.add(text.substring(0, end).replace(checkout, Step.CHECKOUT));
+    }
   }
 
   private void add(String text, String command, String script, boolean isOwn) {
@@ -179,27 +201,28 @@ final class TraceReader {
       checked = course.size();
     }
     if (command.equals("function") || command.equals("macro")) {
-      functions.add(
-          text.substring("{\"args\":[\"".length(), text.indexOf('"', "{\"args\":[\"".length()))
-              .toLowerCase(Locale.ROOT));
+      String firstArgument = text.split("\"", 5)[3];
+      functions.add(firstArgument.toLowerCase(Locale.ROOT));
       return;
     }
-    if (!isOwn && unescaped(script).equals(pluginsOwn)) {
+    if (isOwn) {
+      enter(text, command);
+    } else if (script.equals(pluginsOwn)) {
       included = true;
       return;
-    }
-    boolean harmless =
-        HARMLESS.contains(command) || (MAY_LOOK.contains(command) && !LOOKS.matcher(text).find());
-    if (isOwn) {
-      enter(text, command, harmless);
     }
     if (command.equals("fetchcontent_declare") || command.equals("fetchcontent_populate")) {
       declare(Json.parse(text, Line.class), command);
     }
     boolean given = caller == Caller.GIVEN_TOOLS && !foreign.contains(script);
-    if (!harmless && !given && (isOwn || !functions.contains(command))) {
+    if (!given && !isHarmless(text, command) && (isOwn || !functions.contains(command))) {
       classify(Json.parse(text, Line.class), command, isOwn);
     }
+  }
+
+  private static boolean isHarmless(String text, String command) {
+    return HARMLESS.contains(command)
+        || (MAY_LOOK.contains(command) && !LOOKS.matcher(text).find());
   }
 
   /** A plain download from a server reads nothing of the checkout. */
@@ -210,20 +233,21 @@ final class TraceReader {
     if (!local.files().isEmpty()
         || !local.searched().isEmpty()
         || line.args().stream().anyMatch(word -> word.endsWith("_COMMAND"))) {
-      configuring = configuring.plus(FilesRead.unseen(Reach.FILES, step()));
+      configuring = configuring.plus(FilesRead.unseen(Reach.FILES, step));
       patches |= line.args().contains("PATCH_COMMAND");
     }
   }
 
   /** Notes a command of the project's own. */
-  private void enter(String text, String command, boolean harmless) {
+  private void enter(String text, String command) {
     if (command.startsWith("set") && TOOL.matcher(text).find()) {
       Line line = Json.parse(text, Line.class);
-      if (line.args().toString().contains(Disk.portable(project.folders().root()))) {
-        lastOwn = text;
+      if (line.args().toString().contains(checkout)) {
+        step = place(line);
         addCommand(command, line.args(), Path.of(line.file()));
       }
     }
+    boolean harmless = isHarmless(text, command);
     // A search or a program may set a variable of CMake's, and the trace does not show to what.
     if ((!harmless && !MAY_LOOK.contains(command) && text.contains("\"CMAKE_"))
         || (text.contains("ARCHITECTURE") && NATIVE.matcher(text).find())) {
@@ -233,8 +257,8 @@ final class TraceReader {
     if (harmless && !ENTERING.contains(command)) {
       return;
     }
-    lastOwn = text;
     Line line = Json.parse(text, Line.class);
+    step = place(line);
     if (command.equals("project")
         || command.equals("enable_language")
         || (command.equals("find_package")
@@ -246,10 +270,14 @@ final class TraceReader {
     }
   }
 
+  private String place(Line line) {
+    String script = project.argument(Path.of(line.file()).normalize());
+    return line.cmd() + " at " + script + ":" + line.line();
+  }
+
   private void classify(Line line, String command, boolean isOwn) {
     List<String> words =
-        line.args().stream()
-            .flatMap(each -> Stream.of(each.split(";")))
+        Stream.of(String.join(";", line.args()).split(";"))
             .filter(word -> !word.isEmpty())
             .toList();
     Path script = Path.of(line.file());
@@ -260,7 +288,7 @@ final class TraceReader {
       addCommand(command, words, script);
     } else if (lists && isOwn) {
       note(named.byListing(command, words, script), !NamedFiles.isPlainListing(words));
-    } else if (asks(command)) {
+    } else if (MAY_LOOK.contains(command) || ASKING.matcher(command).matches()) {
       note(
           isOwn || caller == Caller.PROJECT
               ? named.byQuestion(command, words, script)
@@ -272,44 +300,27 @@ final class TraceReader {
     } else if (SEARCHING.matcher(command).matches()
         || (caller == Caller.SEARCH && !isOwn && !command.equals("try_run"))) {
       note(
-          FilesRead.unseen(Reach.NATIVE_FILES, step())
+          FilesRead.unseen(Reach.NATIVE_FILES, step)
               .plus(isOwn ? named.bySearch(words, script) : FilesRead.NOTHING),
           true);
     } else if (FETCHING.matcher(line.file()).matches()) {
       note(FilesRead.NOTHING, true);
     } else {
       patches |= words.toString().contains("/_deps/");
-      note(named.byProgram(words, script, step()), true);
+      note(named.byProgram(words, script, step), true);
     }
-  }
-
-  private static boolean asks(String command) {
-    return MAY_LOOK.contains(command) || ASKING.contains(command);
   }
 
   /** A target with a name runs only in a build that needs it. */
   private void addCommand(String command, List<String> words, Path script) {
     String target = command.endsWith("target") && !words.contains("ALL") ? words.get(0) : "";
     if (words.size() > 1) {
-      commands.merge(target, named.byProgram(words, script, step()), FilesRead::plus);
+      commands.merge(target, named.byProgram(words, script, step), FilesRead::plus);
     }
   }
 
   private void note(FilesRead read, boolean repeats) {
     configuring = configuring.plus(read);
-    repeatedFor = repeats && repeatedFor.isEmpty() ? step() : repeatedFor;
-  }
-
-  /** The project's last command, such as "execute_process at src/CMakeLists.txt:3". */
-  private String step() {
-    if (lastOwn.isEmpty()) {
-      return "CMake";
-    }
-    Line line = Json.parse(lastOwn, Line.class);
-    return line.cmd()
-        + " at "
-        + project.argument(Path.of(line.file()).normalize())
-        + ":"
-        + line.line();
+    repeatedFor = repeats && repeatedFor.isEmpty() ? step : repeatedFor;
   }
 }

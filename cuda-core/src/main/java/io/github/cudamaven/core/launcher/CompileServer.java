@@ -63,12 +63,8 @@ public final class CompileServer implements AutoCloseable {
     this.compiler = compiler;
     // Not in the build folder, whose file system may have no pipes.
     folder = Disk.unchecked(() -> Files.createTempDirectory("cuda-maven-compiles"));
-    ProcessResult made =
-        machine
-            .runner()
-            .run(
-                new Command(
-                    List.of("/bin/sh", "-c", "command -p mkfifo queue alive"), folder, Map.of()));
+    List<String> mkfifo = List.of("/bin/sh", "-c", "command -p mkfifo queue alive");
+    ProcessResult made = machine.runner().run(new Command(mkfifo, folder, Map.of()));
     if (!made.succeeded()) {
       Disk.delete(folder);
       throw CudaException.of(
@@ -89,9 +85,7 @@ public final class CompileServer implements AutoCloseable {
     return Disk.write(target.workFolder().resolve("compile.sh"), SCRIPT);
   }
 
-  /**
-   * The variables that lead the project's compiles here, and those of sub-builds that use CMake.
-   */
+  /** The variables that lead compiles here: the project's, and those of its CMake sub-builds. */
   public Map<String, String> environment(Target target) {
     Map<String, String> variables = new HashMap<>(Map.of("CUDA_MAVEN_CALLS", folder.toString()));
     String launcher = "/bin/sh;" + script(target);
@@ -122,27 +116,7 @@ public final class CompileServer implements AutoCloseable {
   private void serve(String id) {
     String answer = "1";
     try {
-      // These are the bytes that a program which Java starts would be given again.
-      String text =
-          new String(
-              Disk.bytes(folder.resolve(id + ".call")),
-              Charset.forName(System.getProperty("native.encoding")));
-      List<String> parts = List.of(text.split("\0"));
-      int end = 2 + Integer.parseInt(parts.get(0));
-      Map<String, String> environment = new TreeMap<>();
-      parts.subList(end, parts.size()).stream()
-          .map(each -> each.split("=", 2))
-          .filter(pair -> pair.length == 2)
-          .forEach(pair -> environment.put(pair[0], pair[1]));
-      boolean intact = parts.subList(0, end).stream().noneMatch(word -> word.contains("\ufffd"));
-      answer =
-          compiler.test(
-                  new Request(
-                      intact ? parts.subList(2, end) : List.of(),
-                      intact ? Path.of(parts.get(1)) : folder,
-                      environment))
-              ? "0"
-              : "run";
+      answer = compiler.test(request(id)) ? "0" : "run";
     } catch (RuntimeException e) {
       failures.add(e);
     } finally {
@@ -153,6 +127,23 @@ public final class CompileServer implements AutoCloseable {
         failures.add(new UncheckedIOException(e));
       }
     }
+  }
+
+  /** It has no words if Java could not hand the same bytes to a program. */
+  private Request request(String id) {
+    Charset charset = Charset.forName(System.getProperty("native.encoding"));
+    String text = new String(Disk.bytes(folder.resolve(id + ".call")), charset);
+    List<String> parts = List.of(text.split("\0"));
+    int end = 2 + Integer.parseInt(parts.get(0));
+    if (parts.subList(0, end).stream().anyMatch(word -> word.contains("\ufffd"))) {
+      return new Request(List.of(), folder, Map.of());
+    }
+    Map<String, String> environment = new TreeMap<>();
+    parts.subList(end, parts.size()).stream()
+        .map(each -> each.split("=", 2))
+        .filter(pair -> pair.length == 2)
+        .forEach(pair -> environment.put(pair[0], pair[1]));
+    return new Request(parts.subList(2, end), Path.of(parts.get(1)), environment);
   }
 
   /** Throws the first failure of a compile, which says more than Ninja can. */

@@ -1,7 +1,6 @@
 package io.github.cudamaven.core.launcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
@@ -20,6 +19,7 @@ import io.github.cudamaven.core.process.ProcessResult;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.GnuProbe;
+import io.github.cudamaven.core.toolkit.HostCompiler;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,22 +29,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Turns the compile commands of one run of Ninja or Make into steps, and has the engine bring each
- * up to date.
- */
+/** Makes a step of each compile in one run of Ninja or Make, and has the engine do it. */
 public final class LaunchedCompiles {
   private static final Pattern SOURCE = Pattern.compile(".*\\.(S|(?i:c|cc|cpp|cxx|c\\+\\+|cu))");
   // A compiler cache or a linter leaves the object as it is. Any other launcher is a program.
@@ -63,8 +55,7 @@ public final class LaunchedCompiles {
    * @param environment what the build tool is given
    * @param compilers those that it calls, perhaps behind a launcher
    * @param systemFolders where they look for headers by themselves
-   * @param compiles how many there are at most
-   * @param othersWrite whether custom commands run between them
+   * @param othersWrite whether custom commands run between the compiles
    */
   public record Plan(
       Path folder,
@@ -72,8 +63,22 @@ public final class LaunchedCompiles {
       Map<String, String> environment,
       List<String> compilers,
       List<String> systemFolders,
-      int compiles,
       boolean othersWrite) {}
+
+  /** A command in its parts. The {@code arguments} name no output and no depfile. */
+  private record Compile(
+      List<String> launcher, String program, List<String> arguments, OptionWords options) {
+    boolean isNvcc() {
+      return program.endsWith("/nvcc");
+    }
+
+    boolean isPlain() {
+      return HARMLESS_LAUNCHER.matcher(String.join(" ", launcher)).matches()
+          && options.files().stream().anyMatch(SOURCE.asMatchPredicate())
+          && !options.writeMoreFiles()
+          && !options.anyMatches("--?(arch|gpu-architecture)=native");
+    }
+  }
 
   private final HostToolchain toolchain;
   private final Engine engine;
@@ -83,9 +88,9 @@ public final class LaunchedCompiles {
   private final Plan plan;
   private final Pattern checkout;
   private final PathUse paths;
-  private final Map<String, Optional<HostToolchain>> toolchains = new ConcurrentHashMap<>();
+  private final Map<Path, Optional<HostToolchain>> toolchains = new ConcurrentHashMap<>();
   private final Map<Path, Dependencies> compiled = new ConcurrentHashMap<>();
-  private final Queue<Engine.Outcome> outcomes = new ConcurrentLinkedQueue<>();
+  private final AtomicInteger restored = new AtomicInteger();
   private final AtomicInteger started = new AtomicInteger();
   private final int due;
   private final int jobs;
@@ -99,128 +104,64 @@ public final class LaunchedCompiles {
     project = toolchain.target.project();
     build = plan.folder();
     objects = toolchain.target.workFolder().resolve("objects");
-    checkout =
-        Pattern.compile(
-            Pattern.quote(Disk.portable(project.folders().root())) + "(?![^/=:;,\"' ])");
+    String root = Disk.portable(project.folders().root());
+    checkout = Pattern.compile(Pattern.quote(root) + "(?![^/=:;,\"' ])");
     paths = new PathUse(toolchain.target);
+    Path commands = build.resolve("compile_commands.json");
+    int atMost = Disk.exists(commands) ? Disk.read(commands).split("\"file\":", -1).length - 1 : 0;
     long edited = engine.ledger().countOutdated(project.argument(objects) + "/");
-    due = Math.max(1, edited > 0 ? (int) edited : plan.compiles());
-    engine.expect(plan.compiles());
+    due = Math.max(1, edited > 0 ? (int) edited : atMost);
+    engine.expect(atMost);
   }
 
   /** Returns false for a command that is no plain compile, which must then run as it is. */
   public boolean compile(CompileServer.Request request) {
+    boolean taken = take(request);
+    if (!taken) {
+      passedOn = true;
+    }
+    return taken;
+  }
+
+  private boolean take(CompileServer.Request request) {
     Path real = Disk.real(build);
     Path directory =
         request.directory().startsWith(real)
             ? build.resolve(real.relativize(request.directory()))
             : request.directory();
     List<String> words = request.words();
-    int output = words.lastIndexOf("-o") + 1;
+    int named = words.lastIndexOf("-o") + 1;
     // Any other folder outlives this build, and its Ninja or Make needs the compiler's depfile.
     boolean ours = directory.startsWith(build) && plan.fresh().test(directory);
-    Path object =
-        ours && output > 0 && output < words.size()
-            ? directory.resolve(words.get(output)).normalize()
-            : null;
-    Step step =
-        object == null || !object.startsWith(build)
-            ? null
-            : step(words, directory, request.environment(), object);
-    if (step == null) {
-      passedOn = true;
+    if (!ours || named == 0 || named == words.size()) {
       return false;
     }
-    // nvcc gets the cores that no other compile needs.
-    outcomes.add(
-        engine.runNow(
-            step,
-            () -> started.incrementAndGet() <= due ? Math.max(1, jobs / due) : 1,
-            plan.othersWrite()));
-    Disk.replace(
-        requireNonNull(object),
-        copy -> Files.copy(project.basedir().resolve(step.outputs().get(0)), copy));
+    Path object = directory.resolve(words.get(named)).normalize();
+    Compile compile = parse(words, directory);
+    if (!object.startsWith(build) || !compile.isPlain() || toolchainOf(compile).isEmpty()) {
+      return false;
+    }
+    Path name = build.relativize(object);
+    Step step = step(compile, name, directory, request.environment());
+    if (engine.runNow(step, this::spareCores, plan.othersWrite()) == Engine.Outcome.RESTORED) {
+      restored.incrementAndGet();
+    }
+    Disk.replace(object, copy -> Files.copy(Disk.forReading(objects.resolve(name)).toPath(), copy));
     compiled.put(object, engine.ledger().read(step.outputs().get(0)));
     return true;
   }
 
-  private @Nullable Step step(
-      List<String> words, Path directory, Map<String, String> environment, Path object) {
-    // A launcher such as ccache, or a linter, comes first.
-    int start =
-        IntStream.range(0, words.size())
-            .filter(i -> plan.compilers().contains(words.get(i)))
-            .findFirst()
-            .orElse(0);
-    String program = words.get(start);
-    boolean nvcc = program.endsWith("/nvcc");
-    String output = project.argument(objects.resolve(build.relativize(object)));
-    List<String> arguments = withoutDepfile(words.subList(start + 1, words.size()), output);
-    OptionWords options = new OptionWords(arguments.subList(2, arguments.size()), directory);
-    HostToolchain host = toolchains.computeIfAbsent(program, this::toolchainOf).orElse(null);
-    if (host == null
-        || !HARMLESS_LAUNCHER.matcher(String.join(" ", words.subList(0, start))).matches()
-        || options.files().stream().noneMatch(SOURCE.asMatchPredicate())
-        || options.writeMoreFiles()
-        || options.anyMatches("--?(arch|gpu-architecture)=native")) {
-      return null;
-    }
-    Map<String, String> more = new TreeMap<>(environment);
-    more.entrySet()
-        .removeIf(
-            each ->
-                each.getValue().equals(plan.environment().get(each.getKey()))
-                    || SET_BY_MAKE.matcher(each.getKey()).matches());
-    Map<String, String> settings = host.identity(false);
-    settings.put("its folder", relocated(List.of(directory.toString())).get(0));
-    settings.put("the launcher", Hashes.of(relocated(words.subList(0, start))));
-    settings.put("the environment", Hashes.of(relocated(List.of(more.toString()))));
-    if (options.anyMatches(".*=native.*")) {
-      settings.put("the processor", SourceGroup.processor());
-    }
-    Map<String, String> all = new HashMap<>(plan.environment());
-    all.putAll(more);
-    boolean threads =
-        nvcc
-            && host.target instanceof Target.Cuda cuda
-            && Nvcc.hasThreads(cuda.toolkit)
-            && !options.anyMatches("(--threads|-t)(=?\\d+)?");
-    Step.Tool tool =
-        new Step.Tool(
-            program,
-            words.subList(0, start),
-            directory,
-            all,
-            UTF_8,
-            threads ? jobs : 1,
-            "--threads",
-            source -> 1,
-            null);
-    List<String> searched = new ArrayList<>(options.includeFolders());
-    searched.addAll(plan.systemFolders());
-    searched.add(".");
-    // A sub-build may set a variable such as CPATH.
-    more.values().forEach(value -> searched.addAll(List.of(value.split(":"))));
-    UnaryOperator<String> names = names(directory);
-    return new Step(
-        Disk.portable(build.relativize(object)),
-        tool,
-        relocated(arguments),
-        options.files().stream().map(names).toList(),
-        List.of(output),
-        settings,
-        discovery(
-            host,
-            tool,
-            options,
-            arguments.subList(2, arguments.size()),
-            files -> Dependencies.of(files, searched, Dependencies.Coverage.COMPLETE, names)));
+  /** For a compile that starts. nvcc gets the cores that no other compile needs. */
+  private int spareCores() {
+    return started.incrementAndGet() <= due ? Math.max(1, jobs / due) : 1;
   }
 
-  /** The output comes first. The step writes a depfile of its own. */
-  private static List<String> withoutDepfile(List<String> words, String output) {
-    List<String> arguments = new ArrayList<>(List.of("-o", output));
-    for (int i = 0; i < words.size(); i++) {
+  private Compile parse(List<String> words, Path directory) {
+    // A launcher such as ccache, or a linter, comes first.
+    int start =
+        words.stream().filter(plan.compilers()::contains).findFirst().map(words::indexOf).orElse(0);
+    List<String> arguments = new ArrayList<>();
+    for (int i = start + 1; i < words.size(); i++) {
       if (List.of("-o", "-MF", "-MT").contains(words.get(i))) {
         i++;
       } else if (!List.of("-MD", "-MMD").contains(words.get(i))) {
@@ -231,7 +172,57 @@ public final class LaunchedCompiles {
       // clang would refuse it once CMake has written the same header again.
       arguments.addAll(List.of("-Xclang", "-fno-pch-timestamp"));
     }
-    return arguments;
+    OptionWords options = new OptionWords(arguments, directory);
+    return new Compile(words.subList(0, start), words.get(start), arguments, options);
+  }
+
+  /** {@code name} is the object's path in the build folder. */
+  private Step step(Compile compile, Path name, Path directory, Map<String, String> environment) {
+    HostToolchain host = toolchainOf(compile).orElseThrow();
+    OptionWords options = compile.options;
+    Map<String, String> more = new TreeMap<>(environment);
+    more.keySet().removeIf(SET_BY_MAKE.asMatchPredicate());
+    plan.environment().forEach(more::remove);
+    Map<String, String> all = new HashMap<>(plan.environment());
+    all.putAll(more);
+    boolean threads =
+        compile.isNvcc()
+            && host.target instanceof Target.Cuda cuda
+            && Nvcc.hasThreads(cuda.toolkit)
+            && !options.anyMatches("(--threads|-t)(=?\\d+)?");
+    Step.Tool tool =
+        new Step.Tool(
+            compile.program,
+            compile.launcher,
+            directory,
+            all,
+            UTF_8,
+            threads ? jobs : 1,
+            "--threads",
+            source -> 1,
+            null);
+
+    Map<String, String> settings = host.identity(false);
+    settings.put("its folder", relocated(directory.toString()));
+    settings.put(
+        "the launcher", Hashes.of(compile.launcher.stream().map(this::relocated).toList()));
+    settings.put("the environment", Hashes.of(List.of(relocated(more.toString()))));
+    if (options.anyMatches(".*=native.*")) {
+      settings.put("the processor", SourceGroup.processor());
+    }
+    List<String> searched = new ArrayList<>(options.includeFolders());
+    searched.addAll(plan.systemFolders());
+    searched.add(".");
+    // A sub-build may set a variable such as CPATH.
+    more.values().forEach(value -> searched.addAll(List.of(value.split(":"))));
+
+    String output = project.argument(objects.resolve(name));
+    List<String> arguments = new ArrayList<>(List.of("-o", output));
+    compile.arguments.forEach(argument -> arguments.add(relocated(argument)));
+    List<String> inputs = options.files().stream().map(names(directory)).toList();
+    Step.Discovery discovery = discovery(compile, host, tool, searched);
+    return new Step(
+        Disk.portable(name), tool, arguments, inputs, List.of(output), settings, discovery);
   }
 
   /**
@@ -240,83 +231,72 @@ public final class LaunchedCompiles {
    * one.
    */
   private Step.Discovery discovery(
-      HostToolchain host,
-      Step.Tool tool,
-      OptionWords options,
-      List<String> arguments,
-      Function<List<String>, Dependencies> spelled) {
-    boolean nvcc = tool.program().endsWith("/nvcc");
-    CompileReport report =
-        new CompileReport(
-            host,
-            nvcc,
-            !options.anyMatches("--?(ptx|cubin|fatbin|optix-ir)|c(\\+\\+)?-header"),
-            !tool.launcher().isEmpty(),
-            options);
+      Compile compile, HostToolchain host, Step.Tool tool, List<String> searched) {
+    OptionWords options = compile.options;
+    boolean nvcc = compile.isNvcc();
+    boolean assembles = !options.anyMatches("--?(ptx|cubin|fatbin|optix-ir)|c(\\+\\+)?-header");
+    boolean launched = !compile.launcher.isEmpty();
+    CompileReport report = new CompileReport(host, nvcc, assembles, launched, options);
     List<String> reporting = new ArrayList<>(report.forAssembler());
     if (nvcc) {
       reporting.addAll(report.forHeaders(Step.SCRATCH));
-      reporting.addAll(
-          tool.launcher().isEmpty() ? List.of("--keep", "--keep-dir", Step.SCRATCH) : List.of());
+      reporting.addAll(launched ? List.of() : List.of("--keep", "--keep-dir", Step.SCRATCH));
     }
     return new Step.Discovery(
         reporting,
         call -> {
           if (!nvcc) {
-            List<String> line = new ArrayList<>(List.of(tool.program()));
-
-            line.addAll(report.forHeaders(call.scratch().toString()));
-            line.addAll(
-                List.of("-w", "-E", "-o", call.scratch().resolve("preprocessed.ii").toString()));
-            line.addAll(arguments);
-            Collections.replaceAll(line, "-emit-pch", "-E");
-            ProcessResult result =
-                host.machine.runner().run(new Command(line, tool.directory(), tool.environment()));
-            if (!result.succeeded()) {
-              throw new CudaException(
-                  "A source that was compiled cannot be preprocessed, so it has changed meanwhile:",
-                  result.tail(10),
-                  "Build again.");
-            }
+            preprocess(compile, tool, report, call.scratch());
           }
           List<String> files = new ArrayList<>(options.files());
           files.addAll(report.files(call, tool.directory()));
           files.removeIf(
               file -> tool.directory().resolve(file).normalize().startsWith(call.scratch()));
           files.addAll(paths.inputs(options, call.scratch(), nvcc));
-          Dependencies read = spelled.apply(files);
-          return new Dependencies(
-              read.system(), read.project(), read.searchPath(), report.coverage(call));
+          return Dependencies.of(files, searched, report.coverage(call), names(tool.directory()));
         });
   }
 
-  /** Empty for a compiler whose reads we cannot ask for. */
-  private Optional<HostToolchain> toolchainOf(String program) {
-    Path path = Path.of(program);
-    if (program.endsWith("/nvcc") || path.equals(toolchain.compiler.path())) {
-      return Optional.of(toolchain).filter(each -> plan.compilers().contains(program));
+  private void preprocess(Compile compile, Step.Tool tool, CompileReport report, Path scratch) {
+    List<String> line = new ArrayList<>(List.of(compile.program));
+    line.addAll(report.forHeaders(scratch.toString()));
+    line.addAll(List.of("-w", "-E", "-o", scratch.resolve("preprocessed.ii").toString()));
+    line.addAll(compile.arguments);
+    Collections.replaceAll(line, "-emit-pch", "-E");
+    Command command = new Command(line, tool.directory(), tool.environment());
+    ProcessResult result = toolchain.machine.runner().run(command);
+    if (!result.succeeded()) {
+      throw new CudaException(
+          compile.program + " compiled a source, but then failed to preprocess it with -E:",
+          result.tail(10),
+          "If a file changed meanwhile, build again. If not, remove the option that -E refuses.");
     }
+  }
+
+  /** Empty for a compiler whose reads we cannot ask for. */
+  private Optional<HostToolchain> toolchainOf(Compile compile) {
+    Path program = Path.of(compile.program);
+    if (compile.isNvcc() || program.equals(toolchain.compiler.path())) {
+      return Optional.of(toolchain).filter(each -> plan.compilers().contains(compile.program));
+    }
+    boolean runs = program.isAbsolute() && Disk.isExecutable(program);
+    return runs ? toolchains.computeIfAbsent(program, this::probe) : Optional.empty();
+  }
+
+  private Optional<HostToolchain> probe(Path program) {
     try {
-      return Optional.of(path)
-          .filter(file -> file.isAbsolute() && Files.isExecutable(file))
-          .map(
-              file ->
-                  HostToolchain.of(
-                      toolchain.machine,
-                      toolchain.target,
-                      GnuProbe.identify(toolchain.machine, file)));
+      HostCompiler compiler = GnuProbe.identify(toolchain.machine, program);
+      return Optional.of(HostToolchain.of(toolchain.machine, toolchain.target, compiler));
     } catch (CudaException notGccOrClang) {
       return Optional.empty();
     }
   }
 
-  private List<String> relocated(List<String> words) {
-    return words.stream().map(word -> checkout.matcher(word).replaceAll(Step.CHECKOUT)).toList();
+  private String relocated(String word) {
+    return checkout.matcher(word).replaceAll(Step.CHECKOUT);
   }
 
-  /**
-   * A file in the checkout goes by its path through the top, as each checkout must check its own.
-   */
+  /** A file in the checkout goes by its path through the top, as each must check its own copy. */
   private UnaryOperator<String> names(Path directory) {
     UnaryOperator<String> fromTop = Dependencies.spellings(directory, project.folders().root());
     String up = project.argument(project.folders().root());
@@ -340,13 +320,8 @@ public final class LaunchedCompiles {
   }
 
   public void report(Log log) {
-    long restored = outcomes.stream().filter(Engine.Outcome.RESTORED::equals).count();
-    if (restored > 0) {
-      log.info(
-          restored
-              + " of "
-              + outcomes.stream().filter(each -> each != Engine.Outcome.KEPT).count()
-              + " objects are in the cache");
+    if (restored.get() > 0) {
+      log.info(restored + " of " + (restored.get() + started.get()) + " objects are in the cache");
     }
     paths.suggestPrefixMap(log);
   }

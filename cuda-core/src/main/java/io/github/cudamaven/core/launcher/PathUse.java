@@ -22,6 +22,7 @@ import java.util.regex.Pattern;
 final class PathUse {
   // With these, the path may be in an object without showing in its bytes.
   private static final String OPAQUE = SourceGroup.RECORDS_FOLDER + "|-flto.*|-dlto|.*\\blto_\\d.*";
+  private static final String OUTPUT = ".*\\.(o|obj|gch|pch|ptx|cubin|fatbin|optixir)";
   private static final int MAX_SOURCE = 32 << 20;
 
   private final Target target;
@@ -48,9 +49,7 @@ final class PathUse {
         !named
             && !sources.isEmpty()
             && !options.anyMatches(OPAQUE)
-            && Disk.children(
-                    scratch, name -> name.matches(".*\\.(o|obj|gch|pch|ptx|cubin|fatbin|optixir)"))
-                .stream()
+            && Disk.children(scratch, name -> name.matches(OUTPUT)).stream()
                 .noneMatch(file -> Disk.holds(file, checkout));
     return shared ? List.of() : List.of(place.toString());
   }
