@@ -9,12 +9,14 @@ import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.inputs.FileHashes;
+import io.github.cudamaven.core.inputs.FilesBefore;
 import io.github.cudamaven.core.inputs.Fingerprints;
 import io.github.cudamaven.core.inputs.InstalledHashes;
 import io.github.cudamaven.core.inputs.Stillness;
 import io.github.cudamaven.core.process.Machine;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -69,6 +71,8 @@ public final class Ledger implements AutoCloseable {
   private volatile Fingerprints fingerprints;
   private volatile long lookedMillis = System.currentTimeMillis();
   private volatile boolean changed;
+  private final List<Path> toolkitFolders = new ArrayList<>();
+  private @Nullable FilesBefore snapshot;
 
   /**
    * Relative paths start at {@code folder}. The work and the ledger itself write under {@code
@@ -106,9 +110,26 @@ public final class Ledger implements AutoCloseable {
   }
 
   /** Call this after a program that may have written anywhere. */
-  public void lookAgain() {
+  public synchronized void lookAgain() {
+    snapshot = null;
     lookedMillis = System.currentTimeMillis();
     fingerprints = fingerprints.again();
+  }
+
+  /** Has it notice a header in these folders, too, that is replaced while a tool runs. */
+  public void watch(List<Path> toolkit) {
+    toolkitFolders.addAll(toolkit);
+  }
+
+  /** It is taken before the first tool starts. */
+  synchronized FilesBefore snapshot() {
+    if (snapshot == null) {
+      snapshot =
+          Stamp.of(checkout).trusted()
+              ? FilesBefore.NOT_NEEDED
+              : FilesBefore.of(checkout, toolkitFolders);
+    }
+    return snapshot;
   }
 
   public String hash(Path file) {
@@ -143,7 +164,7 @@ public final class Ledger implements AutoCloseable {
     }
     forget(id);
     Disk.write(unfinished().resolve(Hashes.of(List.of(id))), id);
-    Stillness still = new Stillness(folder, generated, lookedMillis);
+    Stillness still = new Stillness(folder, generated, lookedMillis).comparing(snapshot());
     Made<T> made = task.run(cause, still);
     made.outputs().forEach(file -> fingerprints.hashes().forget(name(file)));
     Map<String, String> outputs = new TreeMap<>();

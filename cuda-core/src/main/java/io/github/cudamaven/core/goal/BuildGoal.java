@@ -290,6 +290,9 @@ public final class BuildGoal {
 
     boolean first = target.variant().equals(all.get(0).variant());
     try (Engine engine = new Engine(own, project.ledger(own, target.workFolder()), cache, jobs)) {
+      if (target instanceof Target.Cuda cuda) {
+        engine.ledger().watch(cuda.toolkit.includeFolders());
+      }
       try {
         VariantAudit audit = new VariantAudit(own, request, target);
         audit.checkBeforeCompiling();

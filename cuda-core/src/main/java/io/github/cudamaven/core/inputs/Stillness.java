@@ -22,6 +22,7 @@ public final class Stillness {
   private final long startMillis;
   private final long clockAhead;
   private final boolean writesGenerated;
+  private FilesBefore before = FilesBefore.NOT_NEEDED;
   private final Set<Path> written = new HashSet<>();
   private final Map<Path, Boolean> stillPaths = new HashMap<>();
   private final Map<String, String> stillFiles = new HashMap<>();
@@ -46,6 +47,11 @@ public final class Stillness {
     long now = System.currentTimeMillis();
     startMillis = Math.min(now, fileSystemMillis);
     clockAhead = Math.max(0, fileSystemMillis - now);
+  }
+
+  public Stillness comparing(FilesBefore snapshot) {
+    before = snapshot;
+    return this;
   }
 
   /**
@@ -90,7 +96,9 @@ public final class Stillness {
       return true;
     }
     if (!now.text().equals(Stamp.ABSENT.text())) {
-      return !isDuringTheCall(now.changedMillis()) && leadsToTheSamePlace(path);
+      return !isDuringTheCall(now.changedMillis())
+          && !before.hasChanged(path)
+          && leadsToTheSamePlace(path);
     }
     // It may have been there when the tool looked. Folders above the project or its build folder
     // are busy for other reasons.
