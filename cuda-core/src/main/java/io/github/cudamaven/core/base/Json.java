@@ -12,7 +12,7 @@ import java.util.Optional;
 /** JSON for reports, and for state that can be worked out again. */
 public final class Json {
   // Raise this when a record that is remembered changes, so that older state is ignored.
-  private static final String STATE_FORMAT = "6";
+  private static final String STATE_FORMAT = "7";
   private static final Gson GSON =
       new GsonBuilder().disableHtmlEscaping().serializeNulls().create();
 

@@ -85,7 +85,8 @@ final class Call implements AutoCloseable {
     Step.Tool tool = step.tool();
     List<String> line = commandLine(threads);
     machine.log().debug(Text.join(line));
-    Stillness still = new Stillness(ledger.folder, ledger.generated, scratch);
+    Stillness still =
+        new Stillness(ledger.folder, ledger.generated, scratch).comparing(ledger.snapshot());
     long start = System.currentTimeMillis();
     ProcessResult result =
         machine
@@ -104,7 +105,8 @@ final class Call implements AutoCloseable {
                   + "."
               : "");
     }
-    Dependencies read = step.discovery().read().apply(new Step.Ended(result, scratch));
+    Dependencies read =
+        view.ofCompile(step.discovery().read().apply(new Step.Ended(result, scratch)), arguments);
     List<String> hashes = new ArrayList<>();
     for (String output : step.outputs()) {
       Disk.unchecked(

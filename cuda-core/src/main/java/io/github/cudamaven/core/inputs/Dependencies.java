@@ -25,7 +25,9 @@ public record Dependencies(
     COMPLETE,
     /** The assembler was not asked, so a source that embeds a file has unknown inputs. */
     WITHOUT_ASSEMBLER,
-    INCOMPLETE
+    INCOMPLETE,
+    /** Macros may make a word that looks up any file, or the time. */
+    JOINED_WORD
   }
 
   public static final Dependencies NONE =
@@ -70,6 +72,10 @@ public record Dependencies(
       name = name.replace("/./", "/");
     }
     return name.length() <= 2 ? "." : name.substring(1, name.length() - 1).intern();
+  }
+
+  Dependencies with(Coverage other) {
+    return new Dependencies(system, project, searchPath, other);
   }
 
   /** For one that was read from a file. */

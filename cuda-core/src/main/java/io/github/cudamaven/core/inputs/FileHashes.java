@@ -7,11 +7,11 @@ import static java.util.Objects.requireNonNull;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Stamp;
-import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,8 +38,16 @@ public final class FileHashes {
       Pattern.compile(
           ".*\\.(a|o|obj|lib|dll|dylib|gch|pch|jar|class|debug|fatbin|cubin|so(\\.\\d+)*)");
 
-  /** A hash, the stamp that the file had before it was read, and its {@link HiddenLookups}. */
-  public record Known(String stamp, boolean settled, String hash, List<String> lookups) {}
+  /**
+   * A hash, the stamp that the file had before it was read, its {@link HiddenLookups} and its
+   * {@link Fragments}.
+   */
+  public record Known(
+      String stamp, boolean settled, String hash, List<String> lookups, List<String> fragments) {
+    public Known(String stamp, boolean settled, String hash, List<String> lookups) {
+      this(stamp, settled, hash, lookups, List.of());
+    }
+  }
 
   /**
    * Text files under {@code generated} get the same hash wherever they say that the checkout is.
@@ -131,11 +139,12 @@ public final class FileHashes {
   private Known hash(String name, Path file, Stamp stamp) {
     boolean settled = stamp.trusted() && settles(file, stamp);
     Set<String> lookups = new TreeSet<>();
+    List<String> fragments = new ArrayList<>();
     String hash =
         COMPILED.matcher(name).matches()
             ? Hashes.of(file)
-            : Disk.unchecked(() -> scan(file, lookups));
-    return new Known(stamp.text(), settled, hash, List.copyOf(lookups));
+            : Disk.unchecked(() -> scan(file, lookups, fragments));
+    return new Known(stamp.text(), settled, hash, List.copyOf(lookups), fragments);
   }
 
   /**
@@ -155,9 +164,9 @@ public final class FileHashes {
   }
 
   /** Hashes a file of any size in bounded memory, and notes its lookups on the way. */
-  private String scan(Path file, Set<String> lookups) throws IOException {
+  private String scan(Path file, Set<String> lookups, List<String> fragments) throws IOException {
     MessageDigest digest = Hashes.digest();
-    try (InputStream input = new FileInputStream(file.toFile())) {
+    try (InputStream input = Disk.open(file)) {
       String text = "";
       boolean program = false;
       for (byte[] chunk = input.readNBytes(CHUNK);
@@ -178,7 +187,9 @@ public final class FileHashes {
         }
         // An option may name a program, such as the host compiler, which is no source.
         if (!program) {
-          lookups.addAll(HiddenLookups.in(text, whole && text.indexOf(0) < 0 ? file : null));
+          String joined = text.replace("\\\n", "").replace("\\\r\n", "");
+          lookups.addAll(HiddenLookups.in(joined, whole && text.indexOf(0) < 0 ? file : null));
+          fragments.addAll(Fragments.in(joined));
         }
       }
     }

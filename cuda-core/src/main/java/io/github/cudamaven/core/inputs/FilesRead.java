@@ -59,6 +59,9 @@ public record FilesRead(
         .filter(fingerprints::embeds)
         .findFirst()
         .ifPresent(file -> read.unseen.put(Reach.FILES, new File(file).getName() + "'s .incbin"));
+    if (calls.stream().anyMatch(call -> call.coverage() == Dependencies.Coverage.JOINED_WORD)) {
+      read.unseen.put(Reach.FILES, "a word that macros put together");
+    }
     return read;
   }
 

@@ -149,7 +149,7 @@ public final class Fingerprints {
             && files.stream().allMatch(file -> still.heldStill(file, hashes.known(file).stamp()))
             && search.folders.stream()
                 .allMatch(each -> still.heldStill(each, listings.of(each).stamp()));
-    // Where stamps prove nothing, a file may have been edited since it was hashed.
+    // Within one tick of a coarse clock, a file may have been edited since it was hashed.
     FileHashes now = hashes.again();
     return steady
             && dependencies.project().stream()
@@ -157,6 +157,25 @@ public final class Fingerprints {
                     file -> hashes.known(file).settled() || now.of(file).equals(hashes.of(file)))
         ? fingerprint
         : UNKNOWN;
+  }
+
+  /**
+   * What a compile depends on, once its {@link Fragments} are judged. Those of the project and of
+   * the options count together. An installed header counts alone: together, a system's have nearly
+   * every letter.
+   */
+  public Dependencies ofCompile(Dependencies reported, List<String> options) {
+    boolean assembler = reported.coverage() != Dependencies.Coverage.COMPLETE;
+    List<String> own = new ArrayList<>();
+    for (String option : options) {
+      own.addAll(option.contains("=") ? Fragments.in("#if " + option.split("=", 2)[1]) : List.of());
+    }
+    reported.project().forEach(file -> own.addAll(hashes.known(file).fragments()));
+    boolean joined = Fragments.makeAWord(own, assembler);
+    for (String file : reported.system()) {
+      joined |= Fragments.makeAWord(hashes.known(file).fragments(), assembler);
+    }
+    return joined ? reported.with(Dependencies.Coverage.JOINED_WORD) : reported;
   }
 
   /** Whether a call would have read the same files with and without these folders on its path. */
@@ -180,7 +199,7 @@ public final class Fingerprints {
   }
 
   private String of(Dependencies call, Search search) {
-    if (call.coverage() == Dependencies.Coverage.INCOMPLETE
+    if (call.coverage().compareTo(Dependencies.Coverage.INCOMPLETE) >= 0
         || search.lookups.contains(HiddenLookups.CLOCK)
         || (search.lookups.contains(HiddenLookups.EMBEDS)
             && call.coverage() != Dependencies.Coverage.COMPLETE)) {

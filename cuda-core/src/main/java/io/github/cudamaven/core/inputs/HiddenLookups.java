@@ -25,10 +25,6 @@ final class HiddenLookups {
   static final String CLOCK = "!";
 
   private static final Pattern TIME_MACRO = Pattern.compile("\\b__(DATE|TIME|TIMESTAMP)__\\b");
-  // What ## could make the operator of. The standard library's own __has_##_Name is none.
-  private static final Pattern PIECE =
-      Pattern.compile(
-          "\\b(__has?|__has_(in?|incl?)?|_?_?h?a?s?_include)\\b(?<!__has_include)\\s*([,)]|##\\s*[a-z])");
 
   // Libraries wrap the operator in macros such as FMT_HAS_INCLUDE, which count as the operator.
   private static final String OPERATOR = "\\b\\w*(?:has_include|HAS_INCLUDE|has_embed)\\w*";
@@ -37,7 +33,7 @@ final class HiddenLookups {
   private static final Pattern ALIAS =
       Pattern.compile("(?<!defined[ (]{1,3})\\b__has_(include|embed)\\w*+(?!\\s*\\()");
   private static final Pattern DEFINITION = Pattern.compile("(?s)(\\w+)(?:\\(([^)]*)\\))?(.*)");
-  private static final Pattern DIRECTIVE = Pattern.compile("\\.include\\s+\\\\?\"");
+  private static final Pattern DIRECTIVE = Pattern.compile("(?i)\\.incbin|\\.include[\\s\"]");
 
   private HiddenLookups() {}
 
@@ -49,15 +45,8 @@ final class HiddenLookups {
         || text.contains("has_embed")) {
       lookups.addAll(file == null ? Set.of(ANY_FILE) : askedBy(file));
     }
-    if ((text.contains("__ha") || text.contains("_include"))
-        && text.contains("#")
-        && PIECE.matcher(text).find()) {
-      lookups.add(ANY_FILE);
-    }
-    // Adjacent strings are one.
-    String joined = text.contains("asm") ? text.replaceAll("\"\\s*\"", "") : text;
-    if (joined.contains("incbin")
-        || (joined.contains(".include") && DIRECTIVE.matcher(joined).find())) {
+    if (text.contains("incbin")
+        || ((text.contains(".inc") || text.contains(".INC")) && DIRECTIVE.matcher(text).find())) {
       lookups.add(EMBEDS);
     }
     if ((text.contains("__DATE__") || text.contains("__TIME"))

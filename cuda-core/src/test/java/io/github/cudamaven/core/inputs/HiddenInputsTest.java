@@ -142,8 +142,8 @@ class HiddenInputsTest {
         "#define ASK(x) __has_include(#x)\n#if ASK(opt.h)",
         "#define ASK(x) __has_include(<x.h>)\n#if ASK(opt)",
         "#define NAME \"opt.h\"\n#if __has_include(NAME)",
-        "#define JOIN(a, b) a ## b\n#if JOIN(__has_, include)(\"opt.h\")",
         "#define ASK __has_include\n#if ASK(<opt.h>)",
+        "#if __has_in\\\nclude(\"opt.h\")",
         "#if 0\n#elif defined(__has_include) && \\\n __has_include /* why */ ( \"../cuda/opt.h\" )"
       })
   void aFileThatIsAskedForThroughAMacroAppears(String condition) {
