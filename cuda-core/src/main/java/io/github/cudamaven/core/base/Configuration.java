@@ -23,6 +23,10 @@ public final class Configuration {
     return this;
   }
 
+  Map<Option, Object> values() {
+    return values;
+  }
+
   /** Null if it is unset or blank, and has no default. */
   public @Nullable String optional(Option option) {
     String text = Objects.toString(values.get(option), "");

@@ -4,23 +4,20 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.github.cudamaven.core.base.Observations.Question;
 import io.github.cudamaven.loader.internal.Renames;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.FileSystemLoopException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.FileVisitResult;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.nio.file.NoSuchFileException;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +27,10 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** File operations whose failures are unchecked, and whose results appear whole or not at all. */
+/**
+ * File operations whose failures are unchecked, and whose results appear whole or not at all. Each
+ * look at a file is one of the build's {@link Observations}.
+ */
 public final class Disk {
   private Disk() {}
 
@@ -55,30 +55,31 @@ public final class Disk {
   }
 
   public static boolean exists(Path path) {
-    return Files.exists(path);
+    return !Observations.ask(Question.KIND, path).isEmpty();
   }
 
   public static boolean isFile(Path path) {
-    return Files.isRegularFile(path);
+    return Observations.ask(Question.KIND, path).equals("file");
   }
 
   public static boolean isFolder(Path path) {
-    return Files.isDirectory(path);
+    return Observations.ask(Question.KIND, path).equals("folder");
   }
 
   public static boolean isExecutable(Path path) {
+    Observations.reading(path);
     return Files.isExecutable(path);
   }
 
   /** Where a symbolic link points; empty for anything else. */
   public static Optional<Path> linkTarget(Path path) {
-    return Files.isSymbolicLink(path)
-        ? Optional.of(unchecked(() -> Files.readSymbolicLink(path)))
-        : Optional.empty();
+    String target = Observations.ask(Question.LINK, path);
+    return target.isEmpty() ? Optional.empty() : Optional.of(Path.of(target));
   }
 
   /** For a reader that takes a {@link File}. */
   public static File forReading(Path file) {
+    Observations.reading(file);
     return file.toFile();
   }
 
@@ -103,7 +104,7 @@ public final class Disk {
     List<String> wanted =
         Arrays.stream(texts).map(text -> new String(text.getBytes(UTF_8), ISO_8859_1)).toList();
     int overlap = wanted.stream().mapToInt(String::length).max().orElse(0);
-    try (InputStream input = Files.newInputStream(file)) {
+    try (InputStream input = open(file)) {
       String window = "";
       for (byte[] chunk = input.readNBytes(1 << 20);
           chunk.length > 0;
@@ -122,11 +123,22 @@ public final class Disk {
   }
 
   public static long size(Path file) {
+    Observations.reading(file);
     return unchecked(() -> Files.size(file));
   }
 
   public static Path real(Path path) {
-    return Files.exists(path) ? unchecked(path::toRealPath) : path.toAbsolutePath().normalize();
+    String place = Observations.ask(Question.PLACE, path);
+    return place.isEmpty() ? path.toAbsolutePath().normalize() : Path.of(place);
+  }
+
+  /** The path that some text names from a folder; empty if no file can have such a name. */
+  public static Optional<Path> named(Path folder, String text) {
+    try {
+      return Optional.of(folder.resolve(text));
+    } catch (InvalidPathException e) {
+      return Optional.empty();
+    }
   }
 
   public static Path parent(Path path) {
@@ -152,13 +164,14 @@ public final class Disk {
 
   /** Leaves the file alone if it holds these bytes already. */
   public static Path write(Path file, byte[] bytes) {
-    if (!Files.isRegularFile(file) || !Arrays.equals(bytes(file), bytes)) {
+    if (!isFile(file) || !Arrays.equals(bytes(file), bytes)) {
       replace(file, temporary -> Files.write(temporary, bytes));
     }
     return file;
   }
 
   public static void replace(Path file, Content content) {
+    Observations.wrote(file);
     Path temporary =
         folder(parent(file))
             .resolve("." + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".part");
@@ -180,7 +193,8 @@ public final class Disk {
   }
 
   public static void delete(Path path) {
-    if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
+    if (exists(path) || linkTarget(path).isPresent()) {
+      Observations.wrote(path);
       try (Stream<Path> tree = Files.walk(path)) {
         for (Path each : tree.sorted(Comparator.reverseOrder()).toList()) {
           Files.deleteIfExists(each);
@@ -197,7 +211,7 @@ public final class Disk {
   }
 
   public static List<Path> children(Path folder, Predicate<String> wanted) {
-    String[] names = folder.toFile().list();
+    String[] names = forReading(folder).list();
     return names == null
         ? List.of()
         : Arrays.stream(names).filter(wanted).sorted().map(folder::resolve).toList();
@@ -212,43 +226,33 @@ public final class Disk {
    */
   public static List<Path> files(Path root, Predicate<Path> enter) {
     Map<String, Path> found = new TreeMap<>();
-    SimpleFileVisitor<Path> visitor =
-        new SimpleFileVisitor<>() {
-          @Override
-          public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-            return folder.equals(root) || enter.test(folder)
-                ? FileVisitResult.CONTINUE
-                : FileVisitResult.SKIP_SUBTREE;
-          }
-
-          @Override
-          public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-            if (attributes.isRegularFile()) {
-              found.put(portable(file), file);
-            }
-            return FileVisitResult.CONTINUE;
-          }
-
-          @Override
-          public FileVisitResult visitFileFailed(Path file, IOException e) throws IOException {
-            if (e instanceof NoSuchFileException || e instanceof FileSystemLoopException) {
-              return FileVisitResult.CONTINUE;
-            }
-            throw e;
-          }
-        };
-    unchecked(
-        () ->
-            Files.walkFileTree(
-                root, Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, visitor));
+    addFiles(root, each -> each.equals(root) || enter.test(each), new HashSet<>(), found);
     return List.copyOf(found.values());
+  }
+
+  /** {@code above} are the folders that lead here, into which a link must not lead back. */
+  private static void addFiles(
+      Path path, Predicate<Path> enter, Set<Path> above, Map<String, Path> found) {
+    String kind = Observations.ask(Question.KIND, path);
+    if (kind.equals("file")) {
+      found.put(portable(path), path);
+    } else if (kind.equals("folder") && enter.test(path) && above.add(real(path))) {
+      Observations.reading(path);
+      try (DirectoryStream<Path> entries = Files.newDirectoryStream(path)) {
+        for (Path entry : entries) {
+          addFiles(entry, enter, above, found);
+        }
+      } catch (IOException e) {
+        if (exists(path)) {
+          throw new UncheckedIOException(e);
+        }
+      }
+      above.remove(real(path));
+    }
   }
 
   /** The file of this name in the first folder that has one. */
   public static Optional<Path> find(List<Path> folders, String name) {
-    return folders.stream()
-        .map(folder -> folder.resolve(name))
-        .filter(Files::isRegularFile)
-        .findFirst();
+    return folders.stream().map(folder -> folder.resolve(name)).filter(Disk::isFile).findFirst();
   }
 }

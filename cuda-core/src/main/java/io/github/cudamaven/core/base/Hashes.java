@@ -2,17 +2,24 @@ package io.github.cudamaven.core.base;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.cudamaven.loader.internal.Nullable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
 import java.nio.file.Path;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.zip.CRC32;
 
 /** SHA-256, as hexadecimal text. */
@@ -40,11 +47,51 @@ public final class Hashes {
   }
 
   public static String of(Path file) {
-    try (DigestInputStream input = new DigestInputStream(Files.newInputStream(file), digest())) {
+    try (DigestInputStream input = new DigestInputStream(Disk.open(file), digest())) {
       input.transferTo(OutputStream.nullOutputStream());
       return hex(input.getMessageDigest());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Of records and collections, at any depth. It has every part of a record, as toString does,
+   * which is slow to link in a new JVM.
+   */
+  public static String ofValue(Object value) {
+    List<String> parts = new ArrayList<>();
+    flatten(value, parts);
+    return of(parts);
+  }
+
+  private static void flatten(@Nullable Object value, List<String> parts) {
+    if (value instanceof Configuration configuration) {
+      flatten(configuration.values(), parts);
+    } else if (value instanceof Map<?, ?> map) {
+      flatten(List.of(new ArrayList<>(map.keySet()), new ArrayList<>(map.values())), parts);
+    } else if (value instanceof Set<?> set) {
+      parts.add(new TreeSet<>(set).toString());
+    } else if (value instanceof List<?> list) {
+      parts.add("[" + list.size());
+      for (Object item : list) {
+        flatten(item, parts);
+      }
+    } else if (value instanceof Record) {
+      for (RecordComponent part : value.getClass().getRecordComponents()) {
+        flatten(valueOf(part.getAccessor(), value), parts);
+      }
+    } else {
+      parts.add(value == null ? "" : "=" + value);
+    }
+  }
+
+  private static @Nullable Object valueOf(Method accessor, Object record) {
+    try {
+      accessor.setAccessible(true);
+      return accessor.invoke(record);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
     }
   }
 

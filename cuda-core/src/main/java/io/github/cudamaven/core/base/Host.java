@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import io.github.cudamaven.loader.format.Platform;
 import java.io.File;
 import java.nio.charset.Charset;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -123,7 +122,7 @@ public record Host(
         program.contains("/") || program.contains("\\")
             ? Stream.of(path(program))
             : searchPath().stream().map(folder -> folder.resolve(executable(program)));
-    return candidates.filter(file -> Disk.isFile(file) && Files.isExecutable(file)).findFirst();
+    return candidates.filter(file -> Disk.isFile(file) && Disk.isExecutable(file)).findFirst();
   }
 
   public Path defaultCache() {

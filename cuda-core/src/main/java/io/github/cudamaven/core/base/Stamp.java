@@ -11,6 +11,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * What the file system says about a file. On Unix it has the change time, which no tool can set
@@ -19,9 +20,24 @@ import java.util.concurrent.TimeUnit;
 public record Stamp(String text, long changedMillis, boolean trusted) {
   public static final Stamp ABSENT = new Stamp("absent", 0, false);
 
+  // A file can change twice within one tick of the file system's clock, so young stamps prove
+  // nothing.
+  private static final long COARSE_TICK_MILLIS = 2000;
+  private static final long FINE_TICK_MILLIS = 20;
   private static final Map<Object, Boolean> FAT_BY_DEVICE = new ConcurrentHashMap<>();
 
-  public static Stamp of(Path file, LinkOption... options) {
+  public static Stamp of(Path file) {
+    Stamp stamp = read(file);
+    Observations.note(Observations.Question.STAMP, file, stamp.evidence());
+    return stamp;
+  }
+
+  /** When a link, and not what it points at, was last changed. */
+  public static long changedMillisOfEntry(Path entry) {
+    return read(entry, LinkOption.NOFOLLOW_LINKS).changedMillis;
+  }
+
+  static Stamp read(Path file, LinkOption... options) {
     boolean unix = file.getFileSystem().supportedFileAttributeViews().contains("unix");
     try {
       Map<String, Object> attributes =
@@ -53,6 +69,24 @@ public record Stamp(String text, long changedMillis, boolean trusted) {
     }
   }
 
+  /** Whether any later change must give the file another stamp. */
+  public boolean isSettled() {
+    long tick = changedMillis % 1000 == 0 ? COARSE_TICK_MILLIS : FINE_TICK_MILLIS;
+    return trusted && System.currentTimeMillis() - changedMillis > tick;
+  }
+
+  /** Waits until the stamp is settled, if the file system's clock is a fine one. */
+  public void awaitTick() {
+    long age = System.currentTimeMillis() - changedMillis;
+    if (trusted && age >= 0 && age <= FINE_TICK_MILLIS) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(FINE_TICK_MILLIS + 2 - age));
+    }
+  }
+
+  String evidence() {
+    return isSettled() || text.equals(ABSENT.text) ? text : Observations.UNSETTLED;
+  }
+
   private static boolean isOnFat(Path file, Object device) {
     return FAT_BY_DEVICE.computeIfAbsent(
         device,
@@ -71,7 +105,7 @@ public record Stamp(String text, long changedMillis, boolean trusted) {
    */
   public static String ofPlugin() {
     Path location = location(Stamp.class);
-    return location + of(location).text();
+    return location + read(location).text();
   }
 
   /** The jar or folder that a class was loaded from. */

@@ -2,7 +2,6 @@ package io.github.cudamaven.core.base;
 
 import static java.util.stream.Collectors.joining;
 
-import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,9 +44,7 @@ public final class UserInput {
         // Maven trims the pieces of a list that it has split.
         for (String comma : List.of(",", ", ")) {
           String joined = unquoted(String.join(comma, pieces.subList(first, last + 1)));
-          File file =
-              new File(joined).isAbsolute() ? new File(joined) : new File(folder.toFile(), joined);
-          if (last > first && file.exists()) {
+          if (last > first && Disk.named(folder, joined).filter(Disk::exists).isPresent()) {
             path = joined;
             first = last;
           }

@@ -41,12 +41,17 @@ public final class CoreBudget {
         Stream.of("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
             .map(Path::of)
             .filter(Files::isReadable)
-            .map(file -> Disk.read(file).strip())
+            .map(file -> figures(file).strip())
             .filter(text -> text.matches("\\d{1,18}"))
             .mapToLong(Long::parseLong)
             .min()
             .orElse(Long.MAX_VALUE);
-    return limit(cores, container, Disk.read(meminfo));
+    return limit(cores, container, figures(meminfo));
+  }
+
+  /** They change all the time and decide no result, so they are none of a build's observations. */
+  private static String figures(Path file) {
+    return Disk.unchecked(() -> Files.readString(file));
   }
 
   static int limit(int cores, long totalMemory, String meminfo) {

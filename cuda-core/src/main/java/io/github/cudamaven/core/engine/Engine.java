@@ -3,6 +3,7 @@ package io.github.cudamaven.core.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Observations;
 import io.github.cudamaven.core.base.Preloading;
 import io.github.cudamaven.core.inputs.FileHashes;
 import io.github.cudamaven.core.inputs.FilesRead;
@@ -23,11 +24,11 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -50,7 +51,7 @@ public final class Engine implements AutoCloseable {
   private final Diagnostics diagnostics;
   private final Map<String, Step> considered = new LinkedHashMap<>();
   private final AtomicInteger finished = new AtomicInteger();
-  private final Queue<CompletableFuture<Void>> storing = new ConcurrentLinkedQueue<>();
+  private final Queue<Supplier<Boolean>> storing = new ConcurrentLinkedQueue<>();
   private volatile int total;
 
   /** The relative paths of steps start at the ledger's folder. Closing this closes the ledger. */
@@ -80,10 +81,14 @@ public final class Engine implements AutoCloseable {
             .map(step -> outdated.get(step.id()))
             .filter(Objects::nonNull)
             .collect(Collectors.toCollection(ArrayList::new));
-    if (pending.isEmpty()) {
-      return;
+    if (!pending.isEmpty()) {
+      expect(pending.size() + later);
+      Observations.inLedger(() -> restoreOrRun(pending));
     }
-    expect(pending.size() + later);
+  }
+
+  /** Returns those that had to run. */
+  private List<Pending> restoreOrRun(List<Pending> pending) {
     pending.sort(Comparator.comparingDouble(Pending::cost).reversed());
     int limit = jobs.limit();
     List<Boolean> restored = Parallel.map(pending, limit, this::restore);
@@ -97,7 +102,7 @@ public final class Engine implements AutoCloseable {
     unstarted.addAll(rest);
     rest.forEach(work -> jobs.budget.announce(work.cost()));
     try {
-      Parallel.map(
+      return Parallel.map(
           rest,
           limit,
           work -> {
@@ -213,7 +218,7 @@ public final class Engine implements AutoCloseable {
       if (!call.inPlace && !entry.fingerprint().equals(Fingerprints.UNKNOWN)) {
         // The next step need not wait while a large output is compressed.
         String key = key(work);
-        storing.add(CompletableFuture.runAsync(() -> cache.store(key, entry, outputs(step))));
+        storing.add(Parallel.start(() -> cache.store(key, entry, outputs(step))));
       }
       finish(work, entry, String.format(Locale.ROOT, "%.1f s", entry.seconds() / threads));
     }
@@ -247,6 +252,6 @@ public final class Engine implements AutoCloseable {
   @Override
   public void close() {
     ledger.close();
-    storing.forEach(CompletableFuture::join);
+    storing.forEach(Supplier::get);
   }
 }

@@ -6,6 +6,7 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.Observations;
 import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.inputs.FileHashes;
@@ -87,13 +88,16 @@ public final class Ledger implements AutoCloseable {
     Disk.children(unfinished()).forEach(note -> dropped.add(Disk.read(note)));
     changed = !dropped.isEmpty();
     // The folder's name is the variant's, and builds of one variant read much the same files.
-    installed =
-        new InstalledHashes(machine.cache().resolve("hashes").resolve(Disk.name(generated)));
+    installed = new InstalledHashes(installedHashes(machine).resolve(Disk.name(generated)));
     FileHashes.Relocation relocation =
         new FileHashes.Relocation(generated.resolve(RELOCATED), checkout);
     fingerprints =
         new Fingerprints(
             folder, generated, new FileHashes(folder, earlier.files(), relocation, installed));
+  }
+
+  static Path installedHashes(Machine machine) {
+    return machine.cache().resolve("hashes");
   }
 
   private Path file() {
@@ -165,7 +169,7 @@ public final class Ledger implements AutoCloseable {
     forget(id);
     Disk.write(unfinished().resolve(Hashes.of(List.of(id))), id);
     Stillness still = new Stillness(folder, generated, lookedMillis).comparing(snapshot());
-    Made<T> made = task.run(cause, still);
+    Made<T> made = Observations.inLedger(() -> task.run(cause, still));
     made.outputs().forEach(file -> fingerprints.hashes().forget(name(file)));
     Map<String, String> outputs = new TreeMap<>();
     made.outputs().forEach(file -> outputs.put(name(file), hash(file)));
@@ -224,6 +228,9 @@ public final class Ledger implements AutoCloseable {
   }
 
   void put(String id, BuildState.Done entry) {
+    if (entry.result().fingerprint().equals(Fingerprints.UNKNOWN)) {
+      Observations.miss("the unknown inputs of " + id);
+    }
     done.put(id, entry);
     changed = true;
   }

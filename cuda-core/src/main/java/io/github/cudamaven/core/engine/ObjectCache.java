@@ -53,9 +53,13 @@ public final class ObjectCache {
   private final AtomicBoolean warned = new AtomicBoolean();
 
   public ObjectCache(Path cache, long limit, Log log) {
-    this.root = cache.resolve("objects");
+    this.root = folder(cache);
     this.limit = limit;
     this.log = log;
+  }
+
+  static Path folder(Path cache) {
+    return cache.resolve("objects");
   }
 
   /** Unpacks the entry whose dependencies are as they were, if there is one and it is whole. */
@@ -107,8 +111,8 @@ public final class ObjectCache {
     return zip;
   }
 
-  /** A cache that cannot be written costs time, and must not fail the build. */
-  public void store(String key, Entry entry, List<Path> outputs) {
+  /** A cache that cannot be written costs time, and must not fail the build; it gives false. */
+  public boolean store(String key, Entry entry, List<Path> outputs) {
     try {
       Path file = root.resolve(key).resolve(entry.fingerprint().substring(0, 32) + ".zip");
       Disk.replace(
@@ -126,6 +130,7 @@ public final class ObjectCache {
             }
           });
       added.addAndGet(file.toFile().length());
+      return true;
     } catch (UncheckedIOException e) {
       if (!warned.getAndSet(true)) {
         log.warn(
@@ -133,6 +138,7 @@ public final class ObjectCache {
                 "Results are not cached: %s. Free some space, make it writable, or set %s.",
                 e.getMessage(), Option.CACHE_DIRECTORY));
       }
+      return false;
     }
   }
 

@@ -25,7 +25,17 @@ public final class Parallel {
 
   /** For short checks that start no program. With few of them, threads cost more than they save. */
   public static <T> void forEachIfMany(Collection<T> items, Consumer<T> check) {
-    (items.size() < MANY ? items.stream() : items.parallelStream()).forEach(check);
+    if (items.size() < MANY) {
+      items.forEach(check);
+    } else {
+      map(
+          List.copyOf(items),
+          Runtime.getRuntime().availableProcessors(),
+          item -> {
+            check.accept(item);
+            return item;
+          });
+    }
   }
 
   public static <T, R> List<R> map(List<T> items, int threads, Function<T, R> task) {

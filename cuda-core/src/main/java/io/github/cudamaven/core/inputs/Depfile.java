@@ -4,10 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.cudamaven.core.base.Disk;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -29,8 +27,7 @@ public final class Depfile {
 
   /** Whether some text, which on Windows may not even be a valid path, names a file. */
   public static boolean isFile(Path folder, String text) {
-    return (new File(text).isAbsolute() ? new File(text) : new File(folder.toFile(), text))
-        .isFile();
+    return Disk.named(folder, text).filter(Disk::isFile).isPresent();
   }
 
   /**
@@ -128,7 +125,7 @@ public final class Depfile {
 
   /** A thin archive holds a symbol table, and then a table of its members' paths, named "//". */
   private static List<String> thinMembers(Path archive) throws IOException {
-    try (InputStream input = Files.newInputStream(archive)) {
+    try (InputStream input = Disk.open(archive)) {
       boolean table =
           new String(input.readNBytes(THIN_ARCHIVE.length()), UTF_8).equals(THIN_ARCHIVE);
       while (table) {

@@ -18,9 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class FileHashes {
   public static final String ABSENT = "absent";
 
-  // A file can change twice within one tick of the file system's clock, so young stamps prove
-  // nothing.
-  private static final long SETTLE_MILLIS = 2000;
-  private static final long FINE_TICK_MILLIS = 20;
+  private static final long YOUNG_MILLIS = 2000;
   private static final int CHUNK = 4 << 20;
   private static final int OVERLAP = 32;
   private static final Pattern COMPILED =
@@ -137,7 +132,14 @@ public final class FileHashes {
    * Without a change time, as on Windows, a stamp proves nothing, and each build reads the file.
    */
   private Known hash(String name, Path file, Stamp stamp) {
-    boolean settled = stamp.trusted() && settles(file, stamp);
+    // For a large file, waiting for the clock's next tick costs less than reading it next time.
+    boolean worthKeeping =
+        System.currentTimeMillis() - stamp.changedMillis() > YOUNG_MILLIS
+            || Disk.forReading(file).length() >= CHUNK;
+    if (worthKeeping) {
+      stamp.awaitTick();
+    }
+    boolean settled = worthKeeping && stamp.isSettled();
     Set<String> lookups = new TreeSet<>();
     List<String> fragments = new ArrayList<>();
     String hash =
@@ -145,22 +147,6 @@ public final class FileHashes {
             ? Hashes.of(file)
             : Disk.unchecked(() -> scan(file, lookups, fragments));
     return new Known(stamp.text(), settled, hash, List.copyOf(lookups), fragments);
-  }
-
-  /**
-   * Whether any later change must give the file another stamp. For a large file on a file system
-   * with a fine clock, waiting for the next tick costs less than reading it in the next build.
-   */
-  private static boolean settles(Path file, Stamp stamp) {
-    long age = System.currentTimeMillis() - stamp.changedMillis();
-    if (age > SETTLE_MILLIS) {
-      return true;
-    }
-    if (age < 0 || stamp.changedMillis() % 1000 == 0 || file.toFile().length() < CHUNK) {
-      return false;
-    }
-    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2 * FINE_TICK_MILLIS - age));
-    return System.currentTimeMillis() - stamp.changedMillis() > FINE_TICK_MILLIS;
   }
 
   /** Hashes a file of any size in bounded memory, and notes its lookups on the way. */

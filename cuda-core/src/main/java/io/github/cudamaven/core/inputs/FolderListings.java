@@ -1,5 +1,6 @@
 package io.github.cudamaven.core.inputs;
 
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Stamp;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,7 +54,7 @@ final class FolderListings {
     // An empty first part stands for an absolute name.
     Set<String> entries = new HashSet<>(List.of(".", "..", ""));
     List<String> precompiled = new ArrayList<>();
-    for (String name : Objects.requireNonNullElse(path.toFile().list(), new String[0])) {
+    for (String name : Objects.requireNonNullElse(Disk.forReading(path).list(), new String[0])) {
       entries.add(name.toLowerCase(Locale.ROOT));
       if (name.endsWith(".gch")) {
         precompiled.add(inside(searched, name));

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
-import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -63,7 +62,7 @@ public final class SourceTree {
 
   private static String hash(Path file, boolean binaryAsItIs) {
     MessageDigest digest = Hashes.digest();
-    try (InputStream input = new FileInputStream(file.toFile())) {
+    try (InputStream input = Disk.open(file)) {
       String text = new String(input.readNBytes(START), ISO_8859_1);
       if (binaryAsItIs && text.contains("\0")) {
         return Hashes.of(file);

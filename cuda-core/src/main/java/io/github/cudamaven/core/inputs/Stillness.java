@@ -2,14 +2,13 @@ package io.github.cudamaven.core.inputs;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Stamp;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -129,12 +128,12 @@ public final class Stillness {
     // Either marks the entry itself and the folder that holds it.
     boolean moved =
         !path.endsWith("..")
-            && isDuringTheCall(Stamp.of(path, LinkOption.NOFOLLOW_LINKS).changedMillis())
+            && isDuringTheCall(Stamp.changedMillisOfEntry(path))
             && isDuringTheCall(parent.toFile().lastModified());
     boolean still = !moved && leadsToTheSamePlace(parent);
-    if (still && Files.isSymbolicLink(path)) {
-      still =
-          leadsToTheSamePlace(parent.resolve(Disk.unchecked(() -> Files.readSymbolicLink(path))));
+    Optional<Path> target = Disk.linkTarget(path);
+    if (still && target.isPresent()) {
+      still = leadsToTheSamePlace(parent.resolve(target.get()));
     }
     stillPaths.put(path, still);
     return still;

@@ -3,6 +3,7 @@ package io.github.cudamaven.core.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Observations;
 import io.github.cudamaven.core.base.Text;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
@@ -59,6 +60,9 @@ public final class LocalProcessRunner implements ProcessRunner {
   }
 
   private static ProcessResult execute(Command command, @Nullable Consumer<String> lines) {
+    if (!Observations.isInLedger()) {
+      Observations.miss("a question to " + command.arguments().get(0));
+    }
     // A file, not a pipe: a daemon that the program starts, as sccache does, would hold a pipe
     // open.
     Path output = Disk.unchecked(() -> Files.createTempFile("cuda-maven", ".log"));
@@ -75,7 +79,8 @@ public final class LocalProcessRunner implements ProcessRunner {
       if (lines != null) {
         follow(process, output, lines);
       }
-      return new ProcessResult(process.waitFor(), new String(Disk.bytes(output), command.output()));
+      return new ProcessResult(
+          process.waitFor(), new String(Files.readAllBytes(output), command.output()));
     } catch (IOException notStarted) {
       return new ProcessResult(-1, String.valueOf(notStarted.getMessage()));
     } catch (InterruptedException e) {

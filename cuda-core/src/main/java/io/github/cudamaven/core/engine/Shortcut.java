@@ -1,0 +1,147 @@
+package io.github.cudamaven.core.engine;
+
+import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.Observations;
+import io.github.cudamaven.core.base.Observations.Question;
+import io.github.cudamaven.core.base.Stamp;
+import io.github.cudamaven.core.process.Machine;
+import io.github.cudamaven.loader.internal.Nullable;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Stands in front of work that uses ledgers. It stores the result with all the {@link Observations}
+ * that it came from. While each still holds, the ledgers would find everything up to date, so the
+ * work is not even loaded. It never decides that something is stale: that stays the ledger's job.
+ */
+public final class Shortcut {
+  private static final String SEPARATOR = "\0";
+  private static final int FIELDS = 3;
+  private static final String VALUE = "value";
+  private static final String LOG = "log";
+
+  private final Path folder;
+  private final Path file;
+  private final Machine machine;
+  private final String key;
+
+  /**
+   * Only the build writes in {@code folder}. {@code settings} are all that decides the work besides
+   * files.
+   */
+  public Shortcut(Machine machine, Path folder, String name, List<?> settings) {
+    this.machine = machine;
+    this.folder = folder;
+    file = folder.resolve("shortcuts").resolve(name);
+    key = Hashes.ofValue(List.of(Stamp.ofPlugin(), settings));
+  }
+
+  /** The last result if all that it came from is the same. Its messages are logged again. */
+  public Optional<List<String>> take() {
+    String text = Disk.isFile(file) ? Disk.read(file) : "";
+    String[] fields = text.substring(text.indexOf('\n') + 1).split(SEPARATOR, -1);
+    if (!text.startsWith(seal(text.substring(text.indexOf('\n') + 1)))) {
+      return Optional.empty();
+    }
+    List<String> result = new ArrayList<>();
+    for (int i = 0; i + FIELDS <= fields.length; i += FIELDS) {
+      if (fields[i].equals(VALUE)) {
+        result.add(fields[i + 2]);
+      } else if (fields[i].equals(LOG)) {
+        machine.log().write(Log.Level.valueOf(fields[i + 1]), fields[i + 2]);
+      } else if (!Question.valueOf(fields[i])
+          .answer(Path.of(fields[i + 1]))
+          .equals(fields[i + 2])) {
+        machine.log().debug("Checking every input, as " + fields[i + 1] + " has changed");
+        return Optional.empty();
+      }
+    }
+    machine.log().debug("Nothing has changed that the last " + Disk.name(file) + " looked at");
+    return Optional.of(result);
+  }
+
+  /** Does the work, which is given the log to write to, and stores its result if it can. */
+  public <T> T record(Function<Log, T> work, Function<T, List<String>> result) {
+    Disk.delete(file);
+    Observations seen = new Observations();
+    StringBuffer rest = new StringBuffer();
+    T value = seen.during(() -> work.apply((level, message) -> log(level, message, rest)));
+    result.apply(value).forEach(each -> append(rest, VALUE, "", each));
+    StringBuffer text = new StringBuffer();
+    String gap = seen.gap() != null ? seen.gap() : addAnswers(seen, text);
+    if (gap == null) {
+      Disk.write(file, seal(text.append(rest).toString()) + "\n" + text);
+    } else {
+      machine.log().debug("The next build checks every input, because of " + gap);
+    }
+    return value;
+  }
+
+  /** Steps and tasks would not run again, so neither would their messages come. */
+  private void log(Log.Level level, String message, StringBuffer kept) {
+    machine.log().write(level, message);
+    if (level == Log.Level.DEBUG) {
+      return;
+    }
+    if (!Observations.isInLedger()) {
+      append(kept, LOG, level.name(), message);
+    } else if (level == Log.Level.WARN) {
+      Observations.miss("a warning, which the next build may repeat");
+    }
+  }
+
+  /** Returns a file whose stamp proves nothing, if there is one. */
+  private @Nullable String addAnswers(Observations seen, StringBuffer text) {
+    Set<Path> own = new HashSet<>(seen.written());
+    own.add(folder);
+    for (Question question : Question.values()) {
+      for (Map.Entry<Path, String> each : seen.answers(question).entrySet()) {
+        Path path = each.getKey();
+        // What the caches hold changes no result.
+        if (path.startsWith(ObjectCache.folder(machine.cache()))
+            || path.startsWith(Ledger.installedHashes(machine))) {
+          continue;
+        }
+        String answer = isInside(path.normalize(), own) ? asLeft(question, path) : each.getValue();
+        if (answer.equals(Observations.UNSETTLED)) {
+          return path.toString();
+        }
+        append(text, question.name(), path.toString(), answer);
+      }
+    }
+    return null;
+  }
+
+  private static boolean isInside(@Nullable Path path, Set<Path> folders) {
+    return path != null && (folders.contains(path) || isInside(path.getParent(), folders));
+  }
+
+  /**
+   * The work has only just written some files, and waiting a tick is cheaper than the next build.
+   */
+  private static String asLeft(Question question, Path path) {
+    String answer = question.answer(path);
+    if (answer.equals(Observations.UNSETTLED)) {
+      Stamp.of(path).awaitTick();
+      return question.answer(path);
+    }
+    return answer;
+  }
+
+  private static void append(StringBuffer text, String kind, String subject, String value) {
+    text.append(String.join(SEPARATOR, kind, subject, value.replace(SEPARATOR, " "), ""));
+  }
+
+  /** Tells a damaged file too. */
+  private String seal(String text) {
+    return Hashes.of(List.of(key, text));
+  }
+}
