@@ -16,6 +16,7 @@ import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.goal.AssembleGoal;
 import io.github.cudamaven.core.goal.BuildGoal;
 import io.github.cudamaven.core.goal.BuildRequest;
+import io.github.cudamaven.core.goal.Built;
 import io.github.cudamaven.core.goal.GoalContext;
 import io.github.cudamaven.core.goal.PackedJar;
 import io.github.cudamaven.core.goal.RunState;
@@ -126,6 +127,8 @@ public final class Workspace {
   public RunState runState = new RunState();
   public Downloads downloads = ArchiveServer::fetchFromLoopback;
   public List<PackedJar> results = List.of();
+  public Consumer<Built> placement = built -> StandInMojo.place(this, built);
+  public final List<String> debugLog = new CopyOnWriteArrayList<>();
 
   /** The machine's own toolkits are hidden: a test sees those that it names. */
   public Workspace(Path root) {
@@ -202,6 +205,8 @@ public final class Workspace {
           if (level != Log.Level.DEBUG) {
             log.add(level + " " + message);
             listener.accept(message);
+          } else {
+            debugLog.add(message);
           }
         });
   }
@@ -329,10 +334,9 @@ public final class Workspace {
    * the main jar.
    */
   public Path packageAll() {
-    log.clear();
-    runState = new RunState();
     attached.clear();
-    attached.putAll(new BuildGoal(context(), project()).buildMain());
+    build();
+    attached.putAll(StandInMojo.attachments(this));
     Path jar = project().folders().build().resolve(project().finalName() + ".jar");
     exec(
         Path.of(System.getProperty("java.home"), "bin/jar"),
@@ -348,6 +352,7 @@ public final class Workspace {
     Assembly.Result result =
         new AssembleGoal(context(), project()).run(Set.of(), mainJar).orElseThrow();
     attached.putAll(result.jars());
+    StandInMojo.replaceMainJar(result, mainJar);
     return result;
   }
 
@@ -362,17 +367,30 @@ public final class Workspace {
   /** Returns the first jar, or null if there is none. */
   public Path build() {
     log.clear();
+    debugLog.clear();
     commands.clear();
-
-    BuildRequest request =
-        typed.isEmpty()
-            ? new BuildRequest(
-                project(), sources(), VariantRequest.from(configuration()), options(), policy())
-            : BuildRequest.from(context().configuration(), project(), machine().host());
+    runState = new RunState(runState.budget);
+    GoalContext context = context();
+    BuildGoal goal = new BuildGoal(context, project());
+    if (typed.isEmpty()) {
+      BuildRequest request =
+          new BuildRequest(
+              project(), sources(), VariantRequest.from(configuration()), options(), policy());
+      // All that decides a build is in its configuration.
+      context.configuration().set(Option.NAME, request.toString());
+      goal = new BuildGoal(context, project(), () -> request);
+    }
     try (FolderLock lock = FolderLock.acquire(machine(), project().lockedFolder())) {
-      results = new BuildGoal(context(), request).run(List.of());
+      Built built = goal.buildMain();
+      results = built.jars();
+      placement.accept(built);
     }
     return results.isEmpty() ? null : results.get(0).jar();
+  }
+
+  public boolean tookTheShortcut() {
+    return debugLog.stream()
+        .anyMatch(line -> line.startsWith("Nothing has changed that the last build"));
   }
 
   /** The message of a build that must fail. */

@@ -3,11 +3,13 @@ package io.github.cudamaven.plugin;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.goal.BuildGoal;
+import io.github.cudamaven.core.goal.Built;
 import io.github.cudamaven.core.goal.GoalContext;
 import io.github.cudamaven.core.goal.JarWithClasses;
 import io.github.cudamaven.core.goal.SnapshotDeployment;
 import io.github.cudamaven.core.project.Project;
 import java.nio.file.Path;
+import java.util.List;
 import javax.inject.Inject;
 import org.apache.maven.artifact.Artifact;
 import org.apache.maven.plugin.MojoExecution;
@@ -42,11 +44,11 @@ public final class BuildMojo extends CompileMojo {
             session.getUserProperties(),
             pluginVersion,
             pathTemplate != null || kernelPathTemplate != null);
-    context.configuration().set(Option.UNPACK_FOR_TESTS, tests == TestClassPath.UNPACKED);
-    context.configuration().set(Option.RESOURCES, MavenConfiguration.resources(project));
     Project module = module(context, Project.Scope.MAIN);
-    new BuildGoal(context, module)
-        .buildMain()
+    List<Path> earlier = context.builtNatives(module);
+    Built built = new BuildGoal(context, module).buildMain();
+    new Placement(context, module, MavenConfiguration.resources(project))
+        .placeMain(built, earlier, tests == TestClassPath.UNPACKED)
         .forEach(
             (classifier, jar) -> {
               attacher.attachArtifact(project, "jar", classifier, jar.toFile());

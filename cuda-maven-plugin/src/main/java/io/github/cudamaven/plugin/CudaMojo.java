@@ -4,7 +4,6 @@ import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.core.base.Preloading;
 import io.github.cudamaven.core.goal.GoalContext;
 import io.github.cudamaven.core.goal.RunState;
 import io.github.cudamaven.core.process.Machine;
@@ -89,7 +88,6 @@ abstract class CudaMojo extends AbstractMojo {
         return;
       }
       refuseToBeCached();
-      Preloading.start("engine", "inputs", "direct");
       run(context());
     } catch (CudaException e) {
       getLog().debug(e);

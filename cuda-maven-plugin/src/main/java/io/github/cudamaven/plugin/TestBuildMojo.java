@@ -1,6 +1,5 @@
 package io.github.cudamaven.plugin;
 
-import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.goal.BuildGoal;
 import io.github.cudamaven.core.goal.GoalContext;
 import io.github.cudamaven.core.project.Project;
@@ -28,8 +27,9 @@ public final class TestBuildMojo extends CompileMojo {
     if (skipTestBuild) {
       getLog().info("Skipped, as tests are not compiled");
     } else {
-      context.configuration().set(Option.RESOURCES, MavenConfiguration.resources(project));
-      new BuildGoal(context, module(context, Project.Scope.TEST)).buildTests();
+      Project module = module(context, Project.Scope.TEST);
+      new Placement(context, module, MavenConfiguration.resources(project))
+          .placeTests(new BuildGoal(context, module).buildTests());
     }
   }
 }

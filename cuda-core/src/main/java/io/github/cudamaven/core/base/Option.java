@@ -79,11 +79,7 @@ public enum Option {
   /** The toolkit folders that the build tool itself knows of, as in toolchains.xml. */
   TOOLCHAINS,
 
-  /** Whether the module's tests can find its natives only as files among the test classes. */
   UNPACK_FOR_TESTS,
-
-  /** Each folder of resources, with the folder among the classes that it is copied to. */
-  RESOURCES,
   /** Whether this run of the build tool goes on to publish what it makes. */
   DEPLOYING;
 

@@ -3,17 +3,21 @@ package io.github.cudamaven.core.goal;
 import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
+import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.UserInput;
+import io.github.cudamaven.core.engine.Jobs;
 import io.github.cudamaven.core.engine.ObjectCache;
 import io.github.cudamaven.core.jar.NativeSources;
 import io.github.cudamaven.core.jni.JavaClasses;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.DeclaredOptions;
 import io.github.cudamaven.core.project.NativeInputs;
+import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.release.Repository;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -29,6 +33,15 @@ public record GoalContext(
     RunState runState,
     Set<Path> attachments,
     DeclaredOptions declarations) {
+  GoalContext with(Log log, Repository other) {
+    return new GoalContext(
+        configuration, machine.withLog(log), other, runState, attachments, declarations);
+  }
+
+  Jobs jobs() {
+    return Jobs.from(configuration, runState.budget);
+  }
+
   ObjectCache objectCache() {
     return new ObjectCache(
         machine.cache(),
@@ -37,8 +50,16 @@ public record GoalContext(
   }
 
   JavaClasses scanClasses(BuildRequest request) {
-    return JavaClasses.scan(
-        request.project().classes(), request.sources().jniClasses(), repository::dependencies);
+    return scanClasses(request.project());
+  }
+
+  JavaClasses scanClasses(Project project) {
+    List<String> patterns = project.test() ? List.of() : configuration.words(Option.JNI_CLASSES);
+    return JavaClasses.scan(project.classes(), patterns, repository::dependencies);
+  }
+
+  List<Path> builtNatives(BuildRequest request) {
+    return builtNatives(request.project());
   }
 
   NativeSources readSources(BuildRequest request, JavaClasses classes) {
@@ -54,11 +75,13 @@ public record GoalContext(
    * The jars of the variants that the build goal has made for this module. A forked lifecycle
    * attaches to a copy of the module, which does not count.
    */
-  List<Path> builtNatives(BuildRequest request) {
-    boolean attached = request.options().jarLayout() == Target.JarLayout.SEPARATE;
-    return runState.built(request.project()).stream()
-        .filter(jar -> !attached || attachments.contains(jar))
-        .toList();
+  public List<Path> builtNatives(Project project) {
+    List<Path> jars = new ArrayList<>(runState.built(project));
+    if (configuration.choice(Option.JAR_LAYOUT, Target.JarLayout.class)
+        == Target.JarLayout.SEPARATE) {
+      jars.retainAll(attachments);
+    }
+    return jars;
   }
 
   /** Writes a report to the file that the user named for it, if they named one. */

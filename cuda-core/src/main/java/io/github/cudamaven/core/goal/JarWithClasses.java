@@ -17,7 +17,7 @@ public final class JarWithClasses {
 
   private JarWithClasses() {}
 
-  static Path draft(Project project, PackedJar packed) {
+  public static Path draft(Project project, PackedJar packed) {
     Path draft = project.workFolder().resolve(DRAFTS).resolve(Disk.name(packed.jar()));
     new MergedJar(project, List.of(new MergedJar.Part(packed.jar(), packed.manifest())), null)
         .writeWithClasses(draft, project.classes());

@@ -7,24 +7,29 @@ import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Project;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListMap;
 
 /** What the goals of one run of the build tool share, across modules and threads. */
 public final class RunState {
-  public final CoreBudget budget = new CoreBudget();
-  private final Map<String, Set<Path>> built = new ConcurrentHashMap<>();
+  private record Execution(BuildGoal goal, Built built) {}
 
-  private final Map<String, List<NativeSources>> executions = new ConcurrentHashMap<>();
-
-  private final Map<String, Map<String, BuiltVariant>> variants = new ConcurrentHashMap<>();
-  private final Set<String> incomplete = ConcurrentHashMap.newKeySet();
+  public final CoreBudget budget;
+  private final Map<Path, List<Execution>> executions = new ConcurrentHashMap<>();
   private final Map<Path, FolderLock> locks = new ConcurrentHashMap<>();
+
+  public RunState() {
+    this(new CoreBudget());
+  }
+
+  public RunState(CoreBudget budget) {
+    this.budget = budget;
+  }
 
   /** Takes a module's build folder for this run. Returns false if the run has it already. */
   public boolean lock(Machine machine, Project project) {
@@ -34,31 +39,54 @@ public final class RunState {
   }
 
   public void unlock(Project project) {
-    Optional.ofNullable(locks.remove(project.lockedFolder())).ifPresent(FolderLock::close);
+    FolderLock lock = locks.remove(project.lockedFolder());
+    if (lock != null) {
+      lock.close();
+    }
   }
 
-  /** The variants that the build goal has made for a module, by name. */
-  Map<String, BuiltVariant> variants(Project project) {
-    return variants.computeIfAbsent(
-        project.coordinates().toString(), key -> new ConcurrentSkipListMap<>());
+  void add(Project project, BuildGoal goal, Built built) {
+    of(project).add(new Execution(goal, built));
   }
 
-  /** Notes that the build goal has left a module's variants out, on purpose. */
-  void markIncomplete(Project project) {
-    incomplete.add(project.coordinates().toString());
+  private List<Execution> of(Project project) {
+    return executions.computeIfAbsent(project.lockedFolder(), key -> new ArrayList<>());
   }
 
-  boolean isIncomplete(Project project) {
-    return incomplete.contains(project.coordinates().toString());
+  /** How often the build goal has run for a module. */
+  public int countExecutions(Project project) {
+    return of(project).size();
   }
 
-  /** A module's native code as each execution of the build goal has configured it. */
-  List<NativeSources> executions(Project project) {
-    return executions.computeIfAbsent(project.coordinates().toString(), key -> new ArrayList<>());
+  /** The natives jars that it has made so far. */
+  public Map<Path, PackedJar> jars(Project project) {
+    Map<Path, PackedJar> jars = new LinkedHashMap<>();
+    for (Execution execution : of(project)) {
+      execution.built().jars().forEach(each -> jars.put(each.jar(), each));
+    }
+    return jars;
   }
 
-  /** The natives jars that the build goal has made for a module so far. */
   Set<Path> built(Project project) {
-    return built.computeIfAbsent(project.coordinates().toString(), key -> new LinkedHashSet<>());
+    return jars(project).keySet();
+  }
+
+  /** Whether it has left variants out, on purpose. */
+  boolean isIncomplete(Project project) {
+    return of(project).stream().anyMatch(each -> each.built().incomplete());
+  }
+
+  /** A module's native code as each execution has configured it. */
+  List<NativeSources> executions(Project project) {
+    return of(project).stream().map(each -> each.goal().code()).toList();
+  }
+
+  /** The variants that it has made, in the order of their names. */
+  Collection<BuiltVariant> variants(Project project) {
+    Map<String, BuiltVariant> byName = new TreeMap<>();
+    of(project).stream()
+        .flatMap(each -> each.goal().variants().stream())
+        .forEach(variant -> byName.put(variant.target().variant().toString(), variant));
+    return byName.values();
   }
 }

@@ -53,7 +53,7 @@ public final class TestGoal {
     this.project = project;
     machine = context.machine();
     folder = project.resolve("src/test/cuda");
-    jobs = Jobs.from(context.configuration(), context.runState().budget);
+    jobs = context.jobs();
     cache = context.objectCache();
     tool =
         context.configuration().text(Option.SANITIZE, "none").matches("(?i)none|false|off")
@@ -66,12 +66,12 @@ public final class TestGoal {
     Path reports = project.folders().build().resolve("surefire-reports");
     Disk.children(reports, name -> name.matches("TEST-cuda\\.(\\w+-)*(cpu|cuda\\d+)\\.xml"))
         .forEach(Disk::delete);
-    if (context.runState().executions(project).isEmpty()) {
-      new BuildGoal(context, project).run(List.of());
+    if (context.runState().countExecutions(project) == 0) {
+      new BuildGoal(context, project).buildMain();
     }
     List<String> failures = new ArrayList<>();
     boolean any = false;
-    for (BuiltVariant variant : context.runState().variants(project).values()) {
+    for (BuiltVariant variant : context.runState().variants(project)) {
       TestSuite suite = new TestSuite("cuda." + variant.target().variant(), test(variant));
       if (!suite.results().isEmpty()) {
         any = true;
@@ -132,7 +132,7 @@ public final class TestGoal {
             tool != null && target instanceof Target.Cuda cuda
                 ? Sanitizer.find(tool, cuda.toolkit, machine.host())
                 : null);
-    List<Path> libraryFolders = new ArrayList<>(variant.output().libraryFolders());
+    List<Path> libraryFolders = new ArrayList<>(variant.libraryFolders());
     if (target instanceof Target.Cuda cuda && machine.host().isWindows()) {
       libraryFolders.addAll(
           List.of(cuda.toolkit.home().resolve("bin"), cuda.toolkit.home().resolve("bin/x64")));
@@ -180,7 +180,7 @@ public final class TestGoal {
           new ProgramBuild(machine, target, engine)
               .build(
                   testLibrary(variant, files),
-                  variant.output().objects(),
+                  variant.objects(),
                   variant.sources().libraries().stream().map(Library::name).toList());
       if (variant.first()) {
         CompileCommands.addTests(variant.target(), engine);
@@ -205,7 +205,7 @@ public final class TestGoal {
     all.add(Flags.from(context.configuration(), project));
     if (main.cmake() != null) {
       List<String> libraries =
-          variant.output().files().stream()
+          variant.files().stream()
               .filter(file -> file.kind() == NativeFile.Kind.LIBRARY)
               .map(file -> file.path().toString())
               .toList();

@@ -5,16 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.Option;
-import io.github.cudamaven.core.project.Folders;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.lang.reflect.Method;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
@@ -23,56 +17,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** How a module's tests get at its natives, and which variants the loader sees. */
+/** Which variants the loader sees on the class path. */
 class TestClassPathTest {
   @TempDir Path folder;
-
-  private static String valueInThisJvm(Workspace space) throws Exception {
-    Folders folders = space.project().folders();
-    URL[] path = {
-      Workspace.loaderPath().toUri().toURL(),
-      folders.classes().toUri().toURL(),
-      folders.testClasses().toUri().toURL()
-    };
-    try (URLClassLoader loader = new URLClassLoader(path, null)) {
-      Class<?> lib = loader.loadClass("Lib");
-      lib.getMethod("load").invoke(null);
-      Method value = lib.getDeclaredMethod("value");
-      value.setAccessible(true);
-      return value.invoke(null).toString();
-    }
-  }
-
-  @Test
-  void theTestClassesHoldNoLibraryAndOneJvmSeesEachNewBuild() throws Exception {
-    Workspace space = Workspace.withLibrary(folder.resolve("a folder"), "1");
-    System.setProperty("cuda.loader.directory", folder.toString());
-    try {
-      for (String value : List.of("1", "2")) {
-        space.returning("", value).build();
-        assertThat(valueInThisJvm(space)).isEqualTo(value);
-      }
-    } finally {
-      System.clearProperty("cuda.loader.directory");
-    }
-    assertThat(Disk.files(space.project().folders().testClasses()))
-        .extracting(Disk::name)
-        .containsExactly("build-jars.properties");
-  }
-
-  @Test
-  void aProjectsOwnLoaderGetsTheFilesUntilItNoLongerNeedsThem() {
-    Workspace space =
-        Workspace.withLibrary(folder.resolve("p"), "1").set(Option.UNPACK_FOR_TESTS, true);
-    Path tests = space.project().folders().testClasses();
-    space.build();
-    assertThat(Disk.files(tests))
-        .extracting(Disk::name)
-        .contains("libx.so")
-        .doesNotContain("build-jars.properties");
-    space.set(Option.UNPACK_FOR_TESTS, false).build();
-    assertThat(Disk.files(tests)).extracting(Disk::name).containsExactly("build-jars.properties");
-  }
 
   /** Rewrites the natives jar, with one text replaced in its paths and its manifest. */
   private static void repack(Path jar, String old, String text, boolean withFolders)

@@ -78,6 +78,7 @@ class RebuildHistoryTest {
               + "target_link_libraries(x -Wl,-u,found ${FOUND})\n"
               + "endif()");
 
+  private static final int PLAIN_START = 10;
   private static final String EMBEDDING = "asm(\".section .rodata\\n.incbin \\\"%s\\\"\\n.text\");";
 
   @TempDir Path folder;
@@ -167,7 +168,8 @@ class RebuildHistoryTest {
 
   /** Changes one input. Half of the files that it writes keep an old time stamp. */
   private void edit() {
-    if (space.cmake != null && random.nextBoolean()) {
+    // At first the project is one whose inputs are all known.
+    if (space.cmake != null && history.size() > PLAIN_START && random.nextBoolean()) {
       editUnseen();
       return;
     }
@@ -345,6 +347,7 @@ class RebuildHistoryTest {
     random = new Random(seed);
     create(cmake);
     List<Earlier> earlier = new ArrayList<>();
+    int shortcuts = 0;
     for (int round = 0; round < rounds; round++) {
       step();
       new Git(space).commit();
@@ -371,7 +374,12 @@ class RebuildHistoryTest {
       }
       assertThat(isAccepted(now)).as(history.toString()).isTrue();
       earlier.add(now);
+      // So that the next change has to get past a shortcut.
+      space.build();
+      space.build();
+      shortcuts += space.tookTheShortcut() ? 1 : 0;
     }
+    assertThat(shortcuts).as("builds that took the shortcut").isPositive();
   }
 
   @Tag("slow")

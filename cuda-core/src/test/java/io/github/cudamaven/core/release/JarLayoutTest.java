@@ -189,17 +189,6 @@ class JarLayoutTest {
   }
 
   @Test
-  void twoVariantsCannotShareAPathInTheMainJar() {
-    space
-            .source("k.cu", Workspace.KERNEL)
-            .cuda("12.9")
-            .set(Option.JAR_LAYOUT, "main-jar")
-            .versions =
-        "12.9,none";
-    assertThat(space.refusal()).contains(LINUX, "{variant}");
-  }
-
-  @Test
   void anotherProjectsMainJarIsCheckedFolderByFolder() {
     space.platforms = "linux-x86_64,windows-x86_64";
     space.build();

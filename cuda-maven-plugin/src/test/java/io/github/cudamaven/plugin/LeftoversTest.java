@@ -1,4 +1,4 @@
-package io.github.cudamaven.core.goal;
+package io.github.cudamaven.plugin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +10,7 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.Stamp;
+import io.github.cudamaven.core.goal.BuildGoal;
 import io.github.cudamaven.core.project.Project;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,23 +32,28 @@ class LeftoversTest {
   @TempDir Path folder;
   private Workspace space;
   private Path classes;
+  private Map<String, String> resources = Map.of();
 
   @BeforeEach
   void create() {
     space =
         Workspace.withLibrary(folder.resolve("p"), "1")
             .set(Option.JAR_LAYOUT, "main-jar")
-            .set(Option.UNPACK_FOR_TESTS, true)
             .set(Option.PATH_TEMPLATE, "lib/{os}/{file}")
             .set(Option.KERNEL_PATH_TEMPLATE, "cl/{name}.{extension}");
     space.write("src/main/kernels/fill.cl", "__kernel void fill() {}\n");
     classes = space.project().classes();
+    space.placement =
+        built ->
+            new Placement(space.context(), space.project(), resources)
+                .placeMain(built, List.of(), true);
   }
 
   private void build() {
-    space.runState = new RunState();
     space.build();
-    new BuildGoal(space.context(), space.project().in(Project.Scope.TEST)).buildTests();
+    Project tests = space.project().in(Project.Scope.TEST);
+    new Placement(space.context(), tests, resources)
+        .placeTests(new BuildGoal(space.context(), tests).buildTests());
   }
 
   /** Each folder, and each file with its hash. */
@@ -122,13 +128,18 @@ class LeftoversTest {
   }
 
   @Test
-  void aSourceKernelOfAnEarlierPluginVersionIsFoundByItsText() throws IOException {
-    build();
-    Path map = classes.resolve("META-INF/cuda/g/a/source-maps/fill.cl");
-    Disk.write(map, Disk.read(map).replace("path=cl/fill.cl\n", ""));
-    assertThat(map).content().doesNotContain("path=");
-    Disk.delete(space.root.resolve("src/main/kernels"));
-    assertNextBuildIsClean();
+  void twoVariantsCannotShareAPathInTheMainJar() {
+    space.source("k.cu", Workspace.KERNEL).cuda("12.9").versions = "12.9,none";
+    assertThat(space.refusal()).contains("lib/linux/libx.so", "{variant}");
+  }
+
+  @Test
+  void aVariantThatIsNoLongerBuiltLeavesTheTestClassPath() {
+    space.set(Option.JAR_LAYOUT, "separate").build();
+    Path tests = space.project().folders().testClasses();
+    assertThat(Disk.files(tests)).anyMatch(file -> file.toString().contains("-cpu"));
+    space.source("k.cu", Workspace.KERNEL).cuda("12.9").build();
+    assertThat(Disk.files(tests)).noneMatch(file -> file.toString().contains("-cpu"));
   }
 
   @Test
@@ -139,10 +150,11 @@ class LeftoversTest {
     space.exec("cp", "-r", "META-INF", other.project().classes() + "/META-INF", classes);
     Disk.write(classes.resolve("META-INF/maven/g/other/pom.xml"), "");
     build();
-    Path resources = Disk.folder(space.root.resolve("src/main/resources/cl")).getParent();
-    space.exec("cp", classes.resolve("cl/fill.cl"), resources.resolve("cl"));
+    Path own = Disk.folder(space.root.resolve("src/main/resources/cl")).getParent();
+    space.exec("cp", classes.resolve("cl/fill.cl"), own.resolve("cl"));
     Disk.delete(space.root.resolve("src/main/kernels"));
-    space.set(Option.RESOURCES, Map.of(resources.toString(), classes.toString())).build();
+    resources = Map.of(own.toString(), classes.toString());
+    space.build();
     assertThat(classes.resolve("cl/fill.cl")).exists();
     assertThat(classes.resolve("META-INF/cuda/g/other/module.properties")).exists();
     assertThat(classes.resolve("META-INF/cuda/g/other/linux-x86_64-cpu/libx.so")).exists();
@@ -168,7 +180,7 @@ class LeftoversTest {
     space.set(Option.NATIVES_DIRECTORY, "natives").platforms = "linux-x86_64";
     Path main = space.packageAll();
     space.assemble(main);
-    space.build();
+    space.placement.accept(new BuildGoal(space.context(), space.project()).buildMain());
     assertThat(Jars.entries(main)).contains("lib/windows/x.dll", "lib/linux/libx.so");
     build();
     assertThat(main).doesNotExist();

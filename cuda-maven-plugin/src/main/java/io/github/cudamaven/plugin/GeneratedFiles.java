@@ -1,4 +1,4 @@
-package io.github.cudamaven.core.goal;
+package io.github.cudamaven.plugin;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;

@@ -1,4 +1,4 @@
-package io.github.cudamaven.core.goal;
+package io.github.cudamaven.plugin;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.project.Project;
@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -99,12 +100,7 @@ final class PlacedFiles {
     Fields fields = fields(folder.resolve(name));
     List<String> paths = new ArrayList<>();
     if (name.contains(SOURCE_MAPS)) {
-      String path = fields.find(Keys.PATH);
-      if (path == null) {
-        return copies(
-            folder, folder.resolve(name.replaceFirst(SOURCE_MAPS, "/" + Layout.source("", ""))));
-      }
-      paths.add(path);
+      Optional.ofNullable(fields.find(Keys.PATH)).ifPresent(paths::add);
     } else {
       Stream.iterate(0, index -> index + 1)
           .map(index -> fields.find(NativeFile.prefix(index) + Keys.PATH))
@@ -114,14 +110,6 @@ final class PlacedFiles {
     return paths.stream()
         .map(path -> folder.resolve(path).normalize())
         .filter(file -> file.startsWith(folder))
-        .toList();
-  }
-
-  /** The source maps of earlier plugin versions do not say where a template put the source. */
-  private static List<Path> copies(Path folder, Path source) {
-    return Disk.files(folder, each -> !each.equals(folder.resolve(Layout.ROOT))).stream()
-        .filter(file -> Disk.exists(source) && Disk.size(file) == Disk.size(source))
-        .filter(file -> Disk.unchecked(() -> Files.mismatch(file, source)) < 0)
         .toList();
   }
 

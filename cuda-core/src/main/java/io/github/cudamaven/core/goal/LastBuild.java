@@ -1,0 +1,104 @@
+package io.github.cudamaven.core.goal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Host;
+import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.Observations;
+import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.engine.Shortcut;
+import io.github.cudamaven.core.jni.JavaClasses;
+import io.github.cudamaven.core.process.Machine;
+import io.github.cudamaven.core.project.Project;
+import io.github.cudamaven.core.release.Repository;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+
+/** Gives the result of a module's last build, if nothing that it was derived from has changed. */
+final class LastBuild {
+  // They differ from one command to the next, and no tool is given them.
+  private static final List<String> OF_THE_SHELL =
+      List.of("_", "PWD", "OLDPWD", "SHLVL", "MAVEN_CMD_LINE_ARGS");
+
+  private final GoalContext context;
+  private final Project project;
+  private final List<Path> earlier;
+  private final String name;
+
+  /** {@code earlier} are the natives jars of the run's earlier executions. */
+  LastBuild(GoalContext context, Project project, List<Path> earlier) {
+    this.context = context;
+    this.project = project;
+    this.earlier = earlier;
+    name = project.test() ? "" : "-" + context.runState().countExecutions(project);
+  }
+
+  /** The classes are read apart, as most changes to them mean nothing to the native code. */
+  Built orElse(BiFunction<GoalContext, JavaClasses, Built> build) {
+    Shortcut scan = shortcut("scan", context.configuration().texts(Option.JNI_CLASSES));
+    Optional<List<String>> same = scan.take();
+    JavaClasses scanned = same.isPresent() ? null : scan(scan);
+    Optional<List<String>> last = ofBuild(scanned == null ? same.get() : digest(scanned)).take();
+    if (last.isPresent()) {
+      return Built.fromTexts(last.get());
+    }
+    JavaClasses classes = scanned == null ? context.scanClasses(project) : scanned;
+    return ofBuild(digest(classes))
+        .record(log -> build.apply(observed(log), classes), Built::toTexts);
+  }
+
+  private JavaClasses scan(Shortcut shortcut) {
+    return shortcut.record(log -> observed(log).scanClasses(project), LastBuild::digest);
+  }
+
+  private static List<String> digest(JavaClasses classes) {
+    return List.of(Hashes.ofValue(classes));
+  }
+
+  private Shortcut ofBuild(List<String> classes) {
+    Machine machine = context.machine();
+    Host host = machine.host();
+    Map<String, String> environment = new TreeMap<>(host.environment());
+    environment.keySet().removeAll(OF_THE_SHELL);
+    return shortcut(
+        "build",
+        List.of(
+            context.configuration(),
+            context.declarations(),
+            classes,
+            earlier,
+            new Host(host.name(), environment, host.root(), host.home(), host.javaHome()),
+            host.path(""),
+            machine.cache(),
+            machine.offline()));
+  }
+
+  private Shortcut shortcut(String work, List<?> settings) {
+    return new Shortcut(
+        context.machine(), project.workFolder(), work + name, List.of(project, settings));
+  }
+
+  /** No file shows what a repository would answer now. */
+  private GoalContext observed(Log log) {
+    InvocationHandler asking =
+        (proxy, method, arguments) -> {
+          Observations.miss("a question to the repository");
+          try {
+            return method.invoke(context.repository(), arguments);
+          } catch (InvocationTargetException e) {
+            throw requireNonNull(e.getCause());
+          }
+        };
+    Class<?>[] types = {Repository.class};
+    return context.with(
+        log, (Repository) Proxy.newProxyInstance(types[0].getClassLoader(), types, asking));
+  }
+}
