@@ -53,9 +53,15 @@ final class TraceReader {
   private static final Pattern LOOKS =
       Pattern.compile(
           "\"(EXISTS|IS_(?!ABSOLUTE)\\w+|OPTIONAL|TIMESTAMP|RANDOM|REALPATH|PROGRAM)\"");
-  private static final Pattern ASKING =
-      Pattern.compile(
-          "(configure_)?file|(aux_source|make)_directory|cmake_host_system_information|site_name|build_command");
+  private static final Set<String> ASKING =
+      Set.of(
+          "file",
+          "configure_file",
+          "aux_source_directory",
+          "make_directory",
+          "cmake_host_system_information",
+          "site_name",
+          "build_command");
   private static final Set<String> ENTERING =
       Set.of("include", "add_subdirectory", "project", "enable_language");
   private static final Pattern SEARCHING =
@@ -71,7 +77,6 @@ final class TraceReader {
   private static final Pattern REMOTE = Pattern.compile("\\b(https?|ftps?|ssh|git)://|\\bgit@");
   // For this, the compiler checks record the GPUs of the machine.
   private static final Pattern NATIVE = Pattern.compile("ARCHITECTURES?(_NATIVE|.*\"native\")");
-
   private static final String BEFORE_FILE = "\",\"file\":\"";
 
   /** On whose behalf the modules run that the project has called. */
@@ -100,6 +105,7 @@ final class TraceReader {
   // The project's last command, such as "execute_process at src/CMakeLists.txt:3".
   private String step = "CMake";
   private String repeatedFor = "";
+  // Places in the course: the last check of a compiler, and the first command that hides a value.
   private int checked;
   private int firstOpaque = Integer.MAX_VALUE;
   private boolean downloads;
@@ -288,7 +294,7 @@ final class TraceReader {
       addCommand(command, words, script);
     } else if (lists && isOwn) {
       note(named.byListing(command, words, script), !NamedFiles.isPlainListing(words));
-    } else if (MAY_LOOK.contains(command) || ASKING.matcher(command).matches()) {
+    } else if (MAY_LOOK.contains(command) || ASKING.contains(command)) {
       note(
           isOwn || caller == Caller.PROJECT
               ? named.byQuestion(command, words, script)

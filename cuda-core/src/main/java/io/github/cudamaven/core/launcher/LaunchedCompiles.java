@@ -92,6 +92,7 @@ public final class LaunchedCompiles {
   private final Map<Path, Dependencies> compiled = new ConcurrentHashMap<>();
   private final AtomicInteger restored = new AtomicInteger();
   private final AtomicInteger started = new AtomicInteger();
+  // How many compiles are likely to run.
   private final int due;
   private final int jobs;
   private volatile boolean passedOn;
