@@ -81,7 +81,7 @@ final class Context {
                 what));
   }
 
-  /** Returns when the bytes have arrived. */
+  /** From pageable memory, it may return before the last bytes are on the GPU. */
   void copy(MemorySegment host, long device, boolean toDevice) {
     MemorySegment function = Driver.function(toDevice ? "cuMemcpyHtoD_v2" : "cuMemcpyDtoH_v2");
     check(

@@ -192,7 +192,8 @@ public abstract sealed class DeviceArray<A> implements AutoCloseable {
   }
 
   /**
-   * Waits for the GPU's work, and frees the memory. For a slice or another view it does nothing.
+   * Waits for the GPU's work, and frees the memory. A wrapped array is only marked as closed, and
+   * for a slice or another view it does nothing.
    */
   @Override
   public final void close() {

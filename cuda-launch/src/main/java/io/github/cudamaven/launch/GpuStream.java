@@ -53,7 +53,10 @@ public final class GpuStream implements AutoCloseable {
             event.resource.use(handle -> context.call("cuStreamWaitEvent", stream, handle, 0)));
   }
 
-  /** Lets its work finish, and destroys it. For the default stream it does nothing. */
+  /**
+   * Destroys it without waiting; its work still finishes. A wrapped stream is only marked as
+   * closed, and for the default stream it does nothing.
+   */
   @Override
   public void close() {
     if (resource.handle != 0) {

@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntSupplier;
 
-/** For generated code: the arguments of one launch. It is reused, so a launch allocates nothing. */
+/**
+ * For generated code: the arguments of one launch. It belongs to one thread until it is closed, and
+ * is then reused to save allocations.
+ */
 public final class Launch extends ValueBuffer implements AutoCloseable {
   private final Kernel kernel;
   private final MemorySegment pointers;

@@ -40,7 +40,10 @@ public final class PinnedMemory implements AutoCloseable {
         });
   }
 
-  /** Returns the memory, which any thread can read and write. Its first content is undefined. */
+  /**
+   * Returns the memory, which any thread can read and write. Its first content is undefined. Do not
+   * close this or its {@link Gpu} while a copy or another native call uses the segment.
+   */
   public MemorySegment segment() {
     resource.checkOpen();
     return segment;
