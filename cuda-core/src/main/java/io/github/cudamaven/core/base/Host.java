@@ -22,6 +22,10 @@ import java.util.stream.Stream;
  */
 public record Host(
     String name, Map<String, String> environment, Path root, Path home, Path javaHome) {
+  /** The variables that a shell or a start script sets anew for each command. */
+  public static final List<String> OF_ONE_COMMAND =
+      List.of("_", "PWD", "OLDPWD", "SHLVL", "MAVEN_CMD_LINE_ARGS");
+
   public Host {
     Map<String, String> copy =
         name.startsWith("Windows") ? new TreeMap<>(String.CASE_INSENSITIVE_ORDER) : new TreeMap<>();

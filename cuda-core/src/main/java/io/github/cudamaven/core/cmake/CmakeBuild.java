@@ -3,10 +3,12 @@ package io.github.cudamaven.core.cmake;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Preloading;
 import io.github.cudamaven.core.cmake.CmakeConfigure.Configured;
 import io.github.cudamaven.core.cmake.FileApi.CmakeTarget;
 import io.github.cudamaven.core.compiler.HostToolchain;
+import io.github.cudamaven.core.compiler.SourceGroup;
 import io.github.cudamaven.core.engine.Engine;
 import io.github.cudamaven.core.engine.Jobs;
 import io.github.cudamaven.core.engine.Ledger;
@@ -30,7 +32,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 
 /**
  * Builds a CMake project for one target. Ninja and Make go by time stamps and by declared inputs,
@@ -40,7 +41,6 @@ import java.util.regex.Pattern;
 public final class CmakeBuild {
   private static final String LIBRARIES = "build";
   private static final String TESTS = "build tests";
-  private static final Pattern PER_SHELL = Pattern.compile("_|(OLD)?PWD|SHLVL|MAVEN_CMD_LINE_ARGS");
 
   /** A build folder whose tests are ready to run, and the folders of the libraries in it. */
   public record Tests(Path ctest, Path folder, List<Path> libraryFolders) {}
@@ -137,15 +137,19 @@ public final class CmakeBuild {
     return ledger.reuse(
         pass.task,
         Built.class,
-        built -> settings(built.unseen(), pass.runner),
+        built -> settings(built.unseen(), pass),
         (cause, still) -> run(pass, cause, still));
   }
 
-  private Map<String, String> settings(FilesRead read, CmakeRunner runner) {
+  private Map<String, String> settings(FilesRead read, Pass pass) {
     Map<String, String> settings = unseen.settings(read, false);
+    if (pass.libraries.all.stream()
+        .anyMatch(each -> each.compileOptions().toString().contains("=native"))) {
+      settings.put("the processor", SourceGroup.processor());
+    }
     if (read.unseen().containsKey(Reach.FILES)) {
-      Map<String, String> environment = new TreeMap<>(runner.settings().environment);
-      environment.keySet().removeIf(PER_SHELL.asMatchPredicate());
+      Map<String, String> environment = new TreeMap<>(pass.runner.settings().environment);
+      environment.keySet().removeAll(Host.OF_ONE_COMMAND);
       settings.put("the environment", Hashes.of(List.of(environment.toString())));
     }
     return settings;
