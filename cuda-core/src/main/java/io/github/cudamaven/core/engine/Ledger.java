@@ -254,7 +254,9 @@ public final class Ledger implements AutoCloseable {
               .orElse("the command line")
           + " changed";
     }
-    if (!now.matches(before.dependencies(), before.result().fingerprint())) {
+    // An edited source settles it, and then the compiler can start before the toolkit is looked at.
+    if (before.dependencies().project().stream().anyMatch(now.hashes()::changed)
+        || !now.matches(before.dependencies(), before.result().fingerprint())) {
       boolean unknown = before.result().fingerprint().equals(Fingerprints.UNKNOWN);
       return before
           .dependencies()

@@ -1,5 +1,7 @@
 package io.github.cudamaven.core.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Log;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.zip.CRC32;
 
 /**
  * Stands in front of work that uses ledgers. It stores the result with all the {@link Observations}
@@ -47,10 +50,11 @@ public final class Shortcut {
   /** The last result if all that it came from is the same. Its messages are logged again. */
   public Optional<List<String>> take() {
     String text = Disk.isFile(file) ? Disk.read(file) : "";
-    String[] fields = text.substring(text.indexOf('\n') + 1).split(SEPARATOR, -1);
-    if (!text.startsWith(seal(text.substring(text.indexOf('\n') + 1)))) {
+    String body = text.substring(text.indexOf('\n') + 1);
+    if (!text.startsWith(seal(body))) {
       return Optional.empty();
     }
+    String[] fields = body.split(SEPARATOR, -1);
     List<String> result = new ArrayList<>();
     for (int i = 0; i + FIELDS <= fields.length; i += FIELDS) {
       if (fields[i].equals(VALUE)) {
@@ -78,7 +82,7 @@ public final class Shortcut {
     StringBuffer text = new StringBuffer();
     String gap = seen.gap() != null ? seen.gap() : addAnswers(seen, text);
     if (gap == null) {
-      Disk.write(file, seal(text.append(rest).toString()) + "\n" + text);
+      Disk.write(file, seal(text.append(rest).toString()) + text);
     } else {
       machine.log().debug("The next build checks every input, because of " + gap);
     }
@@ -105,9 +109,10 @@ public final class Shortcut {
     for (Question question : Question.values()) {
       for (Map.Entry<Path, String> each : seen.answers(question).entrySet()) {
         Path path = each.getKey();
-        // What the caches hold changes no result.
+        // What the caches hold changes no result, and a stamp tells the kind too.
         if (path.startsWith(ObjectCache.folder(machine.cache()))
-            || path.startsWith(Ledger.installedHashes(machine))) {
+            || path.startsWith(Ledger.installedHashes(machine))
+            || (question == Question.KIND && seen.answers(Question.STAMP).containsKey(path))) {
           continue;
         }
         String answer = isInside(path.normalize(), own) ? asLeft(question, path) : each.getValue();
@@ -142,6 +147,8 @@ public final class Shortcut {
 
   /** Tells a damaged file too. */
   private String seal(String text) {
-    return Hashes.of(List.of(key, text));
+    CRC32 checksum = new CRC32();
+    checksum.update(text.getBytes(UTF_8));
+    return key + checksum.getValue() + "\n";
   }
 }

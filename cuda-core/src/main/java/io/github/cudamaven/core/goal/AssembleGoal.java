@@ -33,13 +33,13 @@ public record AssembleGoal(GoalContext context, Project project) {
       return Optional.empty();
     }
     BuildRequest module = BuildRequest.from(configuration, project, context.machine().host());
-    List<Path> built = context.builtNatives(module);
+    List<Path> built = context.builtNatives(project);
     Assembly.Origins origins =
         new Assembly.Origins(
             built, nativesDirectory(), configuration.optional(Option.CARRY_FROM), siblings);
     Assembly.Request request =
         new Assembly.Request(
-            context.readSources(module, context.scanClasses(module)),
+            context.readSources(module, context.scanClasses(project)),
             context.runState().executions(project),
             module.policy(),
             configuration.words(Option.CLASSIFIERS),

@@ -9,6 +9,7 @@ import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.engine.Jobs;
 import io.github.cudamaven.core.engine.ObjectCache;
 import io.github.cudamaven.core.jar.NativeSources;
+import io.github.cudamaven.core.jni.ClassFiles;
 import io.github.cudamaven.core.jni.JavaClasses;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.DeclaredOptions;
@@ -49,17 +50,13 @@ public record GoalContext(
         machine.log());
   }
 
-  JavaClasses scanClasses(BuildRequest request) {
-    return scanClasses(request.project());
-  }
-
   JavaClasses scanClasses(Project project) {
-    List<String> patterns = project.test() ? List.of() : configuration.words(Option.JNI_CLASSES);
-    return JavaClasses.scan(project.classes(), patterns, repository::dependencies);
+    return scanClasses(project, ClassFiles.in(project.classes()));
   }
 
-  List<Path> builtNatives(BuildRequest request) {
-    return builtNatives(request.project());
+  JavaClasses scanClasses(Project project, List<Path> files) {
+    List<String> patterns = project.test() ? List.of() : configuration.words(Option.JNI_CLASSES);
+    return JavaClasses.scan(files, patterns, repository::dependencies);
   }
 
   NativeSources readSources(BuildRequest request, JavaClasses classes) {

@@ -8,6 +8,7 @@ import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Observations;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.engine.Shortcut;
+import io.github.cudamaven.core.jni.ClassFiles;
 import io.github.cudamaven.core.jni.JavaClasses;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Project;
@@ -24,10 +25,6 @@ import java.util.function.BiFunction;
 
 /** Gives the result of a module's last build, if nothing that it was derived from has changed. */
 final class LastBuild {
-  // They differ from one command to the next, and no tool is given them.
-  private static final List<String> OF_THE_SHELL =
-      List.of("_", "PWD", "OLDPWD", "SHLVL", "MAVEN_CMD_LINE_ARGS");
-
   private final GoalContext context;
   private final Project project;
   private final List<Path> earlier;
@@ -43,20 +40,21 @@ final class LastBuild {
 
   /** The classes are read apart, as most changes to them mean nothing to the native code. */
   Built orElse(BiFunction<GoalContext, JavaClasses, Built> build) {
-    Shortcut scan = shortcut("scan", context.configuration().texts(Option.JNI_CLASSES));
+    List<Path> files = ClassFiles.in(project.classes());
+    Shortcut scan =
+        shortcut("scan", List.of(files, context.configuration().texts(Option.JNI_CLASSES)));
     Optional<List<String>> same = scan.take();
-    JavaClasses scanned = same.isPresent() ? null : scan(scan);
+    JavaClasses scanned =
+        same.isPresent()
+            ? null
+            : scan.record(log -> observed(log).scanClasses(project, files), LastBuild::digest);
     Optional<List<String>> last = ofBuild(scanned == null ? same.get() : digest(scanned)).take();
     if (last.isPresent()) {
       return Built.fromTexts(last.get());
     }
-    JavaClasses classes = scanned == null ? context.scanClasses(project) : scanned;
+    JavaClasses classes = scanned == null ? context.scanClasses(project, files) : scanned;
     return ofBuild(digest(classes))
         .record(log -> build.apply(observed(log), classes), Built::toTexts);
-  }
-
-  private JavaClasses scan(Shortcut shortcut) {
-    return shortcut.record(log -> observed(log).scanClasses(project), LastBuild::digest);
   }
 
   private static List<String> digest(JavaClasses classes) {
@@ -67,7 +65,7 @@ final class LastBuild {
     Machine machine = context.machine();
     Host host = machine.host();
     Map<String, String> environment = new TreeMap<>(host.environment());
-    environment.keySet().removeAll(OF_THE_SHELL);
+    environment.keySet().removeAll(Host.OF_ONE_COMMAND);
     return shortcut(
         "build",
         List.of(

@@ -3,14 +3,22 @@ package io.github.cudamaven.core.jni;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.binary.Archive;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
 /** Reads the class files of a folder or a jar. */
-final class ClassFiles {
+public final class ClassFiles {
   private static final String EXTENSION = ".class";
 
   private ClassFiles() {}
+
+  public static List<Path> in(Path folder) {
+    List<Path> files = new ArrayList<>(Disk.files(folder));
+    files.removeIf(file -> !Disk.name(file).endsWith(EXTENSION));
+    return files;
+  }
 
   /**
    * {@code wanted} is asked about names such as com/acme/Gpu; {@code reader} is told where each
@@ -22,7 +30,7 @@ final class ClassFiles {
             path.endsWith(EXTENSION)
                 && wanted.test(path.substring(0, path.length() - EXTENSION.length()));
     if (!Disk.isFile(place)) {
-      Disk.files(place).stream()
+      in(place).stream()
           .filter(file -> chosen.test(Disk.portable(place.relativize(file))))
           .forEach(file -> reader.accept(file.toString(), Disk.bytes(file)));
     } else if (Archive.isArchive(place)) {

@@ -3,6 +3,7 @@ package io.github.cudamaven.core.jni;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.github.cudamaven.core.base.CudaException;
+import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
 import java.nio.file.Path;
@@ -42,7 +43,7 @@ public record JavaClasses(
       String name, Map<String, Object> constants, List<NativeMethod> methods) {}
 
   public static JavaClasses scan(Path folder) {
-    return scan(folder, List.of(), List::of);
+    return scan(ClassFiles.in(folder), List.of(), List::of);
   }
 
   /**
@@ -50,9 +51,9 @@ public record JavaClasses(
    * pattern after ! leaves classes out.
    */
   public static JavaClasses scan(
-      Path folder, List<String> patterns, Supplier<List<Path>> dependencies) {
+      List<Path> classFiles, List<String> patterns, Supplier<List<Path>> dependencies) {
     List<Scan> scans = new ArrayList<>();
-    ClassFiles.read(folder, name -> true, (where, bytes) -> scans.add(Scan.of(where, bytes)));
+    classFiles.forEach(file -> scans.add(Scan.of(file.toString(), Disk.bytes(file))));
     List<String> callers =
         scans.stream().filter(scan -> scan.callsLoader).map(Scan::javaName).toList();
     List<KernelClass> kernelClasses =
