@@ -33,17 +33,14 @@ final class GpuSupport {
    */
   static @Nullable String driverProblem(Driver driver, Version cuda, int codeNeeds) {
     int oldest = DriverTable.oldestDriver(cuda, false);
-    int branch = driver.branch();
-    if (oldest > 0 ? branch < oldest : driver.cuda().major() < cuda.major()) {
+    String found = ", and this is " + driver.version();
+    if (oldest > 0 ? driver.branch() < oldest : driver.cuda().major() < cuda.major()) {
       String needed = oldest > 0 ? "driver " + oldest + " or later" : "a newer driver";
-      return "CUDA " + cuda.major() + " needs " + needed + ", and this is " + driver.version();
+      return "CUDA " + cuda.major() + " needs " + needed + found;
     }
-    return branch >= codeNeeds
+    return driver.branch() >= codeNeeds
         ? null
-        : "its device code needs driver "
-            + codeNeeds
-            + " or later, and this is "
-            + driver.version();
+        : "its device code needs driver " + codeNeeds + " or later" + found;
   }
 
   /** Why a GPU cannot run code of these architectures, or null. No device code fits every GPU. */
@@ -58,26 +55,16 @@ final class GpuSupport {
         ptxFits = true;
       }
     }
-    if (ptxFits) {
-      return "only its PTX fits the sm_"
-          + gpu
-          + " GPU, and driver "
-          + driver.version()
-          + " (CUDA "
-          + driver.cuda()
-          + ") cannot compile PTX from CUDA "
-          + cuda.release()
-          + "; update the driver, or build for sm_"
-          + gpu;
+    if (architectures.isEmpty()) {
+      return null;
     }
-    return architectures.isEmpty()
-        ? null
-        : "it has "
-            + architectures
-            + ", none of which runs on the sm_"
-            + gpu
-            + " GPU; build it with "
-            + gpu
-            + " in <architectures>";
+    if (ptxFits) {
+      String compiler = "driver " + driver.version() + " (CUDA " + driver.cuda() + ")";
+      String cause = compiler + " cannot compile PTX from CUDA " + cuda.release();
+      String fix = "update the driver, or build for sm_" + gpu;
+      return "only its PTX fits the sm_" + gpu + " GPU, and " + cause + "; " + fix;
+    }
+    String fix = "build it with " + gpu + " in <architectures>";
+    return "it has " + architectures + ", none of which runs on the sm_" + gpu + " GPU; " + fix;
   }
 }

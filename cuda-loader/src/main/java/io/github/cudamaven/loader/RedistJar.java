@@ -42,14 +42,12 @@ final class RedistJar extends LibraryPlace {
   };
 
   private final JarFile jar;
-  private final String folder;
   private final Map<String, JarEntry> entries = new TreeMap<>();
   private @Nullable JarEntry label;
 
   private RedistJar(JarFile jar, String folder) {
     super(new File(jar.getName()));
     this.jar = jar;
-    this.folder = folder;
     for (JarEntry entry : Collections.list(jar.entries())) {
       if (entry.getName().startsWith(folder) && entry.getName().indexOf('/', folder.length()) < 0) {
         entries.put(entry.getName().substring(folder.length()), entry);

@@ -2,12 +2,14 @@ package io.github.cudamaven.loader;
 
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
+import io.github.cudamaven.loader.format.Variant;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.logging.Logger;
 
 /** Loads the best variant of a library that can be loaded. */
@@ -46,8 +48,8 @@ final class VariantLoader {
     for (NativesManifest manifest : ranked) {
       boolean inUse = false;
       for (NativeFile file : manifest.files()) {
-        inUse |=
-            manifest.variant().equals(module.state().variants.get(module.folder + file.fileName()));
+        Variant loaded = module.state().variants.get(module.folder + file.fileName());
+        inUse |= Objects.equals(loaded, manifest.variant());
       }
       order.add(inUse ? 0 : order.size(), manifest);
     }

@@ -1,7 +1,5 @@
 package io.github.cudamaven.core.binary;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.cudamaven.loader.format.Architecture;
 import io.github.cudamaven.loader.format.Version;
 import java.util.Collection;
@@ -34,13 +32,9 @@ public record DeviceCode(
     boolean namesCuda) {
   /** The same code, with other fatbins counted as NVIDIA's. */
   public DeviceCode withNvidia(Predicate<Fatbin> isNvidia) {
-    Map<Boolean, List<Fatbin>> split = all().stream().collect(Collectors.partitioningBy(isNvidia));
-    return new DeviceCode(
-        requireNonNull(split.get(false)),
-        requireNonNull(split.get(true)),
-        strings,
-        runtime,
-        namesCuda);
+    List<Fatbin> theirs = all().stream().filter(isNvidia).toList();
+    List<Fatbin> ours = all().stream().filter(isNvidia.negate()).toList();
+    return new DeviceCode(ours, theirs, strings, runtime, namesCuda);
   }
 
   /** In the order of the file. */
@@ -66,7 +60,7 @@ public record DeviceCode(
         .max(Comparator.naturalOrder());
   }
 
-  static List<Evidence> evidenceOf(List<Fatbin> fatbins, Stream<Evidence> more) {
+  private static List<Evidence> evidenceOf(List<Fatbin> fatbins, Stream<Evidence> more) {
     Map<String, Evidence> bySource = new TreeMap<>();
     Stream.concat(fatbins.stream().flatMap(each -> each.evidence().stream()), more)
         .forEach(each -> bySource.put(each.source(), each));

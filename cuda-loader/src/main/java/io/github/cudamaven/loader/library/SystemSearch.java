@@ -20,12 +20,6 @@ public final class SystemSearch {
     this.environment = environment;
   }
 
-  /** The folders of the environment's search path for libraries. */
-  public List<File> path() {
-    return folders(
-        File.separatorChar == '/' ? environment.get("LD_LIBRARY_PATH") : System.getenv("PATH"));
-  }
-
   /** The entries of a list such as PATH. */
   public static List<File> folders(@Nullable String list) {
     List<File> folders = new ArrayList<>();
@@ -40,7 +34,9 @@ public final class SystemSearch {
   /** The files of this name, in the order of the search. Some may be for another machine type. */
   public List<File> find(String name) throws IOException {
     List<File> places = new ArrayList<>();
-    for (File folder : path()) {
+    String path =
+        File.separatorChar == '/' ? environment.get("LD_LIBRARY_PATH") : System.getenv("PATH");
+    for (File folder : folders(path)) {
       places.add(new File(folder, name));
     }
     File cache = new File(root, "etc/ld.so.cache");
