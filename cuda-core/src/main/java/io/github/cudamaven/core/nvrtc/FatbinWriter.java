@@ -2,10 +2,12 @@ package io.github.cudamaven.core.nvrtc;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.github.cudamaven.loader.library.Bytes;
+import io.github.cudamaven.loader.library.ElfFile;
+import io.github.cudamaven.loader.library.LibraryFile;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,19 +73,12 @@ final class FatbinWriter {
     return bytes;
   }
 
-  /** The content of a section of a 64-bit ELF file, or null. */
-  private static byte @Nullable [] section(byte[] elf, String name) {
-    ByteBuffer file = buffer(elf);
-    int table = (int) file.getLong(0x28);
-    int size = file.getChar(0x3A);
-    int names = (int) file.getLong(table + size * file.getChar(0x3E) + 0x18);
-    byte[] wanted = name.concat("\0").getBytes(ISO_8859_1);
-    for (int i = 0; i < file.getChar(0x3C); i++) {
-      int entry = table + i * size;
-      int at = names + file.getInt(entry);
-      if (Arrays.equals(wanted, Arrays.copyOfRange(elf, at, at + wanted.length))) {
-        int start = (int) file.getLong(entry + 0x18);
-        return Arrays.copyOfRange(elf, start, start + (int) file.getLong(entry + 0x20));
+  /** Null if the cubin has no such section. */
+  private static byte @Nullable [] section(byte[] cubin, String name) {
+    ElfFile elf = new ElfFile(new Bytes(cubin));
+    for (LibraryFile.Section section : elf.sections) {
+      if (section.name.equals(name)) {
+        return elf.bytes.read(section.offset, (int) section.size);
       }
     }
     return null;

@@ -10,6 +10,7 @@ import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.process.ProcessResult;
+import io.github.cudamaven.loader.format.Version;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,8 +68,15 @@ public record NvrtcCall(Host host, Path library, Path builtins) {
         // Otherwise JNA runs ldconfig.
         "-Djna.platform.library.path=",
         "-cp",
-        Stamp.location(NvrtcCall.class) + File.pathSeparator + Stamp.location(Native.class),
+        classPath(),
         NvrtcWorker.class.getName());
+  }
+
+  /** The core, the loader and JNA. */
+  private static String classPath() {
+    return Stream.of(NvrtcCall.class, Version.class, Native.class)
+        .map(type -> Stamp.location(type).toString())
+        .collect(joining(File.pathSeparator));
   }
 
   /** An agent or a debugger that is meant for the build tool must not start in every worker. */
