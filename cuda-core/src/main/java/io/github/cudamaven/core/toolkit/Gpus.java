@@ -1,6 +1,7 @@
 package io.github.cudamaven.core.toolkit;
 
 import io.github.cudamaven.core.base.Host;
+import io.github.cudamaven.core.base.Observations;
 import io.github.cudamaven.loader.format.Version;
 import io.github.cudamaven.loader.nvidia.Driver;
 import io.github.cudamaven.loader.nvidia.DriverSearch;
@@ -16,6 +17,7 @@ public record Gpus(Host host) {
 
   /** The loader's search, so that both see the same GPUs. It runs nvidia-smi by itself. */
   public DriverSearch search() {
+    Observations.miss("a question to the driver");
     return DriverSearch.of(host.root().toFile(), host.environment());
   }
 
