@@ -86,15 +86,12 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
-          <!-- The plugin's tests find their tools in the same way. -->
+          <!-- The plugin's tests use the same fixtures. -->
           <execution>
             <goals><goal>test-jar</goal></goals>
             <configuration>
               <includes>
-                <include>**/Installed.class</include>
-                <include>**/Cuobjdump.class</include>
-                <include>**/ArchiveServer*.class</include>
-                <include>**/Wine.class</include>
+                <include>io/github/cudamaven/core/*.class</include>
               </includes>
               <skip>false</skip>
             </configuration>

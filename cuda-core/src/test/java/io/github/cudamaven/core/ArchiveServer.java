@@ -29,6 +29,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import org.tukaani.xz.LZMA2Options;
+import org.tukaani.xz.XZ;
+import org.tukaani.xz.XZOutputStream;
 
 /**
  * A server on loopback with archives and manifests in NVIDIA's layout. It also answers as a proxy
@@ -116,9 +119,7 @@ public final class ArchiveServer implements AutoCloseable {
     Path archive = work.resolve(name + ".tar.xz");
     if (!Files.exists(archive)) {
       Disk.delete(work.resolve(name));
-      String pack =
-          "; echo terms > LICENSE; cd ..; tar c %1$s | xz -0 -T2 > part; mv part %1$s.tar.xz; rm -r"
-              + " %1$s";
+      String pack = "; echo terms > LICENSE; cd ..; tar cf part.tar %1$s; rm -r %1$s";
       ProcessResult result =
           new LocalProcessRunner()
               .run(
@@ -127,8 +128,24 @@ public final class ArchiveServer implements AutoCloseable {
                       Disk.folder(work.resolve(name)),
                       System.getenv()));
       assertThat(result.status()).as(result.output()).isZero();
+      wrapInXz(work.resolve("part.tar"), archive);
     }
     add(release, component, platform, archive);
+  }
+
+  /** Compressing a toolkit would take longer than the tests that use it. */
+  private static void wrapInXz(Path tar, Path archive) {
+    Disk.replace(
+        archive,
+        temporary -> {
+          LZMA2Options options = new LZMA2Options();
+          options.setMode(LZMA2Options.MODE_UNCOMPRESSED);
+          try (OutputStream output =
+              new XZOutputStream(Files.newOutputStream(temporary), options, XZ.CHECK_CRC32)) {
+            Files.copy(tar, output);
+          }
+        });
+    Disk.delete(tar);
   }
 
   /**

@@ -1,6 +1,7 @@
 package io.github.cudamaven.core;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.binary.Archive;
@@ -8,6 +9,7 @@ import java.io.BufferedOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.spi.ToolProvider;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
@@ -45,5 +47,13 @@ public final class Jars {
     try (Archive archive = Archive.open(jar)) {
       return archive.names().stream().filter(name -> !name.equals("META-INF/MANIFEST.MF")).toList();
     }
+  }
+
+  /** Packs a folder as the jar plugin would. */
+  public static Path pack(Path jar, Path folder) {
+    String[] arguments = {"cf", jar.toString(), "-C", folder.toString(), "."};
+    assertThat(ToolProvider.findFirst("jar").orElseThrow().run(System.out, System.err, arguments))
+        .isZero();
+    return jar;
   }
 }

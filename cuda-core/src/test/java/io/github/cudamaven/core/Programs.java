@@ -42,6 +42,14 @@ public final class Programs {
       } } }
       """;
 
+  /** Loads the library that its argument names, and then runs Lib. */
+  public static final String FIRST =
+      """
+      public class First {
+        public static void main(String[] a) throws Exception { System.load(a[0]); Lib.main(a); }
+      }
+      """;
+
   public static final String CUB_AND_HALF =
       """
       #include <cuda_runtime.h>

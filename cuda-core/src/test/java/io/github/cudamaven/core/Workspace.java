@@ -67,7 +67,6 @@ import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import javax.tools.ToolProvider;
 
 /**
  * A small project on disk, built by the real tools as the build goal would. Tests set the fields.
@@ -112,6 +111,7 @@ public final class Workspace {
   public String maxGlibc;
   public String matchRelease;
   public String components;
+  public boolean sharesProbes = true;
   public boolean provision;
   public boolean deploying;
   public boolean offline;
@@ -141,9 +141,9 @@ public final class Workspace {
 
   /** With the class Lib, whose one native method returns a C expression. */
   public static Workspace withLibrary(Path root, String expression) {
-    return new Workspace(root)
-        .java("Lib", Programs.LIB)
-        .source("jni.cpp", JNI.formatted(expression));
+    Workspace space = new Workspace(root);
+    Javac.addLib(space);
+    return space.source("jni.cpp", JNI.formatted(expression));
   }
 
   public Workspace cuda(String version) {
@@ -162,36 +162,14 @@ public final class Workspace {
   }
 
   public Workspace java(String name, String text, String... options) {
-    List<String> arguments =
-        new ArrayList<>(
-            List.of(
-                "-d",
-                project().classes().toString(),
-                "--release",
-                "8",
-                "-Xlint:-options",
-                "-encoding",
-                "UTF-8",
-                "-cp",
-                loaderPath() + File.pathSeparator + project().classes(),
-                write("src/main/java/" + name + ".java", text).toString()));
-    arguments.addAll(List.of(options));
-    assertThat(
-            ToolProvider.getSystemJavaCompiler()
-                .run(null, null, null, arguments.toArray(String[]::new)))
-        .isZero();
+    Javac.compile(write("src/main/java/" + name + ".java", text), project().classes(), options);
     return this;
   }
 
-  /** Adds the class First, which loads the library that its argument names, and then runs Lib. */
-  public Workspace withClassThatLoadsFirst() {
-    return java(
-        "First",
-        "public class First { public static void main(String[] a) throws Exception {"
-            + " System.load(a[0]); Lib.main(a); } }");
-  }
-
   public Machine machine() {
+    if (sharesProbes) {
+      SharedProbes.copyTo(cache);
+    }
     Host host =
         new Host(
             system, environment, systemRoot, systemRoot, Path.of(System.getProperty("java.home")));
@@ -338,14 +316,7 @@ public final class Workspace {
     build();
     attached.putAll(StandInMojo.attachments(this));
     Path jar = project().folders().build().resolve(project().finalName() + ".jar");
-    exec(
-        Path.of(System.getProperty("java.home"), "bin/jar"),
-        "cf",
-        jar,
-        "-C",
-        project().classes(),
-        ".");
-    return jar;
+    return Jars.pack(jar, project().classes());
   }
 
   public Assembly.Result assemble(Path mainJar) {
@@ -384,6 +355,9 @@ public final class Workspace {
       Built built = goal.buildMain();
       results = built.jars();
       placement.accept(built);
+    }
+    if (sharesProbes) {
+      SharedProbes.learnFrom(cache);
     }
     return results.isEmpty() ? null : results.get(0).jar();
   }
@@ -436,6 +410,7 @@ public final class Workspace {
             Stream.of(
                 Path.of(System.getProperty("java.home"), "bin/java").toString(),
                 "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
                 "-Dcuda.loader.directory=" + root.resolveSibling("extracted"),
                 "-cp",
@@ -470,9 +445,12 @@ public final class Workspace {
     return outcome.output();
   }
 
+  /** A script that this JVM wrote could still be open in another test's child, and not start. */
   public static Path script(Path file, String body) {
-    Disk.write(file, "#!/bin/sh\n" + body + "\n");
-    assertThat(file.toFile().setExecutable(true)).isTrue();
+    String write = "rm -f \"$0\"; printf '#!/bin/sh\\n%s\\n' \"$1\" > \"$0\"; chmod +x \"$0\"";
+    List<String> line = List.of("/bin/sh", "-ec", write, file.toString(), body);
+    Command command = new Command(line, Disk.folder(file.getParent()), System.getenv());
+    assertThat(new LocalProcessRunner().run(command).status()).isZero();
     return file;
   }
 

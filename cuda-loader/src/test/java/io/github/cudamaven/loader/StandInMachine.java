@@ -1,6 +1,5 @@
 package io.github.cudamaven.loader;
 
-
 import io.github.cudamaven.loader.nvidia.DriverSearch;
 import java.io.IOException;
 import java.nio.file.Path;

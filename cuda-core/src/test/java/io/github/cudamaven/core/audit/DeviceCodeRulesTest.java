@@ -24,12 +24,14 @@ class DeviceCodeRulesTest {
   private static final String VENDOR =
       "namespace acme { __global__ void blur(int* p) { *p = 7; } } int vendor() { return 1; }";
 
+  @TempDir static Path shared;
   @TempDir Path folder;
   private Workspace space;
 
   @BeforeEach
   void create() {
     space = Workspace.withLibrary(folder.resolve("p"), "1");
+    space.cache = shared;
   }
 
   private void linkVendor(String code, String source, String architectures) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.cudamaven.core.Cuobjdump;
 import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.Jars;
+import io.github.cudamaven.core.Programs;
 import io.github.cudamaven.core.StaticArchives;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
@@ -74,7 +75,7 @@ class NvidiaLibrariesTest {
     Workspace space = usingCublas("13.2");
     space.links.add("cublas");
     space.bundled.add("cublas");
-    space.withClassThatLoadsFirst().build();
+    space.java("First", Programs.FIRST).build();
     Path own = Installed.slowTool("cublas-13.2/lib/libcublasLt.so.13");
     assertThat(space.runJava("First", own.toString())).contains("cuda=true value=1");
 

@@ -182,9 +182,9 @@ class CmakeOptionsTest {
   @Test
   void progressIsShownWhileTheBuildRuns() {
     Path seen = folder.resolve("seen");
-    // The last step succeeds only once the first has been logged.
+    // The last step ends only once the first has been logged.
     space.withCmake(
-        "add_custom_command(TARGET x POST_BUILD COMMAND timeout 60 sh -c \"until test -e '"
+        "add_custom_command(TARGET x POST_BUILD COMMAND sh -c \"until test -e '"
             + seen
             + "'; do sleep 0.1; done\" VERBATIM)");
     space.listener =

@@ -10,6 +10,8 @@ import io.github.cudamaven.core.process.LocalProcessRunner;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -41,12 +43,13 @@ class BudgetsTest {
   void modulesBuiltAtOnceShareOneBudget() {
     AtomicInteger running = new AtomicInteger();
     AtomicInteger most = new AtomicInteger();
+    CountDownLatch twoStarted = new CountDownLatch(2);
     List<Workspace> modules =
         IntStream.range(0, 3)
             .mapToObj(
                 i ->
                     Workspace.withLibrary(folder.resolve("m" + i), "" + i)
-                        .source("a.cpp", "#include <regex>\nint a = " + i + ";"))
+                        .source("a.cpp", "int a = " + i + ";"))
             .toList();
     modules.forEach(
         module ->
@@ -55,7 +58,13 @@ class BudgetsTest {
                   int weight = command.arguments().contains("-c") ? 1 : 0;
                   most.accumulateAndGet(running.addAndGet(weight), Math::max);
                   try {
+                    if (weight == 1) {
+                      twoStarted.countDown();
+                      twoStarted.await();
+                    }
                     return new LocalProcessRunner().run(command);
+                  } catch (InterruptedException e) {
+                    throw new CancellationException();
                   } finally {
                     running.addAndGet(-weight);
                   }

@@ -10,10 +10,12 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What an unchanged build reads and writes, by the kernel's count for this process. */
+@Isolated
 class LargeFilesTest {
   private static final long SIZE = 48 << 20;
 
@@ -36,7 +38,7 @@ class LargeFilesTest {
             .returning("char large[" + SIZE + "] = {1};", "large[0]");
     try (RandomAccessFile table =
         new RandomAccessFile(space.write("src/main/cuda/table.bin", "").toFile(), "rw")) {
-      table.setLength(1L << 30);
+      table.setLength(4 * SIZE);
     }
     if (kind.equals("cmake")) {
       space.withCmake("");

@@ -2,6 +2,7 @@ package io.github.cudamaven.core.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.cudamaven.core.Ages;
 import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
@@ -48,7 +49,7 @@ class LauncherTest {
             space.write("second/w.h", "#define W 10").getParent()));
     space.source("v.h", "#define V 5").returning("#include <w.h>\nint value();", "value() + W");
     // They take no short cut for a file that has only just been written.
-    Thread.sleep(1100);
+    Ages.waitUntilSettled(space.root.resolve("src/main/cuda/jni.cpp"));
     assertThat(space.buildAndRun()).isEqualTo("cuda12 15");
     space.write("first/w.h", "#define W 20");
     assertThat(space.buildAndRun()).isEqualTo("cuda12 25");

@@ -2,6 +2,7 @@ package io.github.cudamaven.core.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.cudamaven.core.Ages;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
@@ -10,6 +11,7 @@ import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.process.LocalProcessRunner;
 import io.github.cudamaven.core.process.ProcessResult;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -17,11 +19,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is rebuilt, what comes from the cache, and that neither is ever stale. */
 class RebuildTest {
@@ -66,8 +70,7 @@ class RebuildTest {
   @Test
   void anEditThatKeepsTheTimeStampRebuildsOnlyWhatReadsIt() throws Exception {
     Workspace space = create("p").source("extra.cpp", "int extra() { return 0; }");
-    // Old enough for its stamp to be trusted.
-    Thread.sleep(2100);
+    Ages.waitUntilSettled(space.root.resolve("src/main/cuda/extra.cpp"));
     space.build();
     editUnseen(space.root.resolve("second/value.h"), "#define VALUE 3\n");
     assertThat(space.buildAndRun()).isEqualTo("cpu 3");
@@ -140,6 +143,7 @@ class RebuildTest {
   @Test
   void damageToTheCacheOrTheBuildFolderIsRepaired() {
     Workspace space = create("p");
+    space.sharesProbes = false;
     byte[] right = Disk.bytes(space.build());
     Random random = new Random(1);
     for (int round = 0; round < 12; round++) {
@@ -199,56 +203,49 @@ class RebuildTest {
     assertThat(jars.stream().map(Hashes::of).distinct()).hasSize(1);
   }
 
-  @Test
-  void aFailureEndsEveryOtherCompilerWithItsChildren() throws InterruptedException {
-    Workspace space =
-        create("p")
-            .cuda("13.0")
-            .source(
-                "slow.cu",
-                "#include <thrust/sort.h>\n"
-                    + "#include <thrust/device_vector.h>\n"
-                    + "void f(thrust::device_vector<int>& v) { thrust::sort(v.begin(), v.end()); }")
-            .source("slow2.cpp", "nope");
-    space.architectures = "80-real";
-    List<ProcessHandle> children = new ArrayList<>();
-    space.runner =
-        command -> {
-          // The failing compile starts once nvcc has a child, or after half a minute.
-          for (int i = 0;
-              i < 3000
-                  && command.arguments().contains("src/main/cuda/slow2.cpp")
-                  && children.size() < 2;
-              i++) {
-            LockSupport.parkNanos(10_000_000);
-            children.clear();
-            children.addAll(ProcessHandle.current().descendants().toList());
-          }
-          return new LocalProcessRunner().run(command);
-        };
-    assertThat(space.refusal()).contains("slow2.cpp failed");
-    assertThat(children).hasSizeGreaterThan(1);
-    for (int i = 0;
-        i < 50 && children.stream().anyMatch(child -> child.info().command().isPresent());
-        i++) {
-      Thread.sleep(20);
-    }
-    assertThat(
-            ProcessHandle.allProcesses()
-                .filter(
-                    process ->
-                        process.info().commandLine().orElse("").contains("src/main/cuda/slow.cu")))
-        .isEmpty();
-    assertThat(space.logText()).doesNotContain("slow.cu");
+  private static List<ProcessHandle> working(Stream<ProcessHandle> processes, String source) {
+    return processes.filter(each -> each.info().commandLine().orElse("").contains(source)).toList();
   }
 
   @Test
-  void anySequenceOfEditsGivesTheLibraryOfACleanBuild() throws IOException {
+  void aFailureEndsEveryOtherCompilerWithItsChildren() throws Exception {
+    // nvcc's preprocessor reads this pipe for as long as the test holds it open.
+    Path pipe = folder.resolve("pipe");
+    String endless = "endless" + ProcessHandle.current().pid() + ".cu";
+    Workspace space =
+        create("p")
+            .cuda("13.0")
+            .source(endless, "#include \"" + pipe + "\"")
+            .source("wrong.cpp", "nope");
+    space.exec("mkfifo", pipe);
+    List<OutputStream> held = new ArrayList<>();
+    List<ProcessHandle> children = new ArrayList<>();
+    space.runner =
+        command -> {
+          if (command.arguments().contains("src/main/cuda/wrong.cpp")) {
+            // Opening it waits for the reader.
+            held.add(Disk.unchecked(() -> Files.newOutputStream(pipe)));
+            children.addAll(working(ProcessHandle.current().descendants(), endless));
+          }
+          return new LocalProcessRunner().run(command);
+        };
+    assertThat(space.refusal()).contains("wrong.cpp failed");
+    assertThat(children).hasSizeGreaterThan(1);
+    while (!working(ProcessHandle.allProcesses(), endless).isEmpty()) {
+      Thread.sleep(20);
+    }
+    held.get(0).close();
+    assertThat(space.logText()).doesNotContain(endless);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = 15)
+  void anySequenceOfEditsGivesTheLibraryOfACleanBuild(int rounds) throws IOException {
     Workspace space = create("p");
     Random random = new Random(20);
     List<String> headers =
         List.of("first/value.h", "src/main/cuda/value.h", "src/main/cuda/sub/value.h");
-    for (int round = 0; round < 40; round++) {
+    for (int round = 0; round < rounds; round++) {
       int number = random.nextInt(3);
       Path header = space.root.resolve(headers.get(random.nextInt(3)));
       String source = "sub/f" + random.nextInt(3);
@@ -280,5 +277,11 @@ class RebuildTest {
       clean.defines.putAll(space.defines);
       assertThat(clean.build()).as("round " + round).hasBinaryContent(incremental);
     }
+  }
+
+  @Test
+  @Tag("slow")
+  void soDoesALongerOne() throws IOException {
+    anySequenceOfEditsGivesTheLibraryOfACleanBuild(40);
   }
 }

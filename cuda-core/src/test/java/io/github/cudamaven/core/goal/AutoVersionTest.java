@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** cudaVersion auto builds what the machine can, and only a whole build can be released. */
 class AutoVersionTest {
+  @TempDir static Path shared;
   @TempDir Path folder;
   private Workspace space;
 
@@ -26,6 +27,7 @@ class AutoVersionTest {
                 "int value();\n#ifndef HAVE_CUDA\nint value() { return 1; }\n#endif", "value()")
             .source("k.cu", Workspace.KERNEL + "int value() { return 2; }");
     space.versions = "auto";
+    space.cache = shared;
   }
 
   private List<String> built() {

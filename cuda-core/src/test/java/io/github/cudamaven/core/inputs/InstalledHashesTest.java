@@ -2,6 +2,7 @@ package io.github.cudamaven.core.inputs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.cudamaven.core.Ages;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
@@ -47,8 +48,11 @@ class InstalledHashesTest {
 
   @Test
   void aFileThatMayChangeAgainWithinTheClocksTickIsNotKept() {
-    Path young = Disk.write(folder.resolve("sdk/young.h"), "1");
-    assertThat(hashInANewCheckout(young)).isEqualTo(Hashes.of(young));
+    Path young = folder.resolve("sdk/young.h");
+    // On a busy machine, the file may be young no longer when it is read.
+    do {
+      assertThat(hashInANewCheckout(Disk.write(young, "1"))).isEqualTo(Hashes.of(young));
+    } while (Ages.of(young) >= Ages.SETTLED_MILLIS);
     assertThat(stored(folder.resolve("hashes"), young)).isNull();
   }
 
@@ -73,8 +77,7 @@ class InstalledHashesTest {
     if (cmake) {
       space.withCmake("");
     }
-    // Only a file that is two seconds old is kept.
-    Thread.sleep(2100);
+    Ages.waitUntilSettled(header);
     assertThat(space.buildAndRun()).isEqualTo("cpu 1");
     assertThat(stored(space.cache.resolve("hashes/linux-x86_64-cpu"), header)).isNotNull();
 

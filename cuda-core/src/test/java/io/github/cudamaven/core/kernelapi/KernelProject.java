@@ -2,7 +2,7 @@ package io.github.cudamaven.core.kernelapi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.cudamaven.core.Installed;
+import io.github.cudamaven.core.Jdk25;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
@@ -100,15 +100,12 @@ final class KernelProject {
   ProcessResult javac() {
     List<String> command =
         new ArrayList<>(
-            List.of(
-                jdk("javac"),
+            Jdk25.javac(
                 "-Xlint:all,-try",
                 "-Xdoclint:html,syntax",
                 "-Werror",
                 "-encoding",
                 "US-ASCII",
-                "--release",
-                "22",
                 "-d",
                 workspace.project().classes().toString(),
                 "-cp",
@@ -138,6 +135,7 @@ final class KernelProject {
   }
 
   KernelProject onStandIn() {
+    runtime();
     workspace.onGpu("8.0, 580.95");
     workspace.environment.putAll(
         Map.of("LD_LIBRARY_PATH", RUNTIME.toString(), "STAND_IN_PRINT", "1"));
@@ -152,17 +150,11 @@ final class KernelProject {
 
   ProcessResult start(String main) {
     return workspace.run(
-        List.of(
-            jdk("java"),
+        Jdk25.java(
             "--enable-native-access=ALL-UNNAMED",
-            "-XX:TieredStopAtLevel=1",
             "-cp",
             workspace.classPath() + ":" + runtime(),
             main));
-  }
-
-  private static String jdk(String program) {
-    return Installed.tool("jdk-25/lib/jvm").resolve("bin").resolve(program).toString();
   }
 
   /** cuda-launch is no part of a build on JDK 17, so these tests compile it themselves. */
@@ -172,10 +164,7 @@ final class KernelProject {
         Disk.delete(RUNTIME);
         List<Object> command =
             new ArrayList<>(
-                List.of(
-                    jdk("javac"),
-                    "--release",
-                    "22",
+                Jdk25.javac(
                     "-d",
                     Disk.folder(RUNTIME),
                     "-cp",

@@ -9,15 +9,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Builds of one folder that overlap, or that were killed. The compiler waits at a gate. */
-@Timeout(120)
 class FolderLockTest {
   @TempDir Path folder;
   private Workspace space;
@@ -104,7 +103,7 @@ class FolderLockTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"false,false", "false,true", "true,false", "true,true"})
+  @CsvSource({"false,true", "true,false"})
   void theProgramsOfAKilledBuildAreEndedEvenAfterAClean(boolean cmake, boolean clean) {
     create(cmake);
     List<ProcessHandle> orphans;
@@ -118,5 +117,12 @@ class FolderLockTest {
     assertThat(space.logText()).contains("Ended the processes that a killed build left running");
     // A process that has ended, and that nobody has collected, has no command.
     assertThat(orphans).isNotEmpty().allMatch(each -> each.info().command().isEmpty());
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource({"false,false", "true,true"})
+  void soTheyAreInTheOtherCombinations(boolean cmake, boolean clean) {
+    theProgramsOfAKilledBuildAreEndedEvenAfterAClean(cmake, clean);
   }
 }

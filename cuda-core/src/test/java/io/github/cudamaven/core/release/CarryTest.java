@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.github.cudamaven.core.Installed;
+import io.github.cudamaven.core.Jars;
+import io.github.cudamaven.core.StandInMojo;
 import io.github.cudamaven.core.StaticArchives;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.CudaException;
@@ -56,20 +58,16 @@ class CarryTest {
 
   private Assembly.Result assemble(List<Path> built, String carryFrom) {
     space.log.clear();
-    Path mainJar = space.root.resolve("target/main.jar");
-    space.exec(
-        Path.of(System.getProperty("java.home"), "bin/jar"),
-        "cf",
-        mainJar,
-        "-C",
-        "target/classes",
-        ".");
+    Path mainJar = Jars.pack(space.root.resolve("target/main.jar"), space.project().classes());
     Assembly.Origins origins = new Assembly.Origins(built, null, carryFrom, Set.of());
-    return Assembly.assemble(
-        new Assembly.Request(
-            space.code(), List.of(), space.policy(), classifiers, origins, mainJar),
-        space.repository,
-        space.machine().log());
+    Assembly.Result result =
+        Assembly.assemble(
+            new Assembly.Request(
+                space.code(), List.of(), space.policy(), classifiers, origins, mainJar),
+            space.repository,
+            space.machine().log());
+    StandInMojo.replaceMainJar(result, mainJar);
+    return result;
   }
 
   private List<Path> build() {

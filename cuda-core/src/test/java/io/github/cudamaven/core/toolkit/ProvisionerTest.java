@@ -14,12 +14,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Installs for real from conda-forge; only the interrupted client is a stand-in. */
+/** Installs for real from conda-forge; a stand-in client takes the place of long installations. */
 class ProvisionerTest {
   @TempDir Path folder;
 
@@ -32,12 +33,15 @@ class ProvisionerTest {
         .removeIf(variable -> variable.startsWith("CUDA") || variable.equals("CONDA_PREFIX"));
     space.environment.put("PATH", "/usr/bin:/bin");
     space.environment.put("MAMBA_EXE", Installed.program("micromamba").toString());
+    // A hard link changes the stamp of a file that the other tests' toolkits have too.
+    space.environment.put("MAMBA_ALWAYS_COPY", "true");
     space.provision = true;
     space.versions = "12.4";
     return space;
   }
 
   @Test
+  @Tag("slow")
   void twoBuildsAtOnceShareOneInstallationForAnOldGlibc() {
     List<Workspace> spaces = List.of(provisioning("a"), provisioning("b"));
     for (Workspace space : spaces) {
@@ -65,10 +69,40 @@ class ProvisionerTest {
         .contains("libcurand.so.10")
         .doesNotContain("libstdc++.so.6");
     spaces.get(0).offline = true;
-    // Installing the compiler has hard-linked libraries that nvcc loads, so nvcc is asked once
-    // more.
+
     spaces.get(0).build();
     assertThat(spaces.get(0).logText()).doesNotContain("Installing", "[1/");
+    spaces.get(0).build();
+    assertThat(spaces.get(0).commands).isEmpty();
+  }
+
+  /** This client links what .ci/install-tools has installed, whose glibc is not that old. */
+  @Test
+  void twoBuildsAtOnceAskForOneToolkitAndOneCompiler() {
+    Path asked = folder.resolve("asked");
+    Path client =
+        Workspace.script(
+            folder.resolve("micromamba"),
+            "echo \"$@\" >> '%s'; mkdir -p \"$4\"; ln -s '%s'/* \"$4\""
+                .formatted(asked, Installed.toolkit("12.4")));
+    List<Workspace> spaces = List.of(provisioning("a"), provisioning("b"));
+    for (Workspace space : spaces) {
+      space.environment.put("MAMBA_EXE", client.toString());
+      space.source("k.cu", Workspace.KERNEL).links.add("curand");
+      space.maxGlibc = "2.17";
+      space.allow.add("glibc");
+    }
+    Parallel.map(spaces, 2, Workspace::build);
+    assertThat(Disk.read(asked).lines())
+        .satisfiesExactly(
+            toolkit -> assertThat(toolkit).contains("cuda-version=12.4", "libcurand-dev"),
+            compiler ->
+                assertThat(compiler).contains("gxx_impl_linux-64<14", "sysroot_linux-64<=2.17"));
+    assertThat(spaces.get(0).logText() + spaces.get(1).logText())
+        .containsOnlyOnce("NVIDIA's licence");
+    assertThat(spaces.get(0).binary().cudaVersion()).isEqualTo(Version.of(12, 4));
+
+    spaces.get(0).offline = true;
     spaces.get(0).build();
     assertThat(spaces.get(0).commands).isEmpty();
   }
