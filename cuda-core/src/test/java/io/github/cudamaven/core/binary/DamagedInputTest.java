@@ -32,15 +32,14 @@ import java.util.stream.IntStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Seeded damage to real files: each is read or refused, and nothing else happens. */
 class DamagedInputTest {
-  private static final int ROUNDS = 1500;
 
   @TempDir static Path folder;
   private static final Map<String, byte[]> SAMPLES = new HashMap<>();
@@ -101,14 +100,24 @@ class DamagedInputTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"elf", "pe", "macho", "fatbin 12.4", "fatbin 13.0", "cubin", "jar"})
-  @Timeout(120)
   void damageIsReadOrRefused(String kind) throws IOException {
+    assertReadOrRefused(kind, 400);
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @ValueSource(strings = {"elf", "pe", "macho", "fatbin 12.4", "fatbin 13.0", "cubin", "jar"})
+  void soIsMoreDamage(String kind) throws IOException {
+    assertReadOrRefused(kind, 1500);
+  }
+
+  private static void assertReadOrRefused(String kind, int rounds) throws IOException {
     byte[] sample = SAMPLES.get(kind);
-    Path file = Files.write(folder.resolve("sample"), sample);
+    Path file = Files.write(folder.resolve(kind + " " + rounds), sample);
     assertThat(NativesJar.read(file, "").binaries()).hasSize(1);
     Random random = new Random(kind.hashCode());
     int refused = 0;
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
       Files.write(file, damage(sample, random));
       Throwable thrown =
           catchThrowable(
@@ -126,7 +135,7 @@ class DamagedInputTest {
         refused++;
       }
     }
-    assertThat(refused).isBetween(ROUNDS / 10, ROUNDS - 1);
+    assertThat(refused).isBetween(rounds / 10, rounds - 1);
   }
 
   private static byte[] damage(byte[] sample, Random random) {

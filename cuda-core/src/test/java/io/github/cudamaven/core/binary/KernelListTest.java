@@ -11,10 +11,12 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What inspect says of kernels, against ptxas and c++filt. */
 class KernelListTest {
@@ -33,7 +35,6 @@ class KernelListTest {
       """;
   private static final String NAMES =
       """
-      #include <cub/device/device_reduce.cuh>
       namespace a { struct T {}; enum E { Q }; template <class V, int N> struct W { struct In {}; };
         namespace b { __global__ void deep(const T*, T, volatile unsigned char*, W<T, 3>::In, W<T, 3>*, T**) {} } }
       namespace { __global__ void hidden(long long, unsigned short, bool) {} }
@@ -44,13 +45,13 @@ class KernelListTest {
       template __global__ void pack<true, a::Q, 7, int, a::T>(const int*, const a::T*);
       template <template <class, int> class C> __global__ void higher(C<int, 1>) {}
       template __global__ void higher<a::W>(a::W<int, 1>);
-      void host(int* p, size_t n) { hidden<<<1, 1>>>(0, 0, 0); local<<<1, 1>>>(); cub::DeviceReduce::Sum(p, n, p, p, 1); }
+      void host(int* p, size_t n) { hidden<<<1, 1>>>(0, 0, 0); local<<<1, 1>>>(); }
       """;
 
   @TempDir Path folder;
 
   @ParameterizedTest
-  @CsvSource({"12.4,90", "12.9,60", "12.9,90", "13.0,80", "13.2,90", "13.2,120"})
+  @CsvSource({"12.4,90", "12.9,60", "13.0,80", "13.2,120"})
   void registersSharedMemoryAndSpillsAreThoseThatPtxasReports(String version, int gpu) {
     Workspace project = new Workspace(folder.resolve("p"));
     String ptxas =
@@ -89,17 +90,55 @@ class KernelListTest {
     }
   }
 
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource({"12.9,90", "13.2,90"})
+  void soTheyAreWithOtherToolkitsAndGpus(String version, int gpu) {
+    registersSharedMemoryAndSpillsAreThoseThatPtxasReports(version, gpu);
+  }
+
+  private static String byCxxfilt(Workspace project, String symbol) {
+    String name = project.exec(Installed.program("c++filt"), symbol);
+    return name.strip().replaceFirst("^void ", "").replaceAll(" (?=>)", "");
+  }
+
+  /** What nvcc 13.2 makes of cub::DeviceReduce::Sum, which takes it seconds. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "_ZN3cub16_V_300200_SM_8006detail11EmptyKernelIvEEvv",
+        "_ZN3cub16_V_300200_SM_8006detail6reduce28DeviceReduceSingleTileKernelINS2_10policy_hubIijN4cuda3std3__44plusIvEEE10Policy1000EPiSC_jS9_iiNS7_8identityEEEvT0_T1_T2_T3_T4_T6_",
+        "_ZN3cub16_V_300200_SM_8006detail6reduce18DeviceReduceKernelINS2_10policy_hubIijN4cuda3std3__44plusIvEEE10Policy1000EPijS9_iNS7_8identityEEEvT0_PT3_T1_NS0_13GridEvenShareISH_EET2_T4_",
+        "_ZN3cub16_V_300200_SM_8006detail6reduce28DeviceReduceSingleTileKernelINS2_10policy_hubIijN4cuda3std3__44plusIvEEE10Policy1000EPiSC_iS9_iiNS7_8identityEEEvT0_T1_T2_T3_T4_T6_"
+      })
+  void cubsKernelsHaveTheNamesThatCxxfiltGives(String symbol) {
+    assertThat(CxxName.of(symbol))
+        .hasToString(byCxxfilt(new Workspace(folder.resolve("p")), symbol));
+  }
+
   @Test
-  void theKernelsInALibrarysJarHaveTheNamesThatCxxfiltGives() {
+  void soDoThoseInALibrarysJar() {
+    assertNamedAsByCxxfilt(NAMES, 6);
+  }
+
+  @Test
+  @Tag("slow")
+  void soDoThoseOfALibraryThatUsesCub() {
+    assertNamedAsByCxxfilt(
+        "#include <cub/device/device_reduce.cuh>\n"
+            + NAMES
+            + "void sum(int* p, size_t n) { cub::DeviceReduce::Sum(p, n, p, p, 1); }",
+        8);
+  }
+
+  private void assertNamedAsByCxxfilt(String source, int count) {
     Workspace project =
-        Workspace.withLibrary(folder.resolve("p"), "1").cuda("13.2").source("k.cu", NAMES);
+        Workspace.withLibrary(folder.resolve("p"), "1").cuda("13.2").source("k.cu", source);
     project.architectures = "80,90-real";
     List<Report.Kernel> kernels = project.inspect(project.build()).binaries().get(0).kernels();
-    assertThat(kernels).hasSizeGreaterThan(7);
+    assertThat(kernels).hasSizeGreaterThanOrEqualTo(count);
     for (Report.Kernel kernel : kernels) {
-      String expected = project.exec(Installed.program("c++filt"), kernel.symbol());
-      assertThat(kernel.name())
-          .isEqualTo(expected.strip().replaceFirst("^void ", "").replaceAll(" (?=>)", ""));
+      assertThat(kernel.name()).isEqualTo(byCxxfilt(project, kernel.symbol()));
       assertThat(kernel.usage()).containsOnlyKeys("sm_80", "sm_90");
     }
     assertThat(project.logText())

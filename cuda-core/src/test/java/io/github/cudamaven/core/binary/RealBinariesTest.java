@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,12 +32,9 @@ class RealBinariesTest {
 
   @ParameterizedTest
   @CsvSource({
-    "12.4,'80,90a',false",
     "12.4,70-real,true",
     "12.9,'75,100f,120a-real',false",
-    "12.9,100-real,true",
     "13.0,'80,90a-real',false",
-    "13.0,90-real,true",
     "13.2,'86-virtual,110f-real',true"
   })
   void factsAgreeWithTheVendorsTools(String version, String architectures, boolean compressed) {
@@ -83,6 +81,13 @@ class RealBinariesTest {
     assertThat(all("(?:GLOBAL|WEAK) +DEFAULT +\\d+ (\\w+)", elf))
         .containsExactly("Java_Lib_value")
         .containsExactlyElementsOf(binary.tables().exports());
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource({"12.4,'80,90a',false", "12.9,100-real,true", "13.0,90-real,true"})
+  void soTheyDoInOtherCombinations(String version, String architectures, boolean compressed) {
+    factsAgreeWithTheVendorsTools(version, architectures, compressed);
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.cudamaven.core.Installed;
+import io.github.cudamaven.core.Jdk25;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.toolkit.Toolkit;
@@ -19,6 +20,7 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -78,25 +80,13 @@ class BindingsTest {
   }
 
   private String run(String name, String source, String system) {
-    Path bin = Installed.tool("jdk-25/bin");
     space.exec(
-        bin.resolve("javac"),
-        "-J-XX:TieredStopAtLevel=1",
-        "--release",
-        "22",
-        "-d",
-        "out",
-        "target/gen/p/B.java",
-        space.write(name + ".java", source));
+        Jdk25.javac("-d", "out", "target/gen/p/B.java", space.write(name + ".java", source))
+            .toArray());
     return space
         .run(
-            List.of(
-                bin.resolve("java").toString(),
-                "--enable-native-access=ALL-UNNAMED",
-                "-Dos.name=" + system,
-                "-cp",
-                "out",
-                name))
+            Jdk25.java(
+                "--enable-native-access=ALL-UNNAMED", "-Dos.name=" + system, "-cp", "out", name))
         .output()
         .strip();
   }
@@ -147,13 +137,7 @@ class BindingsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "12.4,cuda.h,cuCtxCreate_v2",
-    "13.0,cuda.h,cuCtxCreate_v4",
-    "13.2,cuda.h,cuMemAlloc_v2",
-    "12.4,cuda_runtime_api.h,cudaGetDeviceProperties_v2",
-    "13.2,cuda_runtime_api.h,cudaGetDeviceProperties"
-  })
+  @CsvSource({"13.0,cuda.h,cuCtxCreate_v4", "12.4,cuda_runtime_api.h,cudaGetDeviceProperties_v2"})
   void everyStructMatchesTheCCompilers(String version, String header, String symbol) {
     space.cuda(version);
     assertThat(generate(header, false))
@@ -164,6 +148,17 @@ class BindingsTest {
                 header,
                 Installed.toolkit(version).resolve("targets/x86_64-linux/include").toString()))
         .isGreaterThan(400);
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource({
+    "12.4,cuda.h,cuCtxCreate_v2",
+    "13.2,cuda.h,cuMemAlloc_v2",
+    "13.2,cuda_runtime_api.h,cudaGetDeviceProperties"
+  })
+  void soDoThoseOfOtherToolkits(String version, String header, String symbol) {
+    everyStructMatchesTheCCompilers(version, header, symbol);
   }
 
   @Test

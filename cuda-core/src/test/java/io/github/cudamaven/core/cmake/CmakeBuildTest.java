@@ -16,6 +16,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,7 +69,7 @@ class CmakeBuildTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"12.9,true", "13.0,false"})
+  @CsvSource({"12.9,true"})
   void findPackageGetsTheChosenToolkitWithNoRpath(String version, boolean newCmake) {
     if (newCmake) {
       cmake4(false);
@@ -91,8 +92,15 @@ class CmakeBuildTest {
     assertThat(space.binary().tables().searchPaths()).containsExactly("$ORIGIN");
   }
 
+  @Tag("slow")
   @ParameterizedTest
-  @CsvSource({"12.4,false,cuda12 12040", "13.0,true,cuda13 13000"})
+  @CsvSource({"13.0,false"})
+  void soDoesFindPackageOfCmake3(String version, boolean newCmake) {
+    findPackageGetsTheChosenToolkitWithNoRpath(version, newCmake);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"12.4,false,cuda12 12040"})
   void theOldFindCudaGetsTheChosenToolkit(String version, boolean newCmake, String expected) {
     if (newCmake) {
       cmake4(true);
@@ -106,6 +114,13 @@ class CmakeBuildTest {
                 .buildAndRun())
         .isEqualTo(expected);
     assertThat(Text.join(space.binary().architectures())).isEqualTo("sm_80");
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource({"13.0,true,cuda13 13000"})
+  void soDoesFindCudaOfCmake4(String version, boolean newCmake, String expected) {
+    theOldFindCudaGetsTheChosenToolkit(version, newCmake, expected);
   }
 
   @Test

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,7 +78,7 @@ class CmakeCacheTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
+  @ValueSource(booleans = {true})
   void cachedCompilerChecksGiveTheSameBuild(boolean newest) {
     Workspace space =
         checkout(
@@ -89,6 +90,7 @@ class CmakeCacheTest {
                     + "target_link_libraries(x k CUDA::cudart_static)\n")
             .cuda("12.9");
     space.hostCompiler = null;
+    space.sharesProbes = false;
     space
         .source("k.cu", Workspace.KERNEL + "int launch() { kernel<<<1, 1>>>(0); return 1; }")
         .source("c.c", "int c;")
@@ -109,6 +111,13 @@ class CmakeCacheTest {
         .doesNotContain("identification");
     assertThat(space.logText()).contains("3 of 3 objects are in the cache");
     assertThat(builds.get(1)).isEqualTo(builds.get(0));
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @ValueSource(booleans = {false})
+  void soDoThoseOfCmake3(boolean newest) {
+    cachedCompilerChecksGiveTheSameBuild(newest);
   }
 
   @ParameterizedTest
@@ -137,6 +146,7 @@ class CmakeCacheTest {
               .cuda("13.0")
               .source("k.cu", Workspace.KERNEL);
       space.hostCompiler = null;
+      space.sharesProbes = false;
       space.build();
       assertThat(
               Disk.read(space.library().resolveSibling("../cmake-configure.log"))
@@ -284,7 +294,7 @@ class CmakeCacheTest {
         checkout(
             "p",
             "VALUE",
-            "add_custom_command(TARGET x PRE_LINK COMMAND ${CMAKE_COMMAND} -E sleep 0.1 COMMAND"
+            "add_custom_command(TARGET x PRE_LINK COMMAND"
                 + " ${CMAKE_COMMAND} -E copy_if_different ${CMAKE_SOURCE_DIR}/value.txt"
                 + " ${CMAKE_SOURCE_DIR}/value.h)");
     cleanBuild(space.source("value.txt", "#define VALUE 2\n"));

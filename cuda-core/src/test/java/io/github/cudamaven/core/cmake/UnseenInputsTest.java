@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,7 +72,7 @@ class UnseenInputsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
+  @ValueSource(booleans = {false})
   void aSubBuildsSourceChangesAndItsOtherObjectsAreKept(boolean make) {
     if (make) {
       withMake();
@@ -96,6 +97,13 @@ class UnseenInputsTest {
     assertThat(space.logText())
         .contains("dep.c.o (dep.c changed)")
         .doesNotContain("other.c.o", "jni.cpp.o");
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @ValueSource(booleans = {true})
+  void soItIsUnderMake(boolean make) {
+    aSubBuildsSourceChangesAndItsOtherObjectsAreKept(make);
   }
 
   @ParameterizedTest

@@ -47,9 +47,9 @@ class ClangdTest {
     return result.output().lines().filter(line -> line.startsWith("E[")).toList();
   }
 
-  private void check(Path toolkit, boolean cmake, String more) {
+  private void check(Path toolkit, boolean cmake, String more, String... ages) {
     Workspace space =
-        Workspace.withLibrary(folder.resolve("a project"), "0").source("k.cu", more + SOURCE);
+        Workspace.withLibrary(folder.resolve("a project"), "0").source("k.cu", Workspace.KERNEL);
     space.toolkits.add(toolkit.toString());
     space.versions = "any";
     space.includes.add(space.write("include/size.cuh", "#define SIZE 128").getParent());
@@ -58,8 +58,11 @@ class ClangdTest {
     if (cmake) {
       space.withCmake("enable_language(CUDA)\ntarget_sources(x PRIVATE k.cu)");
     }
+    // The commands do not depend on what a source holds, and nvcc takes long over CUB.
     space.build();
-    for (Path clangd : List.of(Installed.program("clangd"), Installed.tool("clangd/bin/clangd"))) {
+    for (String age : ages) {
+      Path clangd =
+          age.equals("old") ? Installed.program("clangd") : Installed.tool("clangd/bin/clangd");
       assertThat(errors(space.source("k.cu", more + SOURCE), clangd)).isEmpty();
       assertThat(errors(space.source("k.cu", "void f() { misspelt(); }"), clangd))
           .singleElement()
@@ -69,9 +72,16 @@ class ClangdTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"12.9,false", "13.2,true"})
-  void onlyRealErrorsAreReported(String version, boolean cmake) {
-    check(Installed.toolkit(version), cmake, "");
+  @CsvSource({"12.9,false,new", "13.2,true,old"})
+  void onlyRealErrorsAreReported(String version, boolean cmake, String clangd) {
+    check(Installed.toolkit(version), cmake, "", clangd);
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource({"12.9,false,old", "13.2,true,new"})
+  void alsoByTheOtherClangd(String version, boolean cmake, String clangd) {
+    onlyRealErrorsAreReported(version, cmake, clangd);
   }
 
   @Tag("slow")
@@ -84,6 +94,8 @@ class ClangdTest {
         "#include <cublas_v2.h>\n"
             + "#include <cub/cub.cuh>\n"
             + "#include <thrust/device_vector.h>\n"
-            + "thrust::device_vector<int>* v; cublasHandle_t h;\n");
+            + "thrust::device_vector<int>* v; cublasHandle_t h;\n",
+        "old",
+        "new");
   }
 }

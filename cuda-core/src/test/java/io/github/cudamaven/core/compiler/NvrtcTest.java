@@ -16,6 +16,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,11 +54,7 @@ class NvrtcTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "12.4,'50-real,80,90a-real'",
-    "12.9,'80-real,100f-real,120'",
-    "13.2,'75-real,90a,100-real,120a-real'"
-  })
+  @CsvSource({"12.9,'80-real,100f-real,120'", "13.2,'75-real,90a,100-real,120a-real'"})
   void aFatbinIsWhatCuobjdumpSeesInOneOfNvccs(String version, String architectures) {
     Workspace space = project("p", version, ADD);
     space.architectures = architectures;
@@ -73,6 +70,13 @@ class NvrtcTest {
     assertThat(ours)
         .hasSize(4 + (version.equals("13.2") ? 1 : 0))
         .containsExactlyInAnyOrderElementsOf(entries(space));
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource({"12.4,'50-real,80,90a-real'"})
+  void soIsOneOfCuda124(String version, String architectures) {
+    aFatbinIsWhatCuobjdumpSeesInOneOfNvccs(version, architectures);
   }
 
   private static List<String> entries(Workspace space) {

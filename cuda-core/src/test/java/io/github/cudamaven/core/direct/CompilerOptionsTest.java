@@ -8,6 +8,7 @@ import io.github.cudamaven.core.base.Option;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,7 +49,6 @@ class CompilerOptionsTest {
   @CsvSource({
     "DEVICE_LTO,true,true",
     "NVCC_OPTIONS,-dlto,true",
-    "NVCC_OPTIONS,-rdc=true,false",
     "NVCC_OPTIONS,--relocatable-device-code true,false"
   })
   void deviceCodeIsLinkedAcrossFiles(Option option, String value, boolean inlined) {
@@ -59,13 +59,27 @@ class CompilerOptionsTest {
     assertThat(isInlined()).isEqualTo(inlined);
   }
 
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource({"NVCC_OPTIONS,-rdc=true,false"})
+  void soItIsWithTheShortOption(Option option, String value, boolean inlined) {
+    deviceCodeIsLinkedAcrossFiles(option, value, inlined);
+  }
+
   /** CUDA 13.0 is the machine's own, which may be laid out as NVIDIA's wheels are. */
   @ParameterizedTest
-  @ValueSource(strings = {"13.0", "13.2"})
+  @ValueSource(strings = {"13.0"})
   void deviceLtoFindsNvvmInEveryLayout(String version) {
     acrossFiles().cuda(version).set(Option.DEVICE_LTO, true).build();
     assertThat(space.logText()).doesNotContain("WARN");
     assertThat(space.binary().sass()).extracting(Object::toString).containsExactly("sm_80");
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @ValueSource(strings = {"13.2"})
+  void soItDoesInCondasCuda13(String version) {
+    deviceLtoFindsNvvmInEveryLayout(version);
   }
 
   @Test
@@ -93,6 +107,7 @@ class CompilerOptionsTest {
   }
 
   @ParameterizedTest
+  @Tag("slow")
   @CsvSource({
     "COMPILER_OPTIONS,-Wpedantic -Werror",
     "COMPILER_OPTIONS,-flto",
@@ -107,6 +122,13 @@ class CompilerOptionsTest {
         .set(option, value);
     assertThat(space.buildAndRun()).isEqualTo("cuda12 1");
     assertThat(space.logText()).doesNotContain("WARN");
+  }
+
+  @Test
+  void allOfThoseBuildTogether() {
+    space.set(Option.COMPILER_OPTIONS, "-Wpedantic -Werror -flto");
+    hostFlagsThatNvccsOutputWouldTripOverBuild(
+        Option.NVCC_OPTIONS, "-Werror all-warnings -Xcompiler -Werror");
   }
 
   @Test

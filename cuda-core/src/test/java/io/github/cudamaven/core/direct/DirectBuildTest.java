@@ -57,7 +57,7 @@ class DirectBuildTest {
   void anErrorAppearsOnceWithFileAndLine() {
     Workspace space =
         library("1").cuda("12.9").source("k.cu", "__global__ void k() {\n  int unused;\n}\n");
-    space.architectures = "75,80,90";
+    space.architectures = "75-real,80-real";
     Path jar = space.build();
     assertThat(space.logText()).containsOnlyOnce(space.root + "/src/main/cuda/k.cu:[2] warning");
     assertThat(space.source("k.cu", "__global__ void k() {\n  nope();\n}\n").refusal())

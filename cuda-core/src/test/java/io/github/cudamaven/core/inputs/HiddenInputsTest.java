@@ -15,6 +15,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntConsumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -153,7 +154,7 @@ class HiddenInputsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"12.4", "13.2"})
+  @ValueSource(strings = {"13.2"})
   void anUnrelatedFileDoesNotRecompileThrust(String version) {
     create(false, "", "1");
     space
@@ -162,6 +163,13 @@ class HiddenInputsTest {
         .build();
     space.source("other.h", "");
     assertNothingIsBuiltAgain();
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @ValueSource(strings = {"12.4"})
+  void norThatOfAnOlderToolkit(String version) {
+    anUnrelatedFileDoesNotRecompileThrust(version);
   }
 
   @BothBuilds

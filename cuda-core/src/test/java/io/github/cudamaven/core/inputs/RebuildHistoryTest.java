@@ -301,7 +301,7 @@ class RebuildHistoryTest {
     }
   }
 
-  /** The same sources, with a build folder and a cache that are empty. */
+  /** The same sources, with an empty build folder and a cache that has no objects. */
   private byte[] cleanJar() throws IOException {
     Path work = space.root.resolve("target/cuda");
     Path aside = Files.move(work, folder.resolve("aside"));
@@ -342,7 +342,7 @@ class RebuildHistoryTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"false,1,30", "true,2,20"})
+  @CsvSource({"false,1,12", "true,2,10"})
   void anyHistoryGivesTheJarOfACleanBuild(boolean cmake, long seed, int rounds) throws IOException {
     random = new Random(seed);
     create(cmake);
@@ -384,8 +384,8 @@ class RebuildHistoryTest {
 
   @Tag("slow")
   @ParameterizedTest
-  @CsvSource({"false,3", "false,4", "true,5", "true,6"})
-  void longerHistoriesDoToo(boolean cmake, long seed) throws IOException {
-    anyHistoryGivesTheJarOfACleanBuild(cmake, seed, cmake ? 50 : 80);
+  @CsvSource({"false,1,30", "true,2,20", "false,3,80", "false,4,80", "true,5,50", "true,6,50"})
+  void longerHistoriesDoToo(boolean cmake, long seed, int rounds) throws IOException {
+    anyHistoryGivesTheJarOfACleanBuild(cmake, seed, rounds);
   }
 }

@@ -13,8 +13,11 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Flattened sources through the real preprocessor, real NVRTC, and real OpenCL (PoCL). */
 class FlattenerTest {
@@ -66,10 +69,11 @@ class FlattenerTest {
     return Flattener.flatten(file, file.getParent(), space.includes, space.machine().log()).text();
   }
 
-  @Test
-  void randomIncludeGraphsPreprocessAsTheOriginalsDo() {
+  @ParameterizedTest
+  @ValueSource(ints = 20)
+  void randomIncludeGraphsPreprocessAsTheOriginalsDo(int rounds) {
     Random random = new Random(7);
-    for (int round = 0; round < 60; round++) {
+    for (int round = 0; round < rounds; round++) {
       for (int i = 0; i < 5; i++) {
         int protection = i == 0 ? 2 : random.nextInt(3);
         StringBuilder body = new StringBuilder("first" + i + " MACRO\n");
@@ -103,6 +107,12 @@ class FlattenerTest {
             .isEqualToIgnoringWhitespace(space.exec("gcc", "-E", "-P", "-DMACRO=m", define, main));
       }
     }
+  }
+
+  @Test
+  @Tag("slow")
+  void soDoMoreGraphs() {
+    randomIncludeGraphsPreprocessAsTheOriginalsDo(60);
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.cudamaven.core.base.Option;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,7 +43,7 @@ class GeneratedMethodsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"12.4,70", "12.9,120", "13.0,80", "13.2,100"})
+  @CsvSource({"12.4,70", "13.2,100"})
   void everyToolkitGivesTheSameMethods(String cuda, String architecture) {
     KernelProject project = new KernelProject(folder, cuda);
     project.workspace.architectures = architecture;
@@ -93,6 +94,13 @@ class GeneratedMethodsTest {
             "record Point(float x, Mode mode, double[][] d)");
     project.workspace.set(Option.KERNEL_FORMAT, "fatbin").build();
     assertThat(project.workspace.logText()).doesNotContain("kernel-signature");
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource({"12.9,120", "13.0,80"})
+  void soDoThoseBetweenTheOldestAndTheNewest(String cuda, String architecture) {
+    everyToolkitGivesTheSameMethods(cuda, architecture);
   }
 
   @Test
