@@ -85,7 +85,7 @@ abstract class CompileMojo extends ModuleMojo {
 
   /**
    * Strips the libraries, and attaches their debug symbols under the natives jar's classifier with
-   * -symbols added.
+   * -symbols added. It does not apply to macOS or to prebuilt libraries.
    */
   @Parameter(property = "cuda.debugSymbols", defaultValue = "false")
   String debugSymbols;

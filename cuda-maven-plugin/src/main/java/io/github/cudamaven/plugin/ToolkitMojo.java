@@ -7,9 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** The parameters that choose a toolkit. */
 abstract class ToolkitMojo extends CudaMojo {
   /**
-   * The CUDA version: 12, 12.6 or cuda12; any for the first toolkit found, which is the default;
-   * none for a CPU-only build; auto for CUDA if a toolkit is usable, else the CPU variant, else
-   * only the main jar. A list builds each: 12.9,13,none.
+   * The CUDA version: 12, 12.6 or cuda12; any for the first toolkit found, which is the default. Of a list, doctor looks for each, and bindings takes the oldest.
    */
   @Parameter(property = "cuda.version")
   @Nullable List<String> cudaVersion;
@@ -26,23 +24,16 @@ abstract class ToolkitMojo extends CudaMojo {
   @Nullable List<String> toolkits;
 
   /**
-   * Installs what is missing into the cache: a toolkit from conda-forge or, with no micromamba,
-   * mamba or conda on PATH, from NVIDIA's archives; NVRTC from a Maven repository; a host compiler
-   * from conda-forge.
+   * Has bindings install a toolkit and CastXML into the cache if they are missing, as build does. doctor installs no toolkit.
    */
   @Parameter(property = "cuda.provision", defaultValue = "false")
   String provision;
 
-  /**
-   * A mirror of NVIDIA's redistributable archives, for provision. When it is set, conda is not
-   * used.
-   */
+  /** A mirror of NVIDIA's redistributable archives, for the toolkit that provision installs. */
   @Parameter(property = "cuda.archiveUrl")
   @Nullable String archiveUrl;
 
-  /**
-   * The host compiler's name or path. The default is the first one found that the toolkit supports.
-   */
+  /** The host compiler's name or path, which doctor checks against the toolkit. */
   @Parameter(property = "cuda.hostCompiler")
   @Nullable String hostCompiler;
 
