@@ -1,6 +1,5 @@
 package io.github.cudamaven.plugin;
 
-import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.process.Downloads;
 import java.io.IOException;
 import java.net.URI;

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 abstract class ModuleMojo extends CudaMojo {
 
   /**
-   * The library's name: x gives libx.so and x.dll. The default is the artifactId, or CMake's own name for it. test-build adds
-   * -test to the main library's name.
+   * The library's name: x gives libx.so and x.dll. The default is the artifactId, or CMake's own
+   * name for it. test-build adds -test to the main library's name.
    */
   @Parameter(property = "cuda.libraryName")
   @Nullable String libraryName;
@@ -32,7 +32,9 @@ abstract class ModuleMojo extends CudaMojo {
 
   /**
    * Globs, from the source folder, of files and folders that are not native sources, such as tests
-   * or *_old.cu. They are not compiled, and unless a build reads them, changing them does not stop carryFrom from reusing jars. For that, a glob may also start at the top of the checkout, as README.md does.
+   * or *_old.cu. They are not compiled, and unless a build reads them, changing them does not stop
+   * carryFrom from reusing jars. For that, a glob may also start at the top of the checkout, as
+   * README.md does.
    */
   @Parameter @Nullable List<String> sourceExcludes;
 
@@ -70,7 +72,10 @@ abstract class ModuleMojo extends CudaMojo {
    */
   @Parameter @Nullable String kernelPathTemplate;
 
-  /** Optimises device code across files, at link time. It implies relocatableDeviceCode, and is not for CMake projects. */
+  /**
+   * Optimises device code across files, at link time. It implies relocatableDeviceCode, and is not
+   * for CMake projects.
+   */
   @Parameter(property = "cuda.deviceLto", defaultValue = "false")
   String deviceLto;
 
@@ -172,7 +177,8 @@ abstract class ModuleMojo extends CudaMojo {
   @Parameter @Nullable List<String> providedLibraries;
 
   /**
-   * The oldest glibc that must load the libraries, such as 2.17. With provision from conda-forge, a compiler for it is installed.
+   * The oldest glibc that must load the libraries, such as 2.17. With provision from conda-forge, a
+   * compiler for it is installed.
    */
   @Parameter(property = "cuda.maxGlibc")
   @Nullable String maxGlibc;

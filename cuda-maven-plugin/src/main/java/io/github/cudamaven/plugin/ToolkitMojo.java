@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** The parameters that choose a toolkit. */
 abstract class ToolkitMojo extends CudaMojo {
   /**
-   * The CUDA version: 12, 12.6 or cuda12; any for the first toolkit found, which is the default. Of a list, doctor looks for each, and bindings takes the oldest.
+   * The CUDA version: 12, 12.6 or cuda12; any for the first toolkit found, which is the default. Of
+   * a list, doctor looks for each, and bindings takes the oldest.
    */
   @Parameter(property = "cuda.version")
   @Nullable List<String> cudaVersion;
@@ -24,7 +25,8 @@ abstract class ToolkitMojo extends CudaMojo {
   @Nullable List<String> toolkits;
 
   /**
-   * Has bindings install a toolkit and CastXML into the cache if they are missing, as build does. doctor installs no toolkit.
+   * Has bindings install a toolkit and CastXML into the cache if they are missing, as build does.
+   * doctor installs no toolkit.
    */
   @Parameter(property = "cuda.provision", defaultValue = "false")
   String provision;

@@ -4,8 +4,8 @@ import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Host;
-import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Spelling;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.loader.format.Version;
@@ -63,9 +63,9 @@ public final class ArchiveSite {
   private static URI folder(String text, Host host) {
     if (text.matches("(?s)\\w+://[^/]*@.*")) {
       throw CudaException.of(
-          "%s has a user name or password, which the log would show. Put them in settings.xml, in a"
+          "%s has a user name or password, which the log would show. Put them in %s, in a"
               + " server with the id %s.",
-          Option.ARCHIVE_URL, MavenSpelling.ARCHIVE_SERVER);
+          Option.ARCHIVE_URL, Spelling.Term.SETTINGS_FILE, Spelling.Term.ARCHIVE_SERVER);
     }
     try {
       if (text.matches("(?i)(https?://[^/]|file:/)[^?#]*")) {
@@ -182,9 +182,14 @@ public final class ArchiveSite {
 
   private CudaException failure(String path, String why) {
     return CudaException.of(
-        "Cannot download %s%s: %s. Check the network and the proxy in settings.xml, or name %s"
+        "Cannot download %s%s: %s. Check the network and the proxy in %s, or name %s"
             + " mirror in %s.",
-        folder, path, why, folder.toString().equals(NVIDIA) ? "a" : "another", Option.ARCHIVE_URL);
+        folder,
+        path,
+        why,
+        Spelling.Term.SETTINGS_FILE,
+        folder.toString().equals(NVIDIA) ? "a" : "another",
+        Option.ARCHIVE_URL);
   }
 
   @Override

@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /**
  * Everything that a user can set. Code reads an option, and names it in messages, by its constant
- * here; {@link MavenSpelling} says how it is written.
+ * here; {@link Spelling} says how it is written.
  */
 public enum Option {
   ALLOW("cuda.allow"),
@@ -134,12 +134,12 @@ public enum Option {
 
   /** As it is written in a build file. */
   public String element() {
-    return MavenSpelling.element(this);
+    return Spelling.ofCaller().element(this);
   }
 
   /** As it is written on the command line. */
   public String flag() {
-    return MavenSpelling.flag(this);
+    return Spelling.ofCaller().flag(this);
   }
 
   public String flag(Object value) {

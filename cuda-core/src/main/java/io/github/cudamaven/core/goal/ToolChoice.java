@@ -2,8 +2,8 @@ package io.github.cudamaven.core.goal;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Spelling;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Coordinates;
@@ -77,9 +77,10 @@ final class ToolChoice {
     }
     String why =
         repository.isOffline()
-            ? "is not in the local repository. Run once without " + MavenSpelling.OFFLINE
-            : "none of this project's repositories has. It is on Maven Central: have your mirror"
-                + " serve it";
+            ? "is not in the local repository. Run once without " + Spelling.Term.OFFLINE_FLAG
+            : "none of this project's repositories has. It is on "
+                + Spelling.Term.PUBLIC_REPOSITORY
+                + ": have your mirror serve it";
     throw CudaException.of(
         "NVRTC comes from %s, which %s, or point %s at a toolkit that has NVRTC.",
         jar, why, Option.CUDA_HOME.flag());
@@ -193,7 +194,7 @@ final class ToolChoice {
           Option.PLATFORMS,
           platform,
           machine.host().platform(),
-          MavenSpelling.goal("assemble"),
+          Spelling.ofCaller().goal("assemble"),
           Option.CUDA_VERSION.flag());
     }
     Optional<Toolkit> cross = toolkit.crossFor(platform);

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
-import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Spelling;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -166,7 +166,7 @@ public record JavaClasses(
             String.format(
                 "Cannot read %s as a class file (%s). Run %s, or upgrade cuda-maven-plugin if the"
                     + " class is for a very new Java.",
-                where, e.getMessage(), MavenSpelling.CLEAN),
+                where, e.getMessage(), Spelling.Term.CLEAN_COMMAND),
             e);
       }
     }

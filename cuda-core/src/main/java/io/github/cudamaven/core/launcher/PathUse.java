@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Spelling;
 import io.github.cudamaven.core.compiler.SourceGroup;
 import io.github.cudamaven.core.inputs.OptionWords;
 import io.github.cudamaven.core.project.Target;
@@ -77,8 +78,11 @@ final class PathUse {
       log.info(
           String.format(
               "%d objects may use __FILE__, so other checkouts cannot reuse them. To share"
-                  + " them, add -ffile-prefix-map=${project.basedir}%s=. to %s.",
-              unmapped.get(), up.equals(".") ? "" : "/" + up, Option.COMPILER_OPTIONS));
+                  + " them, add -ffile-prefix-map=%s%s=. to %s.",
+              unmapped.get(),
+              Spelling.Term.MODULE_FOLDER,
+              up.equals(".") ? "" : "/" + up,
+              Option.COMPILER_OPTIONS));
     }
   }
 }

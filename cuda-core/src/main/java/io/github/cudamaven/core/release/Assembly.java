@@ -10,8 +10,8 @@ import io.github.cudamaven.core.audit.SignatureRule;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Log;
-import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Spelling;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.binary.Binary;
 import io.github.cudamaven.core.jar.JarAudit;
@@ -163,7 +163,7 @@ public final class Assembly {
       refusals.add(
           String.format(
               "%s was not made by %s, so nothing ties it to these sources. Remove it.",
-              jar.file(), MavenSpelling.goal("build")));
+              jar.file(), Spelling.ofCaller().goal("build")));
     } else if (!owner.equals(project.coordinates().module())) {
       refusals.add(jar.file() + " belongs to another project, " + owner + ". Remove it.");
     } else {

@@ -8,8 +8,8 @@ import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Log;
-import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Spelling;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.jar.JarAudit;
 import io.github.cudamaven.core.jar.JarContents;
@@ -67,7 +67,7 @@ public record Inspection(Repository repository, Policy policy, Log log) {
           Option.ARTIFACT.flag(),
           artifact,
           "Give a published release as group:artifact:version; "
-              + MavenSpelling.goal("inspect")
+              + Spelling.ofCaller().goal("inspect")
               + " reads files.");
     }
     Coordinates coordinates = typed.with("", "jar");
@@ -124,6 +124,6 @@ public record Inspection(Repository repository, Policy policy, Log log) {
     return CudaException.of(
         "No repository has %s. Check the coordinates and the repositories, and that the build is"
             + " online; %s makes it ask again.",
-        coordinates, MavenSpelling.UPDATE);
+        coordinates, Spelling.Term.UPDATE_FLAG);
   }
 }

@@ -5,8 +5,8 @@ import io.github.cudamaven.core.audit.Label;
 import io.github.cudamaven.core.audit.Rule;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Hashes;
-import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Spelling;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.jar.NativesJar;
 import io.github.cudamaven.core.project.Coordinates;
@@ -194,7 +194,7 @@ public record PublishedRelease(
           parameter,
           release.coordinates(),
           release.missing().isEmpty() ? "" : " " + Text.join(release.missing()),
-          MavenSpelling.UPDATE);
+          Spelling.Term.UPDATE_FLAG);
     }
     if (!release.altered().isEmpty()) {
       throw new CudaException(parameter + " cannot be met:", release.altered(), "");

@@ -6,8 +6,8 @@ import io.github.cudamaven.core.audit.Findings;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Log;
-import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Spelling;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.jar.MainEntries;
 import io.github.cudamaven.core.jar.MergedJar;
@@ -105,7 +105,7 @@ final class ReleaseWriter {
         throw CudaException.of(
             "%s is %s, but the main jar has not been made. Run %s after it, in the package phase or"
                 + " later.",
-            Option.JAR_LAYOUT, UserInput.label(layout), MavenSpelling.goal("assemble"));
+            Option.JAR_LAYOUT, UserInput.label(layout), Spelling.ofCaller().goal("assemble"));
       }
       return null;
     }

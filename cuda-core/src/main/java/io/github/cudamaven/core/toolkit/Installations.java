@@ -3,7 +3,7 @@ package io.github.cudamaven.core.toolkit;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
-import io.github.cudamaven.core.base.MavenSpelling;
+import io.github.cudamaven.core.base.Spelling;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.loader.format.Version;
 import java.io.IOException;
@@ -61,7 +61,7 @@ record Installations(Machine machine) {
       throw CudaException.of(
           "The %s is not in the cache, and the build is offline, so nothing is installed. Run once"
               + " without %s.",
-          what, MavenSpelling.OFFLINE);
+          what, Spelling.Term.OFFLINE_FLAG);
     }
   }
 

@@ -2,6 +2,7 @@ package io.github.cudamaven.core.toolkit;
 
 import io.github.cudamaven.core.base.Host;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Spelling;
 import io.github.cudamaven.loader.nvidia.ToolkitLayout;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,7 +18,7 @@ record NamedToolkits(Host host, ToolkitSearch search) implements ToolkitSource {
       all.add(new Candidate(Option.TOOLKITS.property(), host.path(folder), true));
     }
     for (String folder : search.toolchains()) {
-      all.add(new Candidate("toolchains.xml", host.path(folder), true));
+      all.add(new Candidate(Spelling.Term.TOOLCHAINS_FILE.toString(), host.path(folder), true));
     }
     List<String> variables = new ArrayList<>(ToolkitLayout.VARIABLES);
     variables.add("CUDACXX");

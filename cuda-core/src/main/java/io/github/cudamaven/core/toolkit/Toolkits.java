@@ -1,8 +1,8 @@
 package io.github.cudamaven.core.toolkit;
 
 import io.github.cudamaven.core.base.CudaException;
-import io.github.cudamaven.core.base.MavenSpelling;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Spelling;
 import io.github.cudamaven.core.base.Text;
 import io.github.cudamaven.core.process.Machine;
 import java.nio.file.Path;
@@ -150,10 +150,13 @@ public final class Toolkits {
     String fix =
         String.format(
             "Point %s at one, or have it installed: %s %s",
-            Option.CUDA_HOME.flag(), MavenSpelling.BUILD, Option.PROVISION.flag());
+            Option.CUDA_HOME.flag(), Spelling.Term.BUILD_COMMAND, Option.PROVISION.flag());
     if (request.prefix() == null) {
       fix +=
-          "\nFor a CPU-only build: " + MavenSpelling.BUILD + " " + Option.CUDA_VERSION.flag("none");
+          "\nFor a CPU-only build: "
+              + Spelling.Term.BUILD_COMMAND
+              + " "
+              + Option.CUDA_VERSION.flag("none");
     } else if (asker.equals(Option.CUDA_VERSION.toString())) {
       fix += " " + Option.CUDA_VERSION.flag(request);
     }
