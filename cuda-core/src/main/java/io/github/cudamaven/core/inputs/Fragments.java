@@ -19,8 +19,10 @@ final class Fragments {
   private static final List<String> FOR_PREPROCESSOR =
       List.of("__has_include", "__has_embed", "__DATE__", "__TIME__", "__TIMESTAMP__");
   private static final List<String> FOR_ASSEMBLER = List.of(".incbin", ".include");
-  private static final String WORDS =
-      " " + String.join(" ", FOR_PREPROCESSOR) + " .incbin .include ";
+  // ^ and $ mark the ends of a word, here and in a part that can stand only there.
+  private static final String WORDS = marked(FOR_PREPROCESSOR) + marked(FOR_ASSEMBLER);
+  private static final String WORDS_IN_STRINGS = marked(FOR_ASSEMBLER);
+  private static final Set<String> RAW_PREFIXES = Set.of("R", "LR", "uR", "UR", "u8R");
   private static final Pattern EXPANDED =
       Pattern.compile("#\\s*(?:define\\s+\\w+(?:\\(([^)\\n]*)\\))?|(?:el)?if\\b)");
   private static final Pattern NUMBER = Pattern.compile("x\\p{XDigit}{2}|[0-7]{2,3}");
@@ -34,12 +36,17 @@ final class Fragments {
   private final Set<String> lists = new TreeSet<>();
   private List<String> parameters = List.of();
   private boolean directive;
+  private boolean raw;
   private int depth;
   private int stringEnd;
   private char before = '\n';
 
   private Fragments(String text) {
     this.text = text;
+  }
+
+  private static String marked(List<String> words) {
+    return "^" + String.join("$^", words) + "$";
   }
 
   /** The parts in a source whose continued lines are joined, as one list for each place. */
@@ -70,7 +77,10 @@ final class Fragments {
     }
     switch (first) {
       case '"' -> stringEnd = endOfString(at);
-      case '\n' -> directive = false;
+      case '\n' -> {
+        directive = false;
+        parameters = List.of();
+      }
       case '(' -> depth += directive ? 0 : 1;
       case ')' -> depth -= directive || depth == 0 ? 0 : 1;
       default -> {}
@@ -93,12 +103,14 @@ final class Fragments {
       next++;
     }
     String part =
-        (OPERATORS.indexOf(before) < 0 ? "" : " ")
+        (OPERATORS.indexOf(before) < 0 ? "" : "^")
             + name
-            + (OPERATORS.indexOf(text.charAt(next)) < 0 ? "" : " ");
-    if (WORDS.contains(part) && !WORDS.contains(" " + name + " ")) {
-      add(name);
+            + (OPERATORS.indexOf(text.charAt(next)) < 0 ? "" : "$");
+    String words = start < stringEnd ? WORDS_IN_STRINGS : WORDS;
+    if (words.contains(part) && !words.contains("^" + name + "$") && !parameters.contains(name)) {
+      add(part);
     }
+    raw = text.charAt(end) == '"' && start >= stringEnd && RAW_PREFIXES.contains(name);
     before = 'x';
     return end;
   }
@@ -110,16 +122,16 @@ final class Fragments {
       return at + 2;
     }
     String letter = Character.toString(Integer.decode("0" + number.group()));
-    if (WORDS.contains(letter) && !letter.isBlank()) {
+    if (WORDS_IN_STRINGS.contains(letter)) {
       add(letter);
     }
     return number.end();
   }
 
   private void add(String part) {
-    if (directive && !parameters.contains(part)) {
+    if (directive) {
       inDirectives.add(part);
-    } else if (!directive && depth > 0) {
+    } else if (depth > 0) {
       inCall.add(part);
     }
   }
@@ -134,7 +146,8 @@ final class Fragments {
   }
 
   private int endOfString(int start) {
-    if (text.startsWith("R", start - 1)) {
+    if (raw) {
+      raw = false;
       String delimiter = text.substring(start + 1, Math.min(start + 18, after("(", start) - 1));
       return after(")" + delimiter + '"', start);
     }
@@ -169,7 +182,7 @@ final class Fragments {
   static boolean makeAWord(Collection<String> lists, boolean forAssemblerToo) {
     List<String> words = new ArrayList<>(FOR_PREPROCESSOR);
     words.addAll(forAssemblerToo ? FOR_ASSEMBLER : List.of());
-    Set<String> everywhere = new HashSet<>();
+    Set<String> everywhere = new HashSet<>(List.of("^", "$"));
     for (String list : lists) {
       everywhere.addAll(list.startsWith(DIRECTIVES) ? List.of(list.split(" ")) : List.of());
     }
@@ -178,7 +191,7 @@ final class Fragments {
       parts.addAll(List.of(list.split(" ")));
       for (String word : words) {
         // __has_include works only in a directive.
-        if (isMadeOf(word, word.startsWith("__has") ? everywhere : parts)) {
+        if (isMadeOf("^" + word + "$", word.startsWith("__has") ? everywhere : parts)) {
           return true;
         }
       }
