@@ -131,7 +131,10 @@ public final class Ledger implements AutoCloseable {
       snapshot =
           Stamp.of(checkout).trusted()
               ? FilesBefore.NOT_NEEDED
-              : FilesBefore.of(checkout, toolkitFolders);
+              : FilesBefore.of(
+                  checkout,
+                  toolkitFolders,
+                  each -> generated.startsWith(each) && !folder.startsWith(each));
     }
     return snapshot;
   }

@@ -3,10 +3,12 @@ package io.github.cudamaven.core.inputs;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.base.Stamp;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -28,17 +30,25 @@ public final class FilesBefore {
   }
 
   public static FilesBefore of(Path checkout, List<Path> toolkit) {
+    return of(checkout, toolkit, folder -> false);
+  }
+
+  public static FilesBefore of(Path checkout, List<Path> toolkit, Predicate<Path> skipped) {
     FilesBefore snapshot = new FilesBefore(checkout, new HashMap<>());
     Stream.concat(Stream.of(checkout), toolkit.stream())
-        .flatMap(folder -> Checkout.files(folder, skipped -> false).stream())
+        .flatMap(folder -> Checkout.files(folder, skipped).stream())
         .forEach(file -> snapshot.files.put(file.normalize(), snapshot.state(file)));
     return snapshot;
   }
 
-  /** The checkout's sources are read too, as an unpacked copy may have the same size and time. */
+  /** The checkout's sources are read, as an unpacked copy may have the same size and time. */
   private String state(Path file) {
-    boolean read = file.startsWith(checkout) && SOURCE.matcher(Disk.name(file)).matches();
-    return Stamp.of(file).text() + (read && Disk.isFile(file) ? Hashes.of(file) : "");
+    boolean source = file.startsWith(checkout) && SOURCE.matcher(Disk.name(file)).matches();
+    try {
+      return source ? Hashes.of(file) : Stamp.of(file).text();
+    } catch (UncheckedIOException lockedOrGone) {
+      return Stamp.of(file).text();
+    }
   }
 
   boolean hasChanged(Path file) {
