@@ -47,8 +47,10 @@ public final class BuildMojo extends CompileMojo {
     Project module = module(context, Project.Scope.MAIN);
     List<Path> earlier = context.builtNatives(module);
     Built built = new BuildGoal(context, module).buildMain();
-    new Placement(context, module, MavenConfiguration.resources(project))
-        .placeMain(built, earlier, tests == TestClassPath.UNPACKED)
+    Placement placement = new Placement(context, module, MavenConfiguration.resources(project));
+    placement.placeMain(built, earlier, tests == TestClassPath.UNPACKED);
+    placement
+        .publish(built.jars())
         .forEach(
             (classifier, jar) -> {
               attacher.attachArtifact(project, "jar", classifier, jar.toFile());

@@ -36,12 +36,10 @@ import java.util.Optional;
  */
 record Placement(GoalContext context, Project project, Map<String, String> resources) {
   /**
-   * Returns the jars to attach, by classifier. {@code earlier} are the jars of earlier executions
-   * of the goal. With {@code unpack}, the tests can find the natives only as files.
+   * {@code earlier} are the jars of earlier executions of the goal. With {@code unpack}, the tests
+   * can find the natives only as files.
    */
-  Map<String, Path> placeMain(Built built, List<Path> earlier, boolean unpack) {
-    Target.JarLayout layout =
-        context.configuration().choice(Option.JAR_LAYOUT, Target.JarLayout.class);
+  void placeMain(Built built, List<Path> earlier, boolean unpack) {
     Map<Path, PackedJar> all = context.runState().jars(project);
     all.values().removeIf(each -> !earlier.contains(each.jar()) && !isAmong(each, built.jars()));
 
@@ -49,7 +47,7 @@ record Placement(GoalContext context, Project project, Map<String, String> resou
     built.entries().forEach(classes::put);
     // Among the test classes, every test runner and IDE finds them with no configuration.
     GeneratedFiles tests = new GeneratedFiles(project.folders().testClasses());
-    if (layout == Target.JarLayout.MAIN_JAR) {
+    if (layout() == Target.JarLayout.MAIN_JAR) {
       all.keySet().forEach(jar -> addToMainJar(jar, classes));
     } else if (unpack) {
       unpackForTests(all.values(), tests);
@@ -65,9 +63,10 @@ record Placement(GoalContext context, Project project, Map<String, String> resou
     if (context.runState().countExecutions(project) == 1) {
       classes.discardIfStale(project.folders().build().resolve(project.finalName() + ".jar"));
     }
-    Map<String, Path> jars = publish(built.jars(), layout);
-    jars.values().removeAll(context.attachments());
-    return jars;
+  }
+
+  private Target.JarLayout layout() {
+    return context.configuration().choice(Option.JAR_LAYOUT, Target.JarLayout.class);
   }
 
   private static boolean isAmong(PackedJar jar, List<PackedJar> jars) {
@@ -149,7 +148,8 @@ record Placement(GoalContext context, Project project, Map<String, String> resou
   }
 
   /** Returns the jars to attach, by classifier. The classes must be in place. */
-  private Map<String, Path> publish(List<PackedJar> results, Target.JarLayout layout) {
+  Map<String, Path> publish(List<PackedJar> results) {
+    Target.JarLayout layout = layout();
     Log log = context.machine().log();
     Map<String, Path> jars = new LinkedHashMap<>();
     for (PackedJar result : results) {
@@ -181,6 +181,7 @@ record Placement(GoalContext context, Project project, Map<String, String> resou
         jars.put(result.manifest().classifier() + SymbolsJar.SUFFIX, symbols);
       }
     }
+    jars.values().removeAll(context.attachments());
     return jars;
   }
 }

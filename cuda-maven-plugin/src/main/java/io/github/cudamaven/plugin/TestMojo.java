@@ -1,8 +1,10 @@
 package io.github.cudamaven.plugin;
 
+import io.github.cudamaven.core.goal.BuildGoal;
 import io.github.cudamaven.core.goal.GoalContext;
 import io.github.cudamaven.core.goal.TestGoal;
 import io.github.cudamaven.core.project.Project;
+import java.util.List;
 import org.apache.maven.plugins.annotations.LifecyclePhase;
 import org.apache.maven.plugins.annotations.Mojo;
 import org.apache.maven.plugins.annotations.Parameter;
@@ -36,8 +38,17 @@ public final class TestMojo extends CompileMojo {
   void run(GoalContext context) {
     if (skipTests || skipTestBuild) {
       getLog().info("Tests are skipped.");
-    } else {
-      new TestGoal(context, module(context, Project.Scope.MAIN)).run(testFailureIgnore);
+      return;
+    }
+    Project module = module(context, Project.Scope.MAIN);
+    boolean alone = context.runState().countExecutions(module) == 0;
+    if (alone) {
+      new Placement(context, module, MavenConfiguration.resources(project))
+          .placeMain(new BuildGoal(context, module).buildMain(), List.of(), false);
+    }
+    new TestGoal(context, module).run(testFailureIgnore);
+    if (alone) {
+      context.runState().forgetExecutions(module);
     }
   }
 }

@@ -73,8 +73,9 @@ public final class Disk {
 
   /** Where a symbolic link points; empty for anything else. */
   public static Optional<Path> linkTarget(Path path) {
-    String target = Observations.ask(Question.LINK, path);
-    return target.isEmpty() ? Optional.empty() : Optional.of(Path.of(target));
+    return Observations.ask(Question.LINK, path).isEmpty()
+        ? Optional.empty()
+        : Optional.of(unchecked(() -> Files.readSymbolicLink(path)));
   }
 
   /** For a reader that takes a {@link File}. */
@@ -128,8 +129,9 @@ public final class Disk {
   }
 
   public static Path real(Path path) {
-    String place = Observations.ask(Question.PLACE, path);
-    return place.isEmpty() ? path.toAbsolutePath().normalize() : Path.of(place);
+    return Observations.ask(Question.PLACE, path).isEmpty()
+        ? path.toAbsolutePath().normalize()
+        : unchecked(path::toRealPath);
   }
 
   /** The path that some text names from a folder; empty if no file can have such a name. */
@@ -171,7 +173,6 @@ public final class Disk {
   }
 
   public static void replace(Path file, Content content) {
-    Observations.wrote(file);
     Path temporary =
         folder(parent(file))
             .resolve("." + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".part");
@@ -179,6 +180,7 @@ public final class Disk {
       try {
         content.writeTo(temporary);
         Renames.replace(temporary, file);
+        Observations.wrote(file);
       } finally {
         Files.deleteIfExists(temporary);
       }
@@ -194,11 +196,11 @@ public final class Disk {
 
   public static void delete(Path path) {
     if (exists(path) || linkTarget(path).isPresent()) {
-      Observations.wrote(path);
       try (Stream<Path> tree = Files.walk(path)) {
         for (Path each : tree.sorted(Comparator.reverseOrder()).toList()) {
           Files.deleteIfExists(each);
         }
+        Observations.wrote(path);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -236,18 +238,21 @@ public final class Disk {
     String kind = Observations.ask(Question.KIND, path);
     if (kind.equals("file")) {
       found.put(portable(path), path);
-    } else if (kind.equals("folder") && enter.test(path) && above.add(real(path))) {
+    } else if (kind.equals("folder") && enter.test(path)) {
+      Set<Path> leadingHere = new HashSet<>(above);
+      if (!leadingHere.add(real(path))) {
+        return;
+      }
       Observations.reading(path);
       try (DirectoryStream<Path> entries = Files.newDirectoryStream(path)) {
         for (Path entry : entries) {
-          addFiles(entry, enter, above, found);
+          addFiles(entry, enter, leadingHere, found);
         }
       } catch (IOException e) {
         if (exists(path)) {
           throw new UncheckedIOException(e);
         }
       }
-      above.remove(real(path));
     }
   }
 

@@ -82,7 +82,7 @@ public final class Hashes {
         flatten(valueOf(part.getAccessor(), value), parts);
       }
     } else {
-      parts.add(value == null ? "" : "=" + value);
+      parts.add(value == null ? "" : value.getClass().getName() + "=" + value);
     }
   }
 

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -22,9 +23,9 @@ import java.util.stream.Stream;
  */
 public record Host(
     String name, Map<String, String> environment, Path root, Path home, Path javaHome) {
-  /** The variables that a shell or a start script sets anew for each command. */
-  public static final List<String> OF_ONE_COMMAND =
-      List.of("_", "PWD", "OLDPWD", "SHLVL", "MAVEN_CMD_LINE_ARGS");
+  // A shell, a start script or macOS's java sets these anew for each command.
+  private static final Pattern OF_ONE_COMMAND =
+      Pattern.compile("_|(OLD)?PWD|SHLVL|\\w+_CMD_LINE_ARGS|JAVA_MAIN_CLASS_\\d+");
 
   public Host {
     Map<String, String> copy =
@@ -41,6 +42,13 @@ public record Host(
         requireNonNull(home.getRoot()),
         home,
         Path.of(System.getProperty("java.home")));
+  }
+
+  /** The variables that may mean something to a build, in order. */
+  public static Map<String, String> lasting(Map<String, String> environment) {
+    Map<String, String> lasting = new TreeMap<>(environment);
+    lasting.keySet().removeIf(OF_ONE_COMMAND.asMatchPredicate());
+    return lasting;
   }
 
   /** How compilers that know nothing of Unicode spell file names: on Windows, in its code page. */

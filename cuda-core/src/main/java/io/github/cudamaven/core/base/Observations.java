@@ -19,8 +19,8 @@ import java.util.function.Supplier;
  * same work, given the same answers, must come to the same result.
  */
 public final class Observations {
-  /** The answer for a file that may change again without getting another stamp. */
-  public static final String UNSETTLED = "unsettled";
+  /** Ends the answer for a file that may change again without getting another stamp. */
+  public static final String UNSETTLED = "?";
 
   /** What can be asked about a path. */
   public enum Question {
@@ -119,9 +119,12 @@ public final class Observations {
     }
   }
 
+  /** From now on, the path counts as the work has just left it. */
   static void wrote(Path path) {
     Scope scope = CURRENT.get();
     if (scope != null) {
+      scope.observations().answers.values().forEach(answers -> answers.remove(path));
+      ask(Question.STAMP, path);
       scope.observations().written.add(path);
     }
   }

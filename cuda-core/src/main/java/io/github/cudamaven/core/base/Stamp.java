@@ -84,7 +84,7 @@ public record Stamp(String text, long changedMillis, boolean trusted) {
   }
 
   String evidence() {
-    return isSettled() || text.equals(ABSENT.text) ? text : Observations.UNSETTLED;
+    return isSettled() || text.equals(ABSENT.text) ? text : text + Observations.UNSETTLED;
   }
 
   private static boolean isOnFat(Path file, Object device) {

@@ -30,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /**
@@ -148,9 +147,8 @@ public final class CmakeBuild {
       settings.put("the processor", SourceGroup.processor());
     }
     if (read.unseen().containsKey(Reach.FILES)) {
-      Map<String, String> environment = new TreeMap<>(pass.runner.settings().environment);
-      environment.keySet().removeAll(Host.OF_ONE_COMMAND);
-      settings.put("the environment", Hashes.of(List.of(environment.toString())));
+      settings.put(
+          "the environment", Hashes.ofValue(Host.lasting(pass.runner.settings().environment)));
     }
     return settings;
   }

@@ -6,6 +6,7 @@ import com.google.gson.JsonParseException;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
 import io.github.cudamaven.core.base.Log;
+import io.github.cudamaven.core.base.Observations;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.inputs.Dependencies;
 import java.io.BufferedInputStream;
@@ -163,6 +164,7 @@ public final class ObjectCache {
         Disk.write(ledger, evict(ledger) + "\n");
       }
     } catch (IOException | UncheckedIOException e) {
+      Observations.miss("the cache");
       log.warn("The cache was not trimmed: " + e.getMessage());
     }
   }

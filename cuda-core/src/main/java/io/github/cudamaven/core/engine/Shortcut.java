@@ -12,11 +12,9 @@ import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.loader.internal.Nullable;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.zip.CRC32;
 
@@ -61,15 +59,19 @@ public final class Shortcut {
         result.add(fields[i + 2]);
       } else if (fields[i].equals(LOG)) {
         machine.log().write(Log.Level.valueOf(fields[i + 1]), fields[i + 2]);
-      } else if (!Question.valueOf(fields[i])
-          .answer(Path.of(fields[i + 1]))
-          .equals(fields[i + 2])) {
+      } else if (!holds(Question.valueOf(fields[i]), fields[i + 1], fields[i + 2])) {
         machine.log().debug("Checking every input, as " + fields[i + 1] + " has changed");
         return Optional.empty();
       }
     }
     machine.log().debug("Nothing has changed that the last " + Disk.name(file) + " looked at");
     return Optional.of(result);
+  }
+
+  /** A name that the locale cannot spell cannot be asked about again. */
+  private boolean holds(Question question, String name, String answer) {
+    Optional<Path> path = Disk.named(Path.of(""), name);
+    return path.isPresent() && question.answer(path.get()).equals(answer);
   }
 
   /** Does the work, which is given the log to write to, and stores its result if it can. */
@@ -104,8 +106,6 @@ public final class Shortcut {
 
   /** Returns a file whose stamp proves nothing, if there is one. */
   private @Nullable String addAnswers(Observations seen, StringBuffer text) {
-    Set<Path> own = new HashSet<>(seen.written());
-    own.add(folder);
     for (Question question : Question.values()) {
       for (Map.Entry<Path, String> each : seen.answers(question).entrySet()) {
         Path path = each.getKey();
@@ -115,8 +115,8 @@ public final class Shortcut {
             || (question == Question.KIND && seen.answers(Question.STAMP).containsKey(path))) {
           continue;
         }
-        String answer = isInside(path.normalize(), own) ? asLeft(question, path) : each.getValue();
-        if (answer.equals(Observations.UNSETTLED)) {
+        String answer = finalAnswer(seen, question, path, each.getValue());
+        if (answer.endsWith(Observations.UNSETTLED) && question == Question.STAMP) {
           return path.toString();
         }
         append(text, question.name(), path.toString(), answer);
@@ -125,20 +125,23 @@ public final class Shortcut {
     return null;
   }
 
-  private static boolean isInside(@Nullable Path path, Set<Path> folders) {
-    return path != null && (folders.contains(path) || isInside(path.getParent(), folders));
-  }
-
   /**
-   * The work has only just written some files, and waiting a tick is cheaper than the next build.
+   * The work's tools change what is in its own folder, and in those that it has deleted. Anything
+   * else must still be as the work saw it or wrote it.
    */
-  private static String asLeft(Question question, Path path) {
-    String answer = question.answer(path);
-    if (answer.equals(Observations.UNSETTLED)) {
-      Stamp.of(path).awaitTick();
-      return question.answer(path);
+  private String finalAnswer(Observations seen, Question question, Path path, String first) {
+    boolean own =
+        path.normalize().startsWith(folder) && Disk.real(path).startsWith(Disk.real(folder));
+    for (Path above = path.getParent(); above != null; above = above.getParent()) {
+      own |= seen.written().contains(above);
     }
-    return answer;
+    if (!own && !seen.written().contains(path)) {
+      return first;
+    }
+    // Waiting a tick for a file that has just been written is cheaper than the next build.
+    Stamp.of(path).awaitTick();
+    String now = question.answer(path);
+    return own || first.equals(now + Observations.UNSETTLED) ? now : first;
   }
 
   private static void append(StringBuffer text, String kind, String subject, String value) {

@@ -2,6 +2,7 @@ package io.github.cudamaven.core.goal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Preloading;
 import io.github.cudamaven.core.engine.Parallel;
@@ -109,13 +110,21 @@ public final class BuildGoal {
         : context.readSources(request.get(), context.scanClasses(project));
   }
 
-  /** What the native tests need. If the last build's result was taken, it is worked out now. */
-  List<BuiltVariant> variants() {
+  /**
+   * What the native tests need. If {@code built} was the last build's result, that is worked out
+   * now, which must change nothing.
+   */
+  List<BuiltVariant> variants(Built built) {
     if (done == null) {
-      GoalContext quiet = context.with((level, message) -> {}, context.repository());
-      BuildGoal again = new BuildGoal(quiet, project, request);
-      again.run(List.of());
-      done = again.done;
+      Machine quiet = context.machine().withLog((level, message) -> {});
+      List<PackedJar> jars =
+          build(context.with(quiet, context.repository()), context.scanClasses(project), List.of())
+              .jars();
+      if (!new Built(jars, built.entries(), built.incomplete()).toTexts().equals(built.toTexts())) {
+        throw new CudaException(
+            "The native code has changed since the build goal ran, so its jars no longer match the"
+                + " classes. Build again.");
+      }
     }
     return requireNonNull(done).variants();
   }

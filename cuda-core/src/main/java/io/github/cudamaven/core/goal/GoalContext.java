@@ -3,7 +3,6 @@ package io.github.cudamaven.core.goal;
 import io.github.cudamaven.core.base.Configuration;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Json;
-import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.base.UserInput;
 import io.github.cudamaven.core.engine.Jobs;
@@ -34,9 +33,9 @@ public record GoalContext(
     RunState runState,
     Set<Path> attachments,
     DeclaredOptions declarations) {
-  GoalContext with(Log log, Repository other) {
+  GoalContext with(Machine otherMachine, Repository otherRepository) {
     return new GoalContext(
-        configuration, machine.withLog(log), other, runState, attachments, declarations);
+        configuration, otherMachine, otherRepository, runState, attachments, declarations);
   }
 
   Jobs jobs() {

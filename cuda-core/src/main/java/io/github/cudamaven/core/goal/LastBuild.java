@@ -10,6 +10,7 @@ import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.engine.Shortcut;
 import io.github.cudamaven.core.jni.ClassFiles;
 import io.github.cudamaven.core.jni.JavaClasses;
+import io.github.cudamaven.core.process.Downloads;
 import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.release.Repository;
@@ -20,7 +21,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.BiFunction;
 
 /** Gives the result of a module's last build, if nothing that it was derived from has changed. */
@@ -64,8 +64,7 @@ final class LastBuild {
   private Shortcut ofBuild(List<String> classes) {
     Machine machine = context.machine();
     Host host = machine.host();
-    Map<String, String> environment = new TreeMap<>(host.environment());
-    environment.keySet().removeAll(Host.OF_ONE_COMMAND);
+    Map<String, String> environment = Host.lasting(host.environment());
     return shortcut(
         "build",
         List.of(
@@ -84,7 +83,7 @@ final class LastBuild {
         context.machine(), project.workFolder(), work + name, List.of(project, settings));
   }
 
-  /** No file shows what a repository would answer now. */
+  /** No file shows what a repository or a server would answer now. */
   private GoalContext observed(Log log) {
     InvocationHandler asking =
         (proxy, method, arguments) -> {
@@ -96,7 +95,15 @@ final class LastBuild {
           }
         };
     Class<?>[] types = {Repository.class};
+    Machine machine = context.machine();
+    Downloads downloads =
+        (folder, path, file, progress) -> {
+          Observations.miss("a download");
+          return machine.downloads().fetch(folder, path, file, progress);
+        };
     return context.with(
-        log, (Repository) Proxy.newProxyInstance(types[0].getClassLoader(), types, asking));
+        new Machine(
+            machine.host(), machine.runner(), downloads, machine.cache(), machine.offline(), log),
+        (Repository) Proxy.newProxyInstance(types[0].getClassLoader(), types, asking));
   }
 }

@@ -20,7 +20,7 @@ public final class RunState {
   private record Execution(BuildGoal goal, Built built) {}
 
   public final CoreBudget budget;
-  private final Map<Path, List<Execution>> executions = new ConcurrentHashMap<>();
+  private final Map<String, List<Execution>> executions = new ConcurrentHashMap<>();
   private final Map<Path, FolderLock> locks = new ConcurrentHashMap<>();
 
   public RunState() {
@@ -49,8 +49,13 @@ public final class RunState {
     of(project).add(new Execution(goal, built));
   }
 
+  /** After a build that served only the native tests, and that attached nothing. */
+  public void forgetExecutions(Project project) {
+    of(project).clear();
+  }
+
   private List<Execution> of(Project project) {
-    return executions.computeIfAbsent(project.lockedFolder(), key -> new ArrayList<>());
+    return executions.computeIfAbsent(project.coordinates().toString(), key -> new ArrayList<>());
   }
 
   /** How often the build goal has run for a module. */
@@ -85,7 +90,7 @@ public final class RunState {
   Collection<BuiltVariant> variants(Project project) {
     Map<String, BuiltVariant> byName = new TreeMap<>();
     of(project).stream()
-        .flatMap(each -> each.goal().variants().stream())
+        .flatMap(each -> each.goal().variants(each.built()).stream())
         .forEach(variant -> byName.put(variant.target().variant().toString(), variant));
     return byName.values();
   }
