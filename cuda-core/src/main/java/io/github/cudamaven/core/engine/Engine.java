@@ -24,11 +24,11 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -51,7 +51,7 @@ public final class Engine implements AutoCloseable {
   private final Diagnostics diagnostics;
   private final Map<String, Step> considered = new LinkedHashMap<>();
   private final AtomicInteger finished = new AtomicInteger();
-  private final Queue<Supplier<Boolean>> storing = new ConcurrentLinkedQueue<>();
+  private final Queue<CompletableFuture<Void>> storing = new ConcurrentLinkedQueue<>();
   private volatile int total;
 
   /** The relative paths of steps start at the ledger's folder. Closing this closes the ledger. */
@@ -218,7 +218,9 @@ public final class Engine implements AutoCloseable {
       if (!call.inPlace && !entry.fingerprint().equals(Fingerprints.UNKNOWN)) {
         // The next step need not wait while a large output is compressed.
         String key = key(work);
-        storing.add(Parallel.start(() -> cache.store(key, entry, outputs(step))));
+        storing.add(
+            CompletableFuture.runAsync(
+                () -> cache.store(key, entry, outputs(step)), Parallel::inBackground));
       }
       finish(work, entry, String.format(Locale.ROOT, "%.1f s", entry.seconds() / threads));
     }
@@ -252,6 +254,6 @@ public final class Engine implements AutoCloseable {
   @Override
   public void close() {
     ledger.close();
-    storing.forEach(Supplier::get);
+    storing.forEach(CompletableFuture::join);
   }
 }

@@ -112,8 +112,8 @@ public final class ObjectCache {
     return zip;
   }
 
-  /** A cache that cannot be written costs time, and must not fail the build; it gives false. */
-  public boolean store(String key, Entry entry, List<Path> outputs) {
+  /** A cache that cannot be written costs time, and must not fail the build. */
+  public void store(String key, Entry entry, List<Path> outputs) {
     try {
       Path file = root.resolve(key).resolve(entry.fingerprint().substring(0, 32) + ".zip");
       Disk.replace(
@@ -131,7 +131,6 @@ public final class ObjectCache {
             }
           });
       added.addAndGet(file.toFile().length());
-      return true;
     } catch (UncheckedIOException e) {
       if (!warned.getAndSet(true)) {
         log.warn(
@@ -139,7 +138,6 @@ public final class ObjectCache {
                 "Results are not cached: %s. Free some space, make it writable, or set %s.",
                 e.getMessage(), Option.CACHE_DIRECTORY));
       }
-      return false;
     }
   }
 

@@ -95,10 +95,15 @@ public final class Parallel {
   /** Starts a task now. The result waits for it, and throws what it threw. */
   public static <R> Supplier<R> start(Supplier<R> task) {
     FutureTask<R> result = new FutureTask<>(task::get);
-    Thread thread = new Thread(result, "cuda-background");
+    inBackground(result);
+    return () -> await(result);
+  }
+
+  /** A new thread, unlike a pool's, shares the observations of the one that starts it. */
+  static void inBackground(Runnable task) {
+    Thread thread = new Thread(task, "cuda-background");
     thread.setDaemon(true);
     thread.start();
-    return () -> await(result);
   }
 
   /** Interrupts the tasks, and waits for them. */

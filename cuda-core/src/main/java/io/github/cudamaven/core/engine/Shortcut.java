@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.zip.CRC32;
 
@@ -78,13 +80,14 @@ public final class Shortcut {
   public <T> T record(Function<Log, T> work, Function<T, List<String>> result) {
     Disk.delete(file);
     Observations seen = new Observations();
-    StringBuffer rest = new StringBuffer();
-    T value = seen.during(() -> work.apply((level, message) -> log(level, message, rest)));
-    result.apply(value).forEach(each -> append(rest, VALUE, "", each));
-    StringBuffer text = new StringBuffer();
+    Queue<String> messages = new ConcurrentLinkedQueue<>();
+    T value = seen.during(() -> work.apply((level, message) -> log(level, message, messages)));
+    StringBuilder text = new StringBuilder();
     String gap = seen.gap() != null ? seen.gap() : addAnswers(seen, text);
     if (gap == null) {
-      Disk.write(file, seal(text.append(rest).toString()) + text);
+      messages.forEach(text::append);
+      result.apply(value).forEach(each -> text.append(entry(VALUE, "", each)));
+      Disk.write(file, seal(text.toString()) + text);
     } else {
       machine.log().debug("The next build checks every input, because of " + gap);
     }
@@ -92,20 +95,20 @@ public final class Shortcut {
   }
 
   /** Steps and tasks would not run again, so neither would their messages come. */
-  private void log(Log.Level level, String message, StringBuffer kept) {
+  private void log(Log.Level level, String message, Queue<String> kept) {
     machine.log().write(level, message);
     if (level == Log.Level.DEBUG) {
       return;
     }
     if (!Observations.isInLedger()) {
-      append(kept, LOG, level.name(), message);
+      kept.add(entry(LOG, level.name(), message));
     } else if (level == Log.Level.WARN) {
       Observations.miss("a warning, which the next build may repeat");
     }
   }
 
   /** Returns a file whose stamp proves nothing, if there is one. */
-  private @Nullable String addAnswers(Observations seen, StringBuffer text) {
+  private @Nullable String addAnswers(Observations seen, StringBuilder text) {
     for (Question question : Question.values()) {
       for (Map.Entry<Path, String> each : seen.answers(question).entrySet()) {
         Path path = each.getKey();
@@ -119,7 +122,7 @@ public final class Shortcut {
         if (answer.endsWith(Observations.UNSETTLED) && question == Question.STAMP) {
           return path.toString();
         }
-        append(text, question.name(), path.toString(), answer);
+        text.append(entry(question.name(), path.toString(), answer));
       }
     }
     return null;
@@ -144,8 +147,8 @@ public final class Shortcut {
     return own || first.equals(now + Observations.UNSETTLED) ? now : first;
   }
 
-  private static void append(StringBuffer text, String kind, String subject, String value) {
-    text.append(String.join(SEPARATOR, kind, subject, value.replace(SEPARATOR, " "), ""));
+  private static String entry(String kind, String subject, String value) {
+    return String.join(SEPARATOR, kind, subject, value.replace(SEPARATOR, " "), "");
   }
 
   /** Tells a damaged file too. */

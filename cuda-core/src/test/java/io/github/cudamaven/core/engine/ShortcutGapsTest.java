@@ -59,12 +59,9 @@ class ShortcutGapsTest {
 
   @Test
   void onlyDiskAndStampLookAtTheFilesOfABuild() {
-    // These read caches, the system, or what only a running tool has written; or have their own
-    // JVM.
+    // These read caches or the system, have their own JVM, or get a File from Disk.forReading.
     String exempt =
-        "Disk|Stamp|Observations|ObjectCache|CoreBudget|FolderLock|Orphans|LocalProcessRunner|Stillness|NvrtcWorker";
-    // These are given their File by Disk.forReading.
-    exempt += "|FolderListings|UnseenInputs";
+        "Disk|Stamp|Observations|ObjectCache|CoreBudget|FolderLock|Orphans|LocalProcessRunner|Stillness|NvrtcWorker|FolderListings|UnseenInputs";
     String reading =
         "exists|notExists|is(?!Absolute)[A-Z]\\w*|can[RE]\\w*|read\\w*|lines|new(Input|Buffered[R]|Directory)\\w*|size|mismatch|list\\w*|walk\\w*|find|get(Last|Attr)\\w*";
     var classes = new ClassFileImporter().importPath(Stamp.location(Disk.class));
