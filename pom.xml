@@ -38,6 +38,19 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>17</maven.compiler.release>
     <test.excludedGroups>slow</test.excludedGroups>
+    <!-- The tests' JVM optimises only its hottest code, such as hashing. More costs more than it saves. -->
+    <argLine>-XX:+UseSerialGC -XX:Tier4InvocationThreshold=200000 -XX:Tier4CompileThreshold=1000000 -XX:Tier4BackEdgeThreshold=2000000</argLine>
+    <test.parallel>true</test.parallel>
+    <test.methods>concurrent</test.methods>
+    <!-- Three tests to two cores, as tests also wait. The time limit only ends one that hangs. -->
+    <test.settings>
+      junit.jupiter.execution.parallel.enabled = ${test.parallel}
+      junit.jupiter.execution.parallel.mode.classes.default = concurrent
+      junit.jupiter.execution.parallel.mode.default = ${test.methods}
+      junit.jupiter.execution.parallel.config.dynamic.factor = 1.5
+      junit.jupiter.execution.parallel.config.dynamic.max-pool-size-factor = 1
+      junit.jupiter.execution.timeout.default = 15 m
+    </test.settings>
   </properties>
 
   <dependencyManagement>
@@ -97,12 +110,18 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
-          <configuration><excludedGroups>${test.excludedGroups}</excludedGroups></configuration>
+          <configuration>
+            <excludedGroups>${test.excludedGroups}</excludedGroups>
+            <properties><configurationParameters>${test.settings}</configurationParameters></properties>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
-          <configuration><excludedGroups>${test.excludedGroups}</excludedGroups></configuration>
+          <configuration>
+            <excludedGroups>${test.excludedGroups}</excludedGroups>
+            <properties><configurationParameters>${test.settings}</configurationParameters></properties>
+          </configuration>
         </plugin>
       </plugins>
     </pluginManagement>
@@ -217,7 +236,7 @@
         <skipITs>true</skipITs>
       </properties>
     </profile>
-    <!-- Adds the tests that need qemu, wine, Gradle, Java 8 or large downloads: see .ci/install-tools. -->
+    <!-- Adds long variations, and the tests that need qemu, wine, Gradle, Java 8 or large downloads. -->
     <profile>
       <id>slow</id>
       <properties><test.excludedGroups>none</test.excludedGroups></properties>

@@ -13,6 +13,8 @@
 
   <properties>
     <maven.compiler.release>22</maven.compiler.release>
+    <!-- The stand-in driver keeps one record for the whole process. -->
+    <test.parallel>false</test.parallel>
   </properties>
 
   <dependencies>

@@ -21,6 +21,10 @@
     <it.maven>${maven.home}</it.maven>
     <it.java>${java.home}</it.java>
     <it.repository>${project.build.directory}/it-repository</it.repository>
+    <!-- true gives each run of Maven a new JVM. -->
+    <it.startsMvn>false</it.startsMvn>
+    <!-- Many of these tests share the local repository with the others of their class. -->
+    <test.methods>same_thread</test.methods>
   </properties>
 
   <dependencies>
@@ -54,12 +58,6 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>org.apache.maven.shared</groupId>
-      <artifactId>maven-invoker</artifactId>
-      <version>3.3.0</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
@@ -77,23 +75,11 @@
         <artifactId>maven-invoker-plugin</artifactId>
         <version>3.10.1</version>
         <configuration>
-          <projectsDirectory>${project.basedir}/../src/it</projectsDirectory>
-          <cloneProjectsTo>${project.build.directory}/it</cloneProjectsTo>
           <localRepositoryPath>${it.repository}</localRepositoryPath>
-          <settingsFile>${project.basedir}/../src/it/settings.xml</settingsFile>
-          <mergeUserSettings>true</mergeUserSettings>
-          <mavenHome>${it.maven}</mavenHome>
-          <javaHome>${it.java}</javaHome>
-          <mavenOpts>-XX:TieredStopAtLevel=1</mavenOpts>
-          <properties>
-            <cuda.cacheDirectory>${project.build.directory}/it-cache</cuda.cacheDirectory>
-            <aether.remoteRepositoryFilter.prefixes>false</aether.remoteRepositoryFilter.prefixes>
-            <maven.plugin.validation>verbose</maven.plugin.validation>
-          </properties>
         </configuration>
         <executions>
-          <!-- InvokerProjectsIT judges the results, so that a project that lacks a tool is skipped. -->
-          <execution><goals><goal>install</goal><goal>integration-test</goal></goals></execution>
+          <!-- It only fills the repository. InvokerProjectsIT builds src/it, beside the other tests. -->
+          <execution><goals><goal>install</goal></goals></execution>
         </executions>
       </plugin>
       <plugin>
@@ -104,6 +90,7 @@
             <it.java>${it.java}</it.java>
             <it.repository>${it.repository}</it.repository>
             <it.outerRepository>${settings.localRepository}</it.outerRepository>
+            <it.startsMvn>${it.startsMvn}</it.startsMvn>
             <it.version>${project.version}</it.version>
           </systemPropertyVariables>
         </configuration>

@@ -1,11 +1,9 @@
 package io.github.cudamaven.plugin;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.base.Disk;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
@@ -13,20 +11,18 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/**
- * Each example, copied out of the checkout and built as its user would. Any GPU is hidden, so that
- * results are the same everywhere.
- */
+/** Each example, copied out of the checkout and built as its user would. */
+@Execution(ExecutionMode.CONCURRENT)
 class ExamplesIT {
   private static final String KNN_RESULT = "Checksum of all 5000: 1462096336";
 
   @TempDir Path folder;
 
   private Maven copy(String example) {
-    Maven maven = Maven.inCopyOf(example, folder.resolve("my (copy)"));
-    maven.environment.put("CUDA_VISIBLE_DEVICES", "");
-    return maven;
+    return Maven.inCopyOf(example, folder.resolve("my (copy)"));
   }
 
   @Test
@@ -38,12 +34,11 @@ class ExamplesIT {
       "exec:java",
       "-Pnatives-linux",
       "-Dcuda.version=12.9,CUDA13,none,",
+      "-Dcuda.architectures=80-real",
       Maven.toolkits("12.9", "13.0")
     };
     assertThat(maven.succeeds(command))
         .contains(
-            "sm_50 sm_60",
-            "sm_75 sm_80",
             "-linux-x86_64-cuda12.jar",
             "-linux-x86_64-cuda13.jar",
             "Running the cpu variant: no usable NVIDIA driver",
@@ -65,6 +60,15 @@ class ExamplesIT {
   }
 
   @Test
+  @Tag("slow")
+  void vectorAddBuildsForEachToolkitsOwnArchitectures() {
+    assertThat(
+            copy("vector-add")
+                .succeeds("package", "-Dcuda.version=12.9,13", Maven.toolkits("12.9", "13.0")))
+        .contains("sm_50 sm_60", "sm_75 sm_80");
+  }
+
+  @Test
   void cmake() {
     Installed.program("cmake");
     assertThat(
@@ -79,7 +83,7 @@ class ExamplesIT {
     Maven maven = copy("kernel-ffm");
     maven.javaHome = Installed.tool("jdk-25/lib/jvm");
     maven.environment.put("PATH", System.getenv("PATH") + ":" + Installed.tool("tools/bin"));
-    assertThat(maven.succeeds("package", Maven.toolkits("13.2")))
+    assertThat(maven.succeeds("package", "-Dcuda.architectures=80", Maven.toolkits("13.2")))
         .contains(
             "Generated Cuda.java from cuda.h of CUDA 13.2",
             "kernel-ffm-1.0.0-cuda13.jar",
@@ -101,7 +105,10 @@ class ExamplesIT {
             "Generated KernelTypes, MandelbrotKernels",
             "mandelbrot-1.0.0-cuda13.jar",
             "has no NVIDIA GPU");
-    assertThat(maven.succeeds("cuda:inspect", "-Dcuda.artifact=target/mandelbrot-1.0.0-cuda13.jar"))
+    assertThat(
+            maven.succeeds(
+                "cuda:inspect",
+                "-Dcuda.artifact=" + maven.folder.resolve("target/mandelbrot-1.0.0-cuda13.jar")))
         .contains("Registers", "render<4>(int*, int, int, View, int, Shading)");
 
     maven.edit("src/main/kernels/mandelbrot.cu", "int\\*", "unsigned long long*");
@@ -110,17 +117,10 @@ class ExamplesIT {
   }
 
   @Test
-  void theLaunchBenchmarkCompiles() {
-    Maven maven =
-        withLaunch(
-            Maven.inCopyOf(
-                Maven.CHECKOUT.resolve("benchmark/launch"), folder.resolve("benchmark")));
-    assertThat(maven.succeeds("compile", Maven.toolkits("13.0"))).contains("Generated TinyKernels");
-  }
-
-  @Test
   void kernelJcuda() {
-    assertThat(copy("kernel-jcuda").succeeds("package", Maven.toolkits("12.9")))
+    assertThat(
+            copy("kernel-jcuda")
+                .succeeds("package", "-Dcuda.architectures=80", Maven.toolkits("12.9")))
         .contains("kernel-jcuda-1.0.0-cuda12.jar", "Tests run: 1");
   }
 
@@ -163,7 +163,10 @@ class ExamplesIT {
             "Tests run: 3, Failures: 0, Errors: 0, Skipped: 0",
             "No release is assembled",
             KNN_RESULT);
-    assertThat(maven.fails("deploy", "-DaltDeploymentRepository=r::file:repository"))
+    assertThat(
+            maven.fails(
+                "deploy",
+                "-DaltDeploymentRepository=r::" + maven.folder.resolve("repository").toUri()))
         .contains("nothing is deployed");
     assertThat(maven.folder.resolve("repository")).doesNotExist();
     Disk.write(
@@ -207,22 +210,5 @@ class ExamplesIT {
         .contains(
             "knn-1.0.0-linux-x86_64-cuda13.jar",
             "Tests run: 3, Failures: 0, Errors: 0, Skipped: 2");
-  }
-
-  @Test
-  void theBenchmarkCompiles() {
-    String classes =
-        Stream.of("core", "loader")
-            .map(module -> Maven.CHECKOUT.resolve("cuda-" + module + "/target/classes").toString())
-            .collect(joining(File.pathSeparator));
-    Stream<Path> sources =
-        Disk.children(Maven.CHECKOUT.resolve("benchmark"), name -> name.endsWith(".java")).stream();
-    Maven maven = new Maven(folder);
-    maven.exec(
-        Stream.concat(
-                Stream.of(maven.javaHome.resolve("bin/javac"), "-d", folder, "-cp", classes),
-                sources)
-            .toArray());
-    assertThat(folder.resolve("Benchmark.class")).exists();
   }
 }

@@ -8,16 +8,12 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.process.Command;
 import io.github.cudamaven.core.process.LocalProcessRunner;
 import io.github.cudamaven.core.process.ProcessResult;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.maven.shared.invoker.DefaultInvocationRequest;
-import org.apache.maven.shared.invoker.DefaultInvoker;
-import org.apache.maven.shared.invoker.InvocationRequest;
-import org.apache.maven.shared.invoker.MavenInvocationException;
+import java.util.stream.Stream;
 
 /** Runs a real Maven, with the plugin that this build made, in a folder outside the checkout. */
 final class Maven {
@@ -31,11 +27,29 @@ final class Maven {
       System.getProperty(
           "javax.net.ssl.trustStore", System.getProperty("java.home") + "/lib/security/cacerts");
 
+  /** Most of a run of Maven is the JVM's start. */
+  static final List<String> JVM_OPTIONS =
+      List.of(
+          "-XX:TieredStopAtLevel=1",
+          "-XX:+UseSerialGC",
+          "-XX:-UsePerfData",
+          "-XX:+UnlockDiagnosticVMOptions",
+          "-XX:-BytecodeVerificationRemote",
+          "-Dguice_include_stack_traces=OFF",
+          "-Djavax.net.ssl.trustStore=" + TRUST_STORE);
+
+  private static final Path SETTINGS = writeSettings();
+  private static boolean launchInstalled;
+
   final Path folder;
   final Map<String, String> environment = new HashMap<>();
   Path cache = Path.of("target/it-cache").toAbsolutePath();
   Path home = Path.of(System.getProperty("it.maven"));
   Path javaHome = Path.of(System.getProperty("it.java"));
+  Path repository = REPOSITORY;
+
+  /** Whether each run starts the mvn script, even if a {@link MavenJvm} could do it. */
+  boolean startsMvn = Boolean.getBoolean("it.startsMvn");
 
   Maven(Path folder) {
     this.folder = Disk.folder(folder);
@@ -51,12 +65,17 @@ final class Maven {
     return new Maven(folder);
   }
 
-  /** Runs on JDK 25, with cuda-launch installed from a copy in this folder. */
+  /** Runs on JDK 25, with cuda-launch installed. The first test to ask builds it in this folder. */
   Maven withLaunch(Path copy) {
     javaHome = Installed.tool("jdk-25/lib/jvm");
-    Maven launch = inCopyOf(CHECKOUT.resolve("cuda-launch"), copy);
-    launch.javaHome = javaHome;
-    launch.succeeds("install", "-Dquick", "-P!other-jdk");
+    synchronized (Maven.class) {
+      if (!launchInstalled) {
+        Maven launch = inCopyOf(CHECKOUT.resolve("cuda-launch"), copy);
+        launch.javaHome = javaHome;
+        launch.succeeds("install", "-Dquick", "-P!other-jdk");
+        launchInstalled = true;
+      }
+    }
     return this;
   }
 
@@ -74,7 +93,7 @@ final class Maven {
     return run(false, arguments);
   }
 
-  private static Path settings() {
+  private static Path writeSettings() {
     return Disk.write(
         Path.of("target/it-settings.xml").toAbsolutePath(),
         Disk.read(CHECKOUT.resolve("src/it/settings.xml"))
@@ -83,67 +102,70 @@ final class Maven {
                 Path.of(System.getProperty("it.outerRepository")).toUri().toString()));
   }
 
-  /** Runs a shell script in which mvn and java are this Maven and its JDK. */
-  String shell(String script) {
-    environment.putAll(
-        Map.of(
-            "JAVA_HOME", javaHome.toString(),
-            "MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -Djavax.net.ssl.trustStore=" + TRUST_STORE,
-            "PATH", javaHome + "/bin:" + System.getenv("PATH")));
-    String mvn =
-        "mvn() { \"$maven\" -B -ntp -gs \"$settings\" -Dmaven.repo.local=\"$repository\""
-            + " -Dcuda.cacheDirectory=\"$cache\" -Daether.remoteRepositoryFilter.prefixes=false"
-            + " \"$@\"; }\n";
+  /** What is added to this process's environment. Any GPU is hidden, so all machines agree. */
+  Map<String, String> variables() {
+    Map<String, String> variables = new HashMap<>();
+    variables.put("JAVA_HOME", javaHome.toString());
+    variables.put("MAVEN_OPTS", String.join(" ", JVM_OPTIONS));
+    variables.put("CUDA_VISIBLE_DEVICES", "");
+    variables.putAll(environment);
+    return variables;
+  }
+
+  private List<String> options() {
+    return List.of(
+        "-B",
+        "-ntp",
+        "-gs",
+        SETTINGS.toString(),
+        "-Dmaven.repo.local=" + repository,
+        "-Dcuda.cacheDirectory=" + cache,
+        // For Surefire's JVMs.
+        "-DargLine=-XX:TieredStopAtLevel=1",
+        // Two runs may fetch one file at once, and then each needs a partial file of its own.
+        "-Daether.connector.resumeDownloads=false",
+        "-Daether.remoteRepositoryFilter.prefixes=false");
+  }
+
+  /** Runs a shell script in which mvn is this Maven with more options, and java is its JDK. */
+  String shell(String script, String... more) {
+    environment.put("PATH", javaHome + "/bin:" + System.getenv("PATH"));
+    String options =
+        Stream.concat(options().stream(), Stream.of(more)).collect(joining("' '", "'", "'"));
     return exec(
-        "env",
-        "maven=" + home + "/bin/mvn",
-        "settings=" + settings(),
-        "repository=" + REPOSITORY,
-        "cache=" + cache,
-        "bash",
-        "-ec",
-        mvn + script);
+        "bash", "-ec", "mvn() { '%s/bin/mvn' %s \"$@\"; }\n%s".formatted(home, options, script));
+  }
+
+  /**
+   * exec:java loads libraries into Maven's JVM, -X changes its loggers for good, and a report's
+   * relative path starts where the process did.
+   */
+  private boolean needsItsOwnJvm(List<String> arguments) {
+    return startsMvn
+        || !environment.isEmpty()
+        || arguments.stream().anyMatch(each -> each.matches("exec:java|-X|-Dcuda.json=[^/].*"));
   }
 
   private String run(boolean success, String... arguments) {
-    StringBuilder log = new StringBuilder();
-    InvocationRequest request =
-        new DefaultInvocationRequest()
-            .setBaseDirectory(folder.toFile())
-            .setBatchMode(true)
-            .setNoTransferProgress(true)
-            .setMavenHome(home.toFile())
-            .setJavaHome(javaHome.toFile())
-            .setMavenOpts("-XX:TieredStopAtLevel=1 -Djavax.net.ssl.trustStore=" + TRUST_STORE)
-            .setLocalRepositoryDirectory(REPOSITORY.toFile())
-            .setGlobalSettingsFile(settings().toFile())
-            .setInputStream(InputStream.nullInputStream())
-            .setOutputHandler(line -> log.append(line).append('\n'))
-            .setErrorHandler(line -> {})
-            .addArgs(
-                List.of(
-                    "-Dcuda.cacheDirectory=" + cache,
-                    "-Daether.remoteRepositoryFilter.prefixes=false"))
-            .addArgs(List.of(arguments));
-    environment.forEach(request::addShellEnvironment);
-    try {
-      assertThat(new DefaultInvoker().execute(request).getExitCode() == 0)
-          .as(log.toString())
-          .isEqualTo(success);
-    } catch (MavenInvocationException e) {
-      throw new AssertionError(e);
-    }
-    assertThat(log).doesNotContain("\tat io.github.cudamaven");
-    return log.toString();
+    List<String> all = Stream.concat(options().stream(), Stream.of(arguments)).toList();
+    ProcessResult result =
+        needsItsOwnJvm(all)
+            ? start(Stream.concat(Stream.of(home + "/bin/mvn"), all.stream()).toList())
+            : Disk.unchecked(() -> MavenJvms.run(this, all));
+    assertThat(result.succeeded()).as("%s", result.output()).isEqualTo(success);
+    assertThat(result.output()).doesNotContain("\tat io.github.cudamaven");
+    return result.output();
+  }
+
+  private ProcessResult start(List<String> command) {
+    Map<String, String> all = new HashMap<>(System.getenv());
+    all.putAll(variables());
+    return new LocalProcessRunner().run(new Command(command, folder, all));
   }
 
   /** Runs another program there, and returns its output. */
   String exec(Object... command) {
-    Map<String, String> all = new HashMap<>(System.getenv());
-    all.putAll(environment);
-    ProcessResult outcome =
-        new LocalProcessRunner()
-            .run(new Command(Arrays.stream(command).map(Object::toString).toList(), folder, all));
+    ProcessResult outcome = start(Arrays.stream(command).map(Object::toString).toList());
     assertThat(outcome.status()).as(outcome.output()).isZero();
     return outcome.output();
   }

@@ -11,8 +11,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** The whole story of examples/release, with real toolkits and a file repository. */
+@ResourceLock("com.example:squares")
 class ReleaseIT {
   private static final Path LOCAL = Maven.REPOSITORY.resolve("com/example");
 
@@ -22,8 +24,13 @@ class ReleaseIT {
   @BeforeEach
   void startEmpty() {
     Installed.program("g++");
-    Disk.delete(LOCAL);
+    installed().forEach(Disk::delete);
     remote = folder.resolve("remote");
+  }
+
+  /** What Maven has of the example in its local repository, which other tests use too. */
+  private static List<Path> installed() {
+    return Disk.children(LOCAL, name -> name.startsWith("squares"));
   }
 
   /** A checkout of the example at a version, whose -platform POM lists these variants. */
@@ -63,7 +70,7 @@ class ReleaseIT {
             "-Dcuda.version=12.4,none",
             "-Dcuda.architectures=80",
             Maven.toolkits("12.4"));
-    Disk.delete(LOCAL);
+    installed().forEach(Disk::delete);
   }
 
   /** The command that releases 1.0.1 from the jars of 1.0.0 and those that a contributor builds. */
@@ -98,7 +105,9 @@ class ReleaseIT {
     assertThat(
             checkout("maintainer2", "1.0.1", "windows").fails(releaseWith("12.9,13", "!release")))
         .contains("CUDA 12.9", "CUDA 12.4", "carried from 1.0.0");
-    assertThat(Stream.of(remote, LOCAL).flatMap(root -> Disk.files(root).stream()))
+    assertThat(
+            Stream.concat(Stream.of(remote), installed().stream())
+                .flatMap(root -> Disk.files(root).stream()))
         .noneMatch(file -> file.toString().contains("1.0.1"));
   }
 
@@ -117,7 +126,7 @@ class ReleaseIT {
     assertThat(published("1.0.1", "-linux-x86_64-cuda12.jar"))
         .hasSameBinaryContentAs(published("1.0.0", "-linux-x86_64-cuda12.jar"));
 
-    Disk.delete(LOCAL);
+    installed().forEach(Disk::delete);
     Maven consumer = new Maven(maintainer.folder.resolve("consumer"));
     assertThat(
             consumer.succeeds(

@@ -159,16 +159,24 @@ class ReleaseIdentityIT {
     deploy(module);
     module.succeeds(carry("-U"));
     Disk.delete(Maven.REPOSITORY.resolve("com/example/identity/1.0/identity-1.0-cuda-index.json"));
-    assertThat(module.fails(carry("--offline"))).contains("release-missing", "Maven is offline");
+    assertThat(module.fails(carry("--offline")))
+        .contains("release-missing", "the build is offline");
+  }
+
+  /** Gives the module a local repository in which the plugin's own jars are copies. */
+  private void copyThePlugin() {
+    module.repository = folder.resolve("repository");
+    Maven.inCopyOf(Maven.REPOSITORY.resolve("io/github"), module.repository.resolve("io/github"));
   }
 
   @Test
   void anotherBuildOfThePluginAuditsAgain() {
     create("", BOTH_GOALS, "");
+    copyThePlugin();
     module.succeeds("process-classes");
     assertThat(module.succeeds("process-classes", "-X")).doesNotContain("The audit took");
     Path core =
-        Maven.REPOSITORY.resolve(
+        module.repository.resolve(
             "io/github/cudamaven/cuda-core/%1$s/cuda-core-%1$s.jar".formatted(Maven.VERSION));
     assertThat(core.toFile().setLastModified(System.currentTimeMillis())).isTrue();
     assertThat(module.succeeds("process-classes", "-X")).contains("The audit took");

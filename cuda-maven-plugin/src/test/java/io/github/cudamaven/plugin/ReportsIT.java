@@ -17,12 +17,19 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The goals that need no project, on JCuda's published releases. */
+@Execution(ExecutionMode.CONCURRENT)
 class ReportsIT {
   @TempDir Path folder;
+
+  private String json() {
+    return "-Dcuda.json=" + folder.resolve("r.json");
+  }
 
   private List<JsonObject> report(String part) {
     return JsonParser.parseString(Disk.read(folder.resolve("r.json")))
@@ -41,7 +48,7 @@ class ReportsIT {
         .succeeds(
             Maven.PLUGIN + "inspect",
             "-Dcuda.artifact=org.jcuda:jcuda-natives:" + version + ":" + platform,
-            "-Dcuda.json=r.json");
+            json());
     List<JsonObject> binaries = report("binaries");
     assertThat(binaries)
         .allMatch(
@@ -64,7 +71,7 @@ class ReportsIT {
                 Maven.PLUGIN + "check-release",
                 "-Dcuda.artifact=org.jcuda:jcuda-natives:12.6.0",
                 "-Dcuda.classifiers=linux-x86_64,windows-x86_64",
-                "-Dcuda.json=r.json"))
+                json()))
         .contains("CUDA 12.0 in linux-x86_64, but CUDA 12.6 in windows-x86_64");
     assertThat(
             report("findings").stream()
@@ -108,9 +115,7 @@ class ReportsIT {
   void cudfSupportsOnlyTheGpusThatAllItsKernelsHave() throws IOException {
     new Maven(folder)
         .succeeds(
-            Maven.PLUGIN + "inspect",
-            "-Dcuda.artifact=ai.rapids:cudf:26.08.1:cuda13",
-            "-Dcuda.json=r.json");
+            Maven.PLUGIN + "inspect", "-Dcuda.artifact=ai.rapids:cudf:26.08.1:cuda13", json());
     JsonObject cudf = report("binaries").get(0);
     assertThat(cudf.get("gpus")).hasToString("[\"7.5-9.0\",\"10.x\",\"12.0 and later\"]");
     assertThat(cudf.get("sass").toString() + cudf.get("ptx"))

@@ -13,11 +13,18 @@ import java.util.stream.Collectors;
 final class SmallProject {
   static final String SOURCE = "lib/src/main/cuda/answer.c";
 
+  /** The lock of the tests that install it. */
+  static final String INSTALLED = "small";
+
   private SmallProject() {}
+
+  static void uninstall() {
+    Disk.delete(Maven.REPOSITORY.resolve("small"));
+  }
 
   static Maven in(Path folder) {
     Installed.program("g++");
-    Disk.delete(Maven.REPOSITORY.resolve("small"));
+
     Maven maven = Maven.inCopyOf(Path.of("src/test/resources/small"), folder);
     maven.edit("pom.xml", "@project.version@", Maven.VERSION);
     return maven;

@@ -10,8 +10,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Two machines deploy one snapshot to a file repository. */
+@ResourceLock(SmallProject.INSTALLED)
 class SnapshotIT {
   private static final String WINDOWS = "-Dcuda.platforms=windows-x86_64";
   private static final String CARRY = "-Dcuda.carryFrom=1.0-SNAPSHOT";
@@ -24,6 +26,7 @@ class SnapshotIT {
   @BeforeEach
   void create() {
     Installed.program("x86_64-w64-mingw32-g++");
+    SmallProject.uninstall();
     linux = SmallProject.in(folder.resolve("linux"));
     windows = SmallProject.in(folder.resolve("windows"));
     url = folder.resolve("remote").toUri().toString();
@@ -111,6 +114,7 @@ class SnapshotIT {
     windows.succeeds(deploy(WINDOWS));
     // As if both had looked at the repository before either had written to it.
     linux.succeeds("package", "-pl", "lib");
+    linux.startsMvn = true;
     linux.succeeds(
         "org.apache.maven.plugins:maven-deploy-plugin:3.2.0:deploy-file",
         "-N",
@@ -120,7 +124,8 @@ class SnapshotIT {
         "-Dfiles=lib/target/lib-cuda-index.json,lib/target/lib-linux-x86_64-cpu.jar",
         "-Dclassifiers=cuda-index,linux-x86_64-cpu",
         "-Dtypes=json,jar");
-    Disk.delete(Maven.REPOSITORY.resolve("small"));
+    linux.startsMvn = windows.startsMvn;
+    SmallProject.uninstall();
     linux.edit(
         "pom.xml",
         "<build>",

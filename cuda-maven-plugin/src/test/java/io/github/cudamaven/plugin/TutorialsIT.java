@@ -11,11 +11,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /**
  * Follows the tutorials. A block after a line that ends in `path`: is a file, an sh block is run,
  * and each line of a text block must be in the output.
  */
+@ResourceLock("com.example:squares")
 class TutorialsIT {
   private static final Pattern BLOCK =
       Pattern.compile("(?ms)(?:`([^`\\n]+)`:\\n\\n)?^```(\\w+)\\n(.*?)^```$");
@@ -37,10 +39,10 @@ class TutorialsIT {
                 .formatted(block.group(1), block.group(3)));
       }
     }
-    maven.environment.put("CUDA_VISIBLE_DEVICES", "");
+
     maven.environment.put("CUDA_PATH", Installed.toolkit("13.2").toString());
     assertThat(expected).isNotEmpty();
-    assertThat(maven.shell(script.toString())).contains(expected);
+    assertThat(maven.shell(script.toString(), "-Dcuda.architectures=80")).contains(expected);
   }
 
   @Test

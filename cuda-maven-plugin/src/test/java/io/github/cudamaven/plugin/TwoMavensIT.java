@@ -25,8 +25,8 @@ class TwoMavensIT {
         """);
     Disk.write(
         folder.resolve("hold.sh"),
-        "touch ../built; timeout 90 sh -c 'until grep -qs \"Waiting for\" ../second.log; do sleep"
-            + " 0.1; done'");
+        "[ -e ../built ] && exit; touch ../built\n"
+            + "until grep -qs -e 'Waiting for' -e BUILD ../second.log; do sleep 0.1; done");
     maven.shell(
         """
         mvn package -pl lib -am -Dcuda.version=none > first.log & first=$!

@@ -10,8 +10,10 @@ import java.util.jar.JarFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Under with-classes, a natives jar holds what the main jar holds. */
+@ResourceLock(SmallProject.INSTALLED)
 class WithClassesIT {
   private static final String LAYOUT = "-Dcuda.jarLayout=with-classes";
 
@@ -21,6 +23,7 @@ class WithClassesIT {
 
   @BeforeEach
   void create() {
+    SmallProject.uninstall();
     maven = SmallProject.in(folder);
     jar = folder.resolve("lib/target/lib-linux-x86_64-cpu.jar");
   }
