@@ -6,7 +6,6 @@ import io.github.cudamaven.loader.internal.Nullable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Set;
@@ -34,18 +33,24 @@ public final class Observations {
     LINK;
 
     public String answer(Path path) {
-      if (this == STAMP) {
-        return Stamp.read(path).evidence();
-      }
+      // These calls throw nothing for the usual answers, as an exception costs more than the call.
       try {
-        if (this == KIND) {
-          BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class);
-          return found.isDirectory() ? "folder" : found.isRegularFile() ? "file" : "other";
-        }
-        return (this == PLACE ? path.toRealPath() : Files.readSymbolicLink(path)).toString();
-      } catch (IOException absent) {
+        return switch (this) {
+          case KIND -> kind(path);
+          case STAMP -> Stamp.read(path).evidence();
+          case PLACE -> Files.exists(path) ? path.toRealPath().toString() : "";
+          case LINK -> Files.isSymbolicLink(path) ? Files.readSymbolicLink(path).toString() : "";
+        };
+      } catch (IOException gone) {
         return "";
       }
+    }
+
+    private static String kind(Path path) {
+      if (Files.isRegularFile(path)) {
+        return "file";
+      }
+      return Files.isDirectory(path) ? "folder" : Files.exists(path) ? "other" : "";
     }
   }
 

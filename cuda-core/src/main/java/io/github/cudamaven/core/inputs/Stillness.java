@@ -128,8 +128,8 @@ public final class Stillness {
     // Either marks the entry itself and the folder that holds it.
     boolean moved =
         !path.endsWith("..")
-            && isDuringTheCall(Stamp.changedMillisOfEntry(path))
-            && isDuringTheCall(parent.toFile().lastModified());
+            && isDuringTheCall(parent.toFile().lastModified())
+            && isDuringTheCall(Stamp.changedMillisOfEntry(path));
     boolean still = !moved && leadsToTheSamePlace(parent);
     Optional<Path> target = Disk.linkTarget(path);
     if (still && target.isPresent()) {
