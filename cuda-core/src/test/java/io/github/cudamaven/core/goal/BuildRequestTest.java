@@ -104,12 +104,12 @@ class BuildRequestTest {
   }
 
   @Test
-  void noOtherClassSpellsAnOptionAsMavenDoes() {
+  void noClassSpellsAnOptionAsMavenDoes() {
     String elements = Arrays.stream(Option.values()).map(Option::identifier).collect(joining("|"));
     Pattern spelling = Pattern.compile("(?m)^[^*/\n]*\".*(-Dcuda\\.|mvn |<(" + elements + ")>)");
     assertThat(Disk.files(Path.of("src/main/java")))
         .filteredOn(file -> spelling.matcher(Disk.read(file)).find())
         .extracting(Disk::name)
-        .containsExactly("MavenSpelling.java");
+        .isEmpty();
   }
 }
