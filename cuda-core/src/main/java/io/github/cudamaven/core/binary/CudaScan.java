@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -65,6 +66,10 @@ final class CudaScan {
     }
     CudaScan scan = new CudaScan(bytes, sections, depth);
     for (long start = 0; start < bytes.size(); start = Math.max(start + CHUNK, scan.fatbinEnd)) {
+      // A large library takes many seconds, and no read here notices an interrupt.
+      if (Thread.currentThread().isInterrupted()) {
+        throw new CancellationException();
+      }
       scan.scan(start, bytes.read(start, (int) Math.min(CHUNK + OVERLAP, bytes.size() - start)));
     }
     List<Evidence> runtime =
