@@ -50,7 +50,7 @@ public final class ElfFile extends LibraryFile {
     }
 
     public String name() {
-      return bytes.name(strings(table) + bytes.u32(start));
+      return bytes.name(nameOffset(table, bytes.u32(start)));
     }
 
     public int type() {
@@ -136,11 +136,11 @@ public final class ElfFile extends LibraryFile {
       long at = section.offset + 2L * word * i;
       long tag = word(at);
       if (tag == NEEDED) {
-        needs.add(storedName(strings(section) + word(at + word)));
+        needs.add(storedName(nameOffset(section, word(at + word))));
       } else if (tag == SONAME) {
-        soname = storedName(strings(section) + word(at + word));
+        soname = storedName(nameOffset(section, word(at + word)));
       } else if (tag == RPATH || tag == RUNPATH) {
-        for (String folder : storedName(strings(section) + word(at + word)).split(":")) {
+        for (String folder : storedName(nameOffset(section, word(at + word))).split(":")) {
           searchPaths.add(bytes.keep(folder));
         }
       }
@@ -162,12 +162,16 @@ public final class ElfFile extends LibraryFile {
     return new Section();
   }
 
-  /** The offset of the string table that a section takes its names from. */
-  private long strings(Section user) {
+  /** Where a name is, by its index in the string table that a section takes its names from. */
+  private long nameOffset(Section user, long index) {
     if (user.link >= sections.size()) {
       throw new MalformedException("a section refers to a string table that does not exist");
     }
-    return sections.get((int) user.link).offset;
+    Section strings = sections.get((int) user.link);
+    if (index < 0 || index > strings.size) {
+      throw new MalformedException("a name lies outside its table");
+    }
+    return strings.offset + index;
   }
 
   @Override
@@ -246,7 +250,7 @@ public final class ElfFile extends LibraryFile {
     for (int i = Bytes.count(section.info, "version records"); i > 0; i--) {
       long version = library + bytes.u32(library + 8);
       for (int j = bytes.u16(library + 2); j > 0; j--) {
-        versions.add(bytes.keep(bytes.name(strings(section) + bytes.u32(version + 8))));
+        versions.add(bytes.keep(bytes.name(nameOffset(section, bytes.u32(version + 8)))));
         version += bytes.u32(version + 12);
       }
       library += bytes.u32(library + 12);
