@@ -12,7 +12,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -22,13 +22,12 @@ final class LibraryLoader {
   private static final int MAX_SLOTS = 1000;
 
   private final MethodHandles.Lookup lookup;
-
   private final NativeModule module;
   private final NativesManifest manifest;
   private final LoaderState state;
 
   // What has to be loaded: NVIDIA's libraries that were found, and the jar's files, in their order.
-  private Map<String, NvidiaLibraries.Found> shared = Collections.emptyMap();
+  private final Map<String, NvidiaLibraries.Found> shared = new HashMap<>();
   private final List<NativeFile> shipped = new ArrayList<>();
 
   LibraryLoader(MethodHandles.Lookup lookup, NativeModule module, NativesManifest manifest) {
@@ -63,8 +62,11 @@ final class LibraryLoader {
         needsNvidia |= CudaLibraries.isRedistributable(need);
       }
     }
-    NvidiaLibraries nvidia = needsNvidia ? NvidiaLibraries.find(module, manifest, files) : null;
-    shared = nvidia == null ? shared : nvidia.found;
+    NvidiaLibraries nvidia = null;
+    if (needsNvidia) {
+      nvidia = NvidiaLibraries.find(module, manifest, files);
+      shared.putAll(nvidia.found);
+    }
     for (NativeFile file : files) {
       if (!shared.containsKey(file.fileName())) {
         shipped.add(file);
@@ -214,7 +216,9 @@ final class LibraryLoader {
     String text = message;
     if (nvidia != null) {
       for (String need : nvidia.missing) {
-        text = unnamed || message.contains(need) ? nvidia.advice() : text;
+        if (unnamed || message.contains(need)) {
+          text = nvidia.advice();
+        }
       }
     }
     if (message.contains("libcuda.so") || (unnamed && library.needs().contains("nvcuda.dll"))) {
