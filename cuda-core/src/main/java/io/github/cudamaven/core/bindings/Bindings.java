@@ -64,7 +64,8 @@ public final class Bindings {
           "bindings",
           String.class,
           settings,
-          (cause, still) -> new Ledger.Made<>("", write(source, header, toolkit), List.of(source)));
+          (cause, still) ->
+              new Ledger.Made<>("", write(source, header, toolkit, ledger), List.of(source)));
       if (!ledger.ran("bindings")) {
         machine.log().info(Disk.name(source) + " is up to date");
       }
@@ -86,7 +87,7 @@ public final class Bindings {
   }
 
   /** Returns what it read. */
-  private Dependencies write(Path source, Path header, Optional<Toolkit> toolkit) {
+  private Dependencies write(Path source, Path header, Optional<Toolkit> toolkit, Ledger ledger) {
     long start = System.nanoTime();
     List<Path> toolkitFolders = toolkit.map(Toolkit::includeFolders).orElse(List.of());
     List<String> command = command(header, toolkitFolders);
@@ -111,13 +112,20 @@ public final class Bindings {
           "Not bound (%d, all listed at the top of %s):\n  %s"
               .formatted(writer.unbound.size(), source, first));
     }
+    return ledger.fingerprints().ofCompile(readBy(castXml), command);
+  }
+
+  private Dependencies readBy(CastXml castXml) {
+    OptionWords options = new OptionWords(castXml.command(), folder);
     return Dependencies.of(
         castXml.filesRead().stream()
             .filter(file -> !file.startsWith(folder))
             .map(Path::toString)
             .toList(),
-        new OptionWords(command, folder).includeFolders(),
-        Dependencies.Coverage.COMPLETE,
+        options.includeFolders(),
+        options.readUnlistedFiles()
+            ? Dependencies.Coverage.INCOMPLETE
+            : Dependencies.Coverage.COMPLETE,
         request.basedir());
   }
 
