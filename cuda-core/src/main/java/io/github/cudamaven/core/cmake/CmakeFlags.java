@@ -96,8 +96,9 @@ final class CmakeFlags {
     paths.addAll(words.libraryFolders());
     paths.addAll(words.files());
     for (String path : paths) {
-      Path file = basedir.resolve(path);
-      if (!new File(path).isAbsolute() && Disk.exists(file)) {
+      // -LTCG:OFF looks like a folder, whose name Windows would refuse.
+      Path file = Disk.named(basedir, path).orElse(null);
+      if (file != null && !new File(path).isAbsolute() && Disk.exists(file)) {
         String before = Disk.isFile(file) ? BEFORE_FILE : BEFORE_FOLDER;
         String relative = "(" + before + ")" + Pattern.quote(path) + "(?=$|,)";
         String whole = "$1" + Matcher.quoteReplacement(Disk.portable(file.normalize()));

@@ -273,7 +273,9 @@ public abstract sealed class HostToolchain permits GnuToolchain, MsvcToolchain {
       Path in, List<String> files, OptionWords options, boolean known) {
     Path basedir = target.project().basedir();
     List<String> searched = new ArrayList<>();
-    options.libraryFolders().forEach(folder -> searched.add(in.resolve(folder).toString()));
+    for (String folder : options.libraryFolders()) {
+      Disk.named(in, folder).map(Path::toString).ifPresent(searched::add);
+    }
     compiler.libraryFolders().forEach(folder -> searched.add(folder.toString()));
     // A script is looked for in the working folder first.
     searched.add(in.toString());
