@@ -145,7 +145,12 @@ final class CmakeLibraries {
     List<BuiltFile> files = new ArrayList<>();
     copies.forEach((artifact, name) -> files.add(library(artifact, name, copies.size() == 1)));
     files.addAll(more);
-    List<Path> folders = shipped.stream().flatMap(CmakeLibraries::linkFolders).distinct().toList();
+    List<Path> folders =
+        shipped.stream()
+            .filter(each -> copies.containsKey(String.valueOf(each.artifact())))
+            .flatMap(CmakeLibraries::linkFolders)
+            .distinct()
+            .toList();
     List<String> options = built.stream().flatMap(each -> each.compileOptions().stream()).toList();
     return new BuildOutput(files, read, folders)
         .compiledWith(new OptionWords(options, BuildFolder.of(target).path()));
