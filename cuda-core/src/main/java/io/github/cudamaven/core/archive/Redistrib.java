@@ -6,6 +6,7 @@ import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.base.Spelling;
 import io.github.cudamaven.loader.format.Version;
 import java.util.Locale;
 import java.util.Optional;
@@ -50,7 +51,7 @@ public final class Redistrib {
 
   private CudaException damaged(String why) {
     return CudaException.of(
-        "%s is not a manifest of NVIDIA's archives: %s. Check %s, and the proxy's settings.",
-        url, why, Option.ARCHIVE_URL);
+        "%s is not a manifest of NVIDIA's archives: %s. Check %s, and the proxy in %s.",
+        url, why, Option.ARCHIVE_URL, Spelling.Term.SETTINGS_FILE);
   }
 }
