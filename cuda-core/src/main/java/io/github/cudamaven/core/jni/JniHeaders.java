@@ -11,6 +11,7 @@ import java.math.MathContext;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Writes the headers that javac -h would, under the same names. */
@@ -44,10 +45,8 @@ public final class JniHeaders {
   public static List<Path> jdkFolders(Host host, Platform target, Path workFolder) {
     Path include = host.javaHome().resolve("include");
     if (!Disk.exists(include.resolve("jni.h"))) {
-      throw new CudaException(
-          "There is no jni.h in "
-              + include
-              + ". Run the build on a full JDK: point JAVA_HOME at one.");
+      throw CudaException.of(
+          "There is no jni.h in %s. Run the build on a full JDK: point JAVA_HOME at one.", include);
     }
     if (target.isWindows() && !host.isWindows()) {
       return List.of(
@@ -58,16 +57,11 @@ public final class JniHeaders {
   }
 
   private static String header(JavaClasses.NativeClass nativeClass) {
-    String defines =
-        nativeClass.constants().entrySet().stream()
-            .map(
-                each ->
-                    "#define "
-                        + macro(nativeClass, each.getKey())
-                        + " "
-                        + literal(each.getValue())
-                        + "\n")
-            .collect(joining());
+    StringBuilder defines = new StringBuilder();
+    for (Map.Entry<String, Object> constant : nativeClass.constants().entrySet()) {
+      String name = macro(nativeClass, constant.getKey());
+      defines.append("#define " + name + " " + literal(constant.getValue()) + "\n");
+    }
     String functions =
         nativeClass.methods().stream().map(each -> each.declaration() + ";\n").collect(joining());
     return """

@@ -152,11 +152,8 @@ public final class Toolkits {
             "Point %s at one, or have it installed: %s %s",
             Option.CUDA_HOME.flag(), Spelling.Term.BUILD_COMMAND, Option.PROVISION.flag());
     if (request.prefix() == null) {
-      fix +=
-          "\nFor a CPU-only build: "
-              + Spelling.Term.BUILD_COMMAND
-              + " "
-              + Option.CUDA_VERSION.flag("none");
+      String none = Option.CUDA_VERSION.flag("none");
+      fix += "\nFor a CPU-only build: " + Spelling.Term.BUILD_COMMAND + " " + none;
     } else if (asker.equals(Option.CUDA_VERSION.toString())) {
       fix += " " + Option.CUDA_VERSION.flag(request);
     }
