@@ -63,7 +63,8 @@ class FilesBeforeTest {
   void aReplacedHeaderDiffersFromTheSnapshot() throws IOException {
     Path own = Disk.write(folder.resolve("p/include/value.h"), "1");
     Path nvidias = Disk.write(folder.resolve("toolkit/include/cuda.h"), "1");
-    FilesBefore snapshot = FilesBefore.of(folder.resolve("p"), List.of(nvidias.getParent()));
+    FilesBefore snapshot =
+        FilesBefore.of(folder.resolve("p"), List.of(nvidias.getParent()), each -> false);
     for (Path header : List.of(own, nvidias)) {
       assertThat(snapshot.hasChanged(header)).isFalse();
       assertThat(snapshot.hasChanged(Main.replace(header))).isTrue();
