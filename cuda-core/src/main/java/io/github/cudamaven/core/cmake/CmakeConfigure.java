@@ -111,16 +111,21 @@ final class CmakeConfigure {
 
   private Ledger.Made<Configured> anew(String cause, Stillness still) {
     runner.log().info("Configuring with CMake" + (cause.isEmpty() ? "" : " (" + cause + ")"));
-    if (before == null
-        || !before.trace().downloads()
-        || !before.downloadedFor().equals(downloadedFor(before.trace()))) {
-      folder.deleteFetched();
-    }
+    boolean keepsDownloads =
+        before != null
+            && before.trace().downloads()
+            && before.downloadedFor().equals(downloadedFor(before.trace()));
+    Runnable clearing =
+        () -> {
+          if (!keepsDownloads) {
+            folder.deleteFetched();
+          }
+          folder.keepOnly(Set.of());
+        };
     if (before != null) {
       unseen.ageObjects(before.trace().configuring());
     }
-    ConfigureTrace trace =
-        new CompilerChecks(runner, setup).configure(() -> folder.keepOnly(Set.of()));
+    ConfigureTrace trace = new CompilerChecks(runner, setup).configure(clearing);
     ledger.lookAgain();
     trace.configuring().written().addAll(unseen.builtAmongSources(trace.configuring(), still));
     runner.api().cudaCompilers().forEach(this::checkToolkit);

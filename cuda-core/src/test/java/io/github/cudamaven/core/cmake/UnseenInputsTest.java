@@ -125,6 +125,21 @@ class UnseenInputsTest {
     }
   }
 
+  /** CMake then runs twice, and the second run must not find what the first has unpacked. */
+  @Test
+  void soItIsAfterCachedCompilerChecksThatDidNotFit() {
+    space.sharesProbes = false;
+    space.source("v.cpp", "extern \"C\" int value() { return 0; }").withCmake("").build();
+    Disk.delete(space.root.resolve("src/main/cuda/v.cpp"));
+    Disk.delete(space.root.resolve("target/cuda"));
+    aVendoredArchiveIsReplaced(
+        """
+        if(NOT EXISTS ${CMAKE_BINARY_DIR}/_deps)
+          file(ARCHIVE_EXTRACT INPUT ${top}/dep.tar DESTINATION _deps/dep-src)
+        endif()
+        """);
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
