@@ -29,9 +29,9 @@ public final class Preloading {
   }
 
   private static void load(String... packages) {
-    // Gson has more classes than any of those packages.
-    Json.compact(Stamp.ABSENT);
     try (ZipFile jar = new ZipFile(Stamp.location(Preloading.class).toFile())) {
+      // Gson has more classes than any of those packages.
+      Json.compact(Stamp.ABSENT);
       List<String> names = new ArrayList<>();
       for (ZipEntry entry : Collections.list(jar.entries())) {
         names.add(entry.getName());
@@ -43,7 +43,7 @@ public final class Preloading {
           }
         }
       }
-    } catch (IOException | ClassNotFoundException | LinkageError e) {
+    } catch (IOException | ClassNotFoundException | LinkageError | IllegalStateException e) {
       // The classes are in a folder, or the plugin has been closed. The build loads what it needs.
     }
   }
