@@ -79,7 +79,6 @@ public enum Option {
   /** The toolkit folders that the build tool itself knows of, as in toolchains.xml. */
   TOOLCHAINS,
 
-  UNPACK_FOR_TESTS,
   /** Whether this run of the build tool goes on to publish what it makes. */
   DEPLOYING;
 

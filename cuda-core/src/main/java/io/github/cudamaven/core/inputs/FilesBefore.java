@@ -29,10 +29,6 @@ public final class FilesBefore {
     this.files = files;
   }
 
-  public static FilesBefore of(Path checkout, List<Path> toolkit) {
-    return of(checkout, toolkit, folder -> false);
-  }
-
   public static FilesBefore of(Path checkout, List<Path> toolkit, Predicate<Path> skipped) {
     FilesBefore snapshot = new FilesBefore(checkout, new HashMap<>());
     Stream.concat(Stream.of(checkout), toolkit.stream())

@@ -87,15 +87,12 @@ class RebuildTest {
   }
 
   @Test
-  void anotherToolkitRebuildsAndOldVariantsLeaveTheTestClassPath() {
-    Workspace space =
-        create("p").set(Option.UNPACK_FOR_TESTS, true).set(Option.INCLUDE_DIRECTORIES, "second");
+  void anotherToolkitRebuilds() {
+    Workspace space = create("p").set(Option.INCLUDE_DIRECTORIES, "second");
     space.build();
     space.cuda("12.4").source("k.cu", Workspace.KERNEL).build();
     space.cuda("12.9").build();
     assertThat(space.logText()).contains("(the toolkit changed)");
-    assertThat(Disk.files(space.project().folders().testClasses()))
-        .noneMatch(file -> file.toString().contains("-cpu"));
   }
 
   @Test

@@ -19,18 +19,11 @@ import org.junit.jupiter.api.io.TempDir;
 class ShortcutGapsTest {
   @TempDir Path folder;
 
-  private static void buildUntilSkipped(Workspace space) {
-    for (int build = 0; build < 200 && !space.tookTheShortcut(); build++) {
-      space.build();
-    }
-    assertThat(space.tookTheShortcut()).as("%s", space.debugLog).isTrue();
-  }
-
   @Test
   void aConstantThatChangesOnlyItsTypeIsSeen() {
     String code = "class Lib { static final %s N = 1; static native int value(); }";
     Workspace space = Workspace.withLibrary(folder.resolve("p"), "sizeof(Lib_N)");
-    buildUntilSkipped(space.java("Lib", code.formatted("int")));
+    ShortcutTest.settled(space.java("Lib", code.formatted("int")));
     space.java("Lib", code.formatted("long")).build();
     assertThat(space.logText()).contains("jni.cpp (Lib.h changed)");
   }
@@ -51,7 +44,7 @@ class ShortcutGapsTest {
   @Test
   void theNativeTestsRefuseCodeThatHasChangedSinceASkippedBuild() {
     Workspace space = Workspace.withLibrary(folder.resolve("p"), "1").set(Option.JOBS, 1);
-    buildUntilSkipped(space);
+    ShortcutTest.settled(space);
     space.returning("", "2");
     assertThatThrownBy(() -> new TestGoal(space.context(), space.project()).run(false))
         .hasMessageContaining("has changed since the build goal ran");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.goal.Built;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,11 +19,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ShortcutTest {
   @TempDir Path folder;
 
-  /**
-   * A file that is younger than a tick of the clock proves nothing, so it may take a few builds.
-   */
-  private static Workspace settled(Workspace space) {
-    for (int build = 0; build < 200 && !space.tookTheShortcut(); build++) {
+  /** The first build asks the compilers, and a file within a tick of the clock proves nothing. */
+  static Workspace settled(Workspace space) {
+    for (int build = 0; build < 3; build++) {
+      Stamp.of(Disk.write(space.root.resolve("target/now"), "" + System.nanoTime())).awaitTick();
       space.build();
     }
     assertThat(space.tookTheShortcut()).as("%s", space.debugLog).isTrue();
