@@ -64,7 +64,7 @@ class ExamplesIT {
   void vectorAddBuildsForEachToolkitsOwnArchitectures() {
     assertThat(
             copy("vector-add")
-                .succeeds("package", "-Dcuda.version=12.9,13", Maven.toolkits("12.9", "13.0")))
+                .succeeds("package", "-Dcuda.version=12.9,13,none", Maven.toolkits("12.9", "13.0")))
         .contains("sm_50 sm_60", "sm_75 sm_80");
   }
 
