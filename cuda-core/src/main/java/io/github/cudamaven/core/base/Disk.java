@@ -129,9 +129,9 @@ public final class Disk {
   }
 
   public static Path real(Path path) {
-    return Observations.ask(Question.PLACE, path).isEmpty()
-        ? path.toAbsolutePath().normalize()
-        : unchecked(path::toRealPath);
+    Optional<Path> real = Observations.placeOf(path);
+    Observations.note(Question.PLACE, path, real.map(Path::toString).orElse(""));
+    return real.orElseGet(() -> path.toAbsolutePath().normalize());
   }
 
   /** The path that some text names from a folder; empty if no file can have such a name. */

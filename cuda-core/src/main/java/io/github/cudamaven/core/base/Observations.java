@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -38,7 +39,7 @@ public final class Observations {
         return switch (this) {
           case KIND -> kind(path);
           case STAMP -> Stamp.read(path).evidence();
-          case PLACE -> Files.exists(path) ? path.toRealPath().toString() : "";
+          case PLACE -> placeOf(path).map(Path::toString).orElse("");
           case LINK -> Files.isSymbolicLink(path) ? Files.readSymbolicLink(path).toString() : "";
         };
       } catch (IOException gone) {
@@ -50,7 +51,7 @@ public final class Observations {
       if (Files.isRegularFile(path)) {
         return "file";
       }
-      return Files.isDirectory(path) ? "folder" : Files.exists(path) ? "other" : "";
+      return !Files.exists(path) ? "" : Files.isDirectory(path) ? "folder" : "other";
     }
   }
 
@@ -99,6 +100,14 @@ public final class Observations {
     Scope scope = CURRENT.get();
     if (scope != null) {
       scope.observations().gap = what;
+    }
+  }
+
+  static Optional<Path> placeOf(Path path) {
+    try {
+      return Files.exists(path) ? Optional.of(path.toRealPath()) : Optional.empty();
+    } catch (IOException gone) {
+      return Optional.empty();
     }
   }
 

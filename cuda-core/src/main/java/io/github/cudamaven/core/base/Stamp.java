@@ -69,9 +69,14 @@ public record Stamp(String text, long changedMillis, boolean trusted) {
     }
   }
 
+  /** Whether the file system counts parts of a second. */
+  public boolean isFine() {
+    return trusted && changedMillis % 1000 != 0;
+  }
+
   /** Whether any later change must give the file another stamp. */
   public boolean isSettled() {
-    long tick = changedMillis % 1000 == 0 ? COARSE_TICK_MILLIS : FINE_TICK_MILLIS;
+    long tick = isFine() ? FINE_TICK_MILLIS : COARSE_TICK_MILLIS;
     return trusted && System.currentTimeMillis() - changedMillis > tick;
   }
 

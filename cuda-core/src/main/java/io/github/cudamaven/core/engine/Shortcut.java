@@ -12,6 +12,7 @@ import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.loader.internal.Nullable;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,16 +33,19 @@ public final class Shortcut {
   private static final String LOG = "log";
 
   private final Path folder;
+  private final Path edited;
   private final Path file;
   private final Machine machine;
   private final String key;
+  private final Map<Path, Path> realFolders = new HashMap<>();
 
   /**
-   * Only the build writes in {@code folder}. {@code settings} are all that decides the work besides
-   * files.
+   * Most changes are under {@code edited}, and only the build writes in {@code folder}. {@code
+   * settings} are all that decides the work besides files.
    */
-  public Shortcut(Machine machine, Path folder, String name, List<?> settings) {
+  public Shortcut(Machine machine, Path edited, Path folder, String name, List<?> settings) {
     this.machine = machine;
+    this.edited = edited;
     this.folder = folder;
     file = folder.resolve("shortcuts").resolve(name);
     key = Hashes.ofValue(List.of(Stamp.ofPlugin(), settings));
@@ -83,11 +87,14 @@ public final class Shortcut {
     Queue<String> messages = new ConcurrentLinkedQueue<>();
     T value = seen.during(() -> work.apply((level, message) -> log(level, message, messages)));
     StringBuilder text = new StringBuilder();
-    String gap = seen.gap() != null ? seen.gap() : addAnswers(seen, text);
+    List<Path> young = new ArrayList<>();
+    String gap = seen.gap() != null ? seen.gap() : addAnswers(seen, text, young);
     if (gap == null) {
       messages.forEach(text::append);
       result.apply(value).forEach(each -> text.append(entry(VALUE, "", each)));
       Disk.write(file, seal(text.toString()) + text);
+      // What runs next may change them, and must then give them other stamps.
+      young.forEach(path -> Stamp.of(path).awaitTick());
     } else {
       machine.log().debug("The next build checks every input, because of " + gap);
     }
@@ -107,8 +114,13 @@ public final class Shortcut {
     }
   }
 
-  /** Returns a file whose stamp proves nothing, if there is one. */
-  private @Nullable String addAnswers(Observations seen, StringBuilder text) {
+  /**
+   * Returns a file whose stamp proves nothing, if there is one. What people edit comes first, so
+   * that the next build soon knows when it has work to do. {@code young} gets the files that the
+   * work has only just written outside its own folder.
+   */
+  private @Nullable String addAnswers(Observations seen, StringBuilder text, List<Path> young) {
+    StringBuilder rest = new StringBuilder();
     for (Question question : Question.values()) {
       for (Map.Entry<Path, String> each : seen.answers(question).entrySet()) {
         Path path = each.getKey();
@@ -118,13 +130,20 @@ public final class Shortcut {
             || (question == Question.KIND && seen.answers(Question.STAMP).containsKey(path))) {
           continue;
         }
-        String answer = finalAnswer(seen, question, path, each.getValue());
-        if (answer.endsWith(Observations.UNSETTLED) && question == Question.STAMP) {
-          return path.toString();
+        boolean own = isOwn(seen, path);
+        String answer = own ? question.answer(path) : each.getValue();
+        if (question == Question.STAMP && answer.endsWith(Observations.UNSETTLED)) {
+          if (!Stamp.of(path).isFine() || !(own || seen.written().contains(path))) {
+            return path.toString();
+          }
+          answer = answer.substring(0, answer.length() - Observations.UNSETTLED.length());
+          young.addAll(own ? List.of() : List.of(path));
         }
-        text.append(entry(question.name(), path.toString(), answer));
+        (!own && path.startsWith(edited) ? text : rest)
+            .append(entry(question.name(), path.toString(), answer));
       }
     }
+    text.append(rest);
     return null;
   }
 
@@ -132,19 +151,22 @@ public final class Shortcut {
    * The work's tools change what is in its own folder, and in those that it has deleted. Anything
    * else must still be as the work saw it or wrote it.
    */
-  private String finalAnswer(Observations seen, Question question, Path path, String first) {
-    boolean own =
-        path.normalize().startsWith(folder) && Disk.real(path).startsWith(Disk.real(folder));
+  private boolean isOwn(Observations seen, Path path) {
     for (Path above = path.getParent(); above != null; above = above.getParent()) {
-      own |= seen.written().contains(above);
+      if (seen.written().contains(above)) {
+        return true;
+      }
     }
-    if (!own && !seen.written().contains(path)) {
-      return first;
-    }
-    // Waiting a tick for a file that has just been written is cheaper than the next build.
-    Stamp.of(path).awaitTick();
-    String now = question.answer(path);
-    return own || first.equals(now + Observations.UNSETTLED) ? now : first;
+    return path.normalize().startsWith(folder) && real(path).startsWith(real(folder));
+  }
+
+  private Path real(Path path) {
+    return Disk.linkTarget(path).isPresent()
+        ? Disk.real(path)
+        : realFolders
+            .computeIfAbsent(Disk.parent(path), Disk::real)
+            .resolve(path.getFileName())
+            .normalize();
   }
 
   private static String entry(String kind, String subject, String value) {

@@ -80,7 +80,11 @@ final class LastBuild {
 
   private Shortcut shortcut(String work, List<?> settings) {
     return new Shortcut(
-        context.machine(), project.workFolder(), work + name, List.of(project, settings));
+        context.machine(),
+        project.basedir(),
+        project.workFolder(),
+        work + name,
+        List.of(project, settings));
   }
 
   /** No file shows what a repository or a server would answer now. */

@@ -104,7 +104,7 @@ public final class FileHashes {
     if (known != null && known.settled() && known.stamp().equals(stamp.text())) {
       return known;
     }
-    if (!Disk.isFile(file)) {
+    if (stamp.equals(Stamp.ABSENT) || !Disk.isFile(file)) {
       latest.remove(name);
       return new Known(stamp.text(), false, ABSENT, List.of());
     }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class Fingerprints {
   /** The fingerprint of a result whose inputs cannot be known. It matches none, not even itself. */
   public static final String UNKNOWN = "unknown";
+
+  private static final Pattern INSTALLED_FOR_LINKS = Pattern.compile("/.*\\.(a|o|so(\\.\\d+)*)");
 
   /** What one version of a file adds to a fingerprint. */
   private record Term(String hash, long high, long low) {
@@ -257,7 +260,10 @@ public final class Fingerprints {
       int length = searched.equals(".") ? 0 : searched.length() + 1;
       if ((length == 0 || (file.startsWith(searched) && file.startsWith("/", length - 1)))
           && !file.startsWith("/", length)) {
-        texts.add(file.substring(length));
+        // gcc spells its library folders with "..", which no name given to the linker has.
+        boolean gccs =
+            file.startsWith("../", length) && INSTALLED_FOR_LINKS.matcher(file).matches();
+        texts.add(file.substring(gccs ? slash + 1 : length));
       }
     }
     List<Name> names = new ArrayList<>(texts.size());

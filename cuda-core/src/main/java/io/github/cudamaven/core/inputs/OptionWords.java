@@ -54,7 +54,8 @@ public final class OptionWords {
                 || (!words.isEmpty() && READ_NEXT.contains(words.get(words.size() - 1)));
         words.add(word);
         for (String part : BEFORE_A_FILE.split(word)) {
-          if (Depfile.isFile(folder, part) && files.add(part) && response) {
+          boolean flag = !response && part.startsWith("-") && word.startsWith(part);
+          if (!flag && Depfile.isFile(folder, part) && files.add(part) && response) {
             add(split(Disk.read(folder.resolve(part))));
           }
         }

@@ -24,6 +24,7 @@ public final class Stillness {
   private FilesBefore before = FilesBefore.NOT_NEEDED;
   private final Set<Path> written = new HashSet<>();
   private final Map<Path, Boolean> stillPaths = new HashMap<>();
+  private final Map<Path, Boolean> stillParents = new HashMap<>();
   private final Map<String, String> stillFiles = new HashMap<>();
 
   /** For work that writes under {@code generated}. Relative paths start at {@code folder}. */
@@ -102,7 +103,10 @@ public final class Stillness {
     // It may have been there when the tool looked. Folders above the project or its build folder
     // are busy for other reasons.
     Path parent = path.getParent();
-    return parent == null || isBusy(Disk.real(parent)) || heldStill(parent);
+    if (parent != null && !stillParents.containsKey(parent)) {
+      stillParents.put(parent, isBusy(Disk.real(parent)) || heldStill(parent));
+    }
+    return stillParents.getOrDefault(parent, true);
   }
 
   private boolean isBusy(Path path) {

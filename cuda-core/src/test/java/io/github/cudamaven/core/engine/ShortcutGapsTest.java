@@ -33,7 +33,8 @@ class ShortcutGapsTest {
     Workspace space = Workspace.withLibrary(folder.resolve("p"), "1");
     Path jar = space.build();
     byte[] right = Disk.bytes(jar);
-    Shortcut shortcut = new Shortcut(space.machine(), folder.resolve("work"), "x", List.of());
+    Shortcut shortcut =
+        new Shortcut(space.machine(), folder, folder.resolve("work"), "x", List.of());
     shortcut.record(
         log -> Disk.unchecked(() -> Files.writeString(Disk.write(jar, "ours"), "another's")),
         file -> List.of());
