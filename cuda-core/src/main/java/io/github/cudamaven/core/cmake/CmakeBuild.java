@@ -26,6 +26,7 @@ import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.project.UnseenInputs;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,11 +36,14 @@ import java.util.function.Predicate;
 /**
  * Builds a CMake project for one target. Ninja and Make go by time stamps and by declared inputs,
  * so they decide nothing here: if anything has changed, they start from a folder that is only
- * configured. Every custom command and link then runs, and the engine supplies the objects.
+ * configured, or has only objects that the ledger vouches for. Every custom command and link then
+ * runs, and the engine supplies the other objects.
  */
 public final class CmakeBuild {
   private static final String LIBRARIES = "build";
   private static final String TESTS = "build tests";
+
+  private static final List<String> NINJAS_NOTES = List.of(".ninja_log", ".ninja_deps");
 
   /** A build folder whose tests are ready to run, and the folders of the libraries in it. */
   public record Tests(Path ctest, Path folder, List<Path> libraryFolders) {}
@@ -133,11 +137,12 @@ public final class CmakeBuild {
   }
 
   private Built reuse(Pass pass) {
+    Optional<Built> last = ledger.last(pass.task, Built.class);
     return ledger.reuse(
         pass.task,
         Built.class,
         built -> settings(built.unseen(), pass),
-        (cause, still) -> run(pass, cause, still));
+        (cause, still) -> run(pass, last, cause, still));
   }
 
   private Map<String, String> settings(FilesRead read, Pass pass) {
@@ -153,7 +158,7 @@ public final class CmakeBuild {
     return settings;
   }
 
-  private Ledger.Made<Built> run(Pass pass, String cause, Stillness still) {
+  private Ledger.Made<Built> run(Pass pass, Optional<Built> last, String cause, Stillness still) {
     CmakeRunner runner = pass.runner;
     CmakeLibraries libraries = pass.libraries;
     runner
@@ -165,14 +170,14 @@ public final class CmakeBuild {
     FilesRead read = pass.trace.readBy(tests ? libraries.all : libraries.built);
     boolean programs = read.unseen().containsKey(Reach.FILES);
 
-    folder.keepOnly(pass.kept);
+    LaunchedCompiles compiles =
+        new LaunchedCompiles(toolchain, plan(runner, programs), engine, pass.jobs);
+    folder.keepOnly(kept(pass, programs ? Optional.empty() : last, compiles));
     if (!tests) {
       targets.forEach(this::deleteLibraryAmongSources);
     }
     unseen.ageObjects(read);
 
-    LaunchedCompiles compiles =
-        new LaunchedCompiles(toolchain, plan(runner, programs), engine, pass.jobs);
     runner.build(pass.jobs, named, tests ? Set.of() : read.written(), compiles::compile);
     compiles.report(machine.log());
     if (runner.ranGit()) {
@@ -196,6 +201,21 @@ public final class CmakeBuild {
     copies.values().forEach(name -> outputs.add(libraries.copyNamed(name)));
     return new Ledger.Made<>(
         new Built(read, entries, copies), reads.all(unseen.heldStill(read, still)), outputs);
+  }
+
+  /**
+   * After a run of nothing but the engine's compiles and links, the objects that are up to date
+   * stay too, with Ninja's notes on them. A folder that was configured anew has none.
+   */
+  private static Set<String> kept(Pass pass, Optional<Built> last, LaunchedCompiles compiles) {
+    Set<String> made = new HashSet<>();
+    last.filter(built -> built.unseen().unseen().isEmpty())
+        .ifPresent(built -> made.addAll(built.entries()));
+    made.removeAll(pass.kept);
+    Set<String> kept = new HashSet<>(pass.kept);
+    kept.addAll(compiles.keep(made));
+    NINJAS_NOTES.stream().filter(made::contains).forEach(kept::add);
+    return kept;
   }
 
   private void deleteLibraryAmongSources(CmakeTarget each) {

@@ -60,7 +60,8 @@ record CmakeRunner(
   /** {@code known} are cache entries from {@link CompilerChecks}. */
   ConfigureTrace configure(List<String> known) {
     Path trace = target.workFolder().resolve("cmake-trace.json");
-    List<String> arguments = new ArrayList<>(List.of("-S", project.sourceFolder().toString()));
+    List<String> arguments = new ArrayList<>(List.of(cmake.toString()));
+    arguments.addAll(List.of("-S", project.sourceFolder().toString()));
     arguments.addAll(List.of("-B", folder().toString(), "-G", generator()));
     arguments.addAll(List.of("--no-warn-unused-cli", "-Wno-dev"));
     arguments.addAll(
@@ -103,12 +104,23 @@ record CmakeRunner(
         : "";
   }
 
+  /**
+   * Ninja is called directly, as CMake takes longer to start than Ninja to read a small project.
+   */
+  private List<String> buildTool(int jobs) {
+    String folder = folder().toString();
+    return generator().equals("Ninja")
+        ? List.of(api().makeProgram(), "-C", folder, "-j", Integer.toString(jobs))
+        : List.of(cmake.toString(), "--build", folder, "-j", Integer.toString(jobs), "--target");
+  }
+
   /** The headers that Ninja has noted for the compiles that it ran itself. */
   List<String> headersRead() {
     if (!generator().equals("Ninja")) {
       return List.of();
     }
-    List<String> arguments = List.of("--build", folder().toString(), "--", "-t", "deps");
+    List<String> arguments = new ArrayList<>(buildTool(1));
+    arguments.addAll(List.of("-t", "deps"));
     Stream<String> lines = run(arguments, "headers", Map.of()).output().lines();
     return lines.filter(line -> line.startsWith("    ")).map(String::strip).distinct().toList();
   }
@@ -119,8 +131,7 @@ record CmakeRunner(
       List<String> targets,
       Set<String> written,
       Predicate<CompileServer.Request> compiler) {
-    List<String> arguments = new ArrayList<>(List.of("--build", folder().toString()));
-    arguments.addAll(List.of("--parallel", Integer.toString(jobs), "--target"));
+    List<String> arguments = new ArrayList<>(buildTool(jobs));
     arguments.addAll(targets.isEmpty() ? List.of("all") : targets);
     ProcessResult result;
     if (CompileServer.isAvailable(machine)) {
@@ -159,7 +170,8 @@ record CmakeRunner(
     String buildType = "-DCMAKE_INSTALL_CONFIG_NAME=" + settings.buildType;
     Map<String, String> variables =
         Map.of("DESTDIR", stage.toString(), "CMAKE_INSTALL_MODE", "ABS_SYMLINK_OR_COPY");
-    ProcessResult result = run(List.of(buildType, "-P", script.toString()), "install", variables);
+    ProcessResult result =
+        run(List.of(cmake.toString(), buildType, "-P", script.toString()), "install", variables);
     if (!result.succeeded()) {
       throw new CudaException(
           "CMake could not list what install(DIRECTORY) installs:", result.tail(10), "");
@@ -185,12 +197,11 @@ record CmakeRunner(
     return notes.lines().anyMatch(line -> line.contains(checkout) && !line.contains(download));
   }
 
-  private ProcessResult run(List<String> words, String name, Map<String, String> variables) {
+  private ProcessResult run(List<String> arguments, String name, Map<String, String> variables) {
     Map<String, String> environment = new HashMap<>(settings.environment);
     environment.putAll(variables);
     environment.put("GIT_TRACE2", logFile("git").toString());
     Disk.delete(logFile("git"));
-    List<String> arguments = Stream.concat(Stream.of(cmake.toString()), words.stream()).toList();
     log().debug(Text.join(arguments));
     Command command = new Command(arguments, project.sourceFolder(), environment);
     ProcessResult result =

@@ -141,6 +141,10 @@ record FileApi(Path build) {
     return found;
   }
 
+  String makeProgram() {
+    return cacheEntries().getOrDefault("CMAKE_MAKE_PROGRAM", "ninja");
+  }
+
   String installPrefix() {
     return cacheEntries().getOrDefault("CMAKE_INSTALL_PREFIX", "");
   }

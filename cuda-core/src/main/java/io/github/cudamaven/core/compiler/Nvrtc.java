@@ -104,7 +104,8 @@ final class Nvrtc implements DeviceCompiler {
         new Step.Discovery(
             NvrtcCall.jvmArguments(project.argument(Disk.folder(folder))),
             ended -> dependencies(inputs, ended.result()),
-            result -> messages(unit.source(), result));
+            result -> messages(unit.source(), result),
+            scratch -> {});
     Step.Tool tool = worker(unit.architectures().size());
     return new Step(unit.label(), tool, words, inputs, List.of(unit.output()), settings, discovery);
   }

@@ -148,7 +148,10 @@ public final class SourceGroup {
     boolean launched = !toolchain.target.options().launcher().isEmpty();
     CompileReport report = new CompileReport(toolchain, nvcc, assembles, launched, words);
     return new Step.Discovery(
-        report.arguments(), call -> read(source, report, call, probe), CompileReport::messages);
+        report.arguments(),
+        call -> read(source, report, call, probe),
+        CompileReport::messages,
+        scratch -> searchPath(probe));
   }
 
   private Dependencies read(

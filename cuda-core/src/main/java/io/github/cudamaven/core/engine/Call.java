@@ -88,10 +88,11 @@ final class Call implements AutoCloseable {
     Stillness still =
         new Stillness(ledger.folder, ledger.generated, scratch).comparing(ledger.snapshot());
     long start = System.currentTimeMillis();
+    Command command = new Command(line, tool.directory(), tool.environment(), tool.output());
     ProcessResult result =
-        machine
-            .runner()
-            .run(new Command(line, tool.directory(), tool.environment(), tool.output()));
+        Parallel.alongside(
+            () -> machine.runner().run(command),
+            ended -> step.discovery().meanwhile().accept(scratch));
     double seconds = (System.currentTimeMillis() - start) / 1000.0;
     String messages = step.discovery().messages().apply(result);
     if (!result.succeeded() || !step.outputs().stream().map(this::written).allMatch(Disk::isFile)) {

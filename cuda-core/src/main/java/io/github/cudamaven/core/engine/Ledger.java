@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -203,6 +204,17 @@ public final class Ledger implements AutoCloseable {
   /** What finished work read. */
   public Dependencies read(String id) {
     return requireNonNull(find(id)).dependencies();
+  }
+
+  /**
+   * Whether a step is up to date, if its command is still the same and its settings are {@code
+   * fit}.
+   */
+  public boolean isUpToDate(String id, Predicate<Map<String, String>> fit) {
+    BuildState.Done before = find(id);
+    return before != null
+        && fit.test(before.settings())
+        && cause(fingerprints, before, before.result().command(), before.settings()) == null;
   }
 
   /**

@@ -7,6 +7,7 @@ import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
@@ -76,13 +77,16 @@ public record Step(
    * @param arguments make the tool report it; they do not change the result, and IDEs are not given
    *     them
    * @param messages the part of the tool's output that is for the user
+   * @param meanwhile asks what the tool does not report, while that runs. It is given the private
+   *     folder.
    */
   public record Discovery(
       List<String> arguments,
       Function<Ended, Dependencies> read,
-      Function<ProcessResult, String> messages) {
+      Function<ProcessResult, String> messages,
+      Consumer<Path> meanwhile) {
     public Discovery(List<String> arguments, Function<Ended, Dependencies> read) {
-      this(arguments, read, ProcessResult::output);
+      this(arguments, read, ProcessResult::output, scratch -> {});
     }
 
     /** For a tool that reads nothing but the files that it is given. */

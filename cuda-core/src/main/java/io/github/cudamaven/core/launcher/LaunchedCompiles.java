@@ -11,6 +11,7 @@ import io.github.cudamaven.core.compiler.HostToolchain;
 import io.github.cudamaven.core.compiler.Nvcc;
 import io.github.cudamaven.core.compiler.SourceGroup;
 import io.github.cudamaven.core.engine.Engine;
+import io.github.cudamaven.core.engine.Ledger;
 import io.github.cudamaven.core.engine.Step;
 import io.github.cudamaven.core.inputs.Dependencies;
 import io.github.cudamaven.core.inputs.OptionWords;
@@ -20,24 +21,30 @@ import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.GnuProbe;
 import io.github.cudamaven.core.toolkit.HostCompiler;
+import io.github.cudamaven.loader.internal.Nullable;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** Makes a step of each compile in one run of Ninja or Make, and has the engine do it. */
 public final class LaunchedCompiles {
+  private static final String PROCESSOR = "the processor";
   private static final Pattern SOURCE = Pattern.compile(".*\\.(S|(?i:c|cc|cpp|cxx|c\\+\\+|cu))");
   // A compiler cache or a linter leaves the object as it is. Any other launcher is a program.
   private static final Pattern HARMLESS_LAUNCHER =
@@ -92,6 +99,7 @@ public final class LaunchedCompiles {
   private final Map<Path, Dependencies> compiled = new ConcurrentHashMap<>();
   private final AtomicInteger restored = new AtomicInteger();
   private final AtomicInteger started = new AtomicInteger();
+  private final int atMost;
   // How many compiles are likely to run.
   private final int due;
   private final int jobs;
@@ -109,10 +117,31 @@ public final class LaunchedCompiles {
     checkout = Pattern.compile(Pattern.quote(root) + "(?![^/=:;,\"' ])");
     paths = new PathUse(toolchain.target);
     Path commands = build.resolve("compile_commands.json");
-    int atMost = Disk.exists(commands) ? Disk.read(commands).split("\"file\":", -1).length - 1 : 0;
+    atMost = Disk.exists(commands) ? Disk.read(commands).split("\"file\":", -1).length - 1 : 0;
     long edited = engine.ledger().countOutdated(project.argument(objects) + "/");
     due = Math.max(1, edited > 0 ? (int) edited : atMost);
-    engine.expect(atMost);
+  }
+
+  /**
+   * Picks the objects that are up to date from files which the same rules have left in the build
+   * folder. The build tool need not ask for those.
+   */
+  public Set<String> keep(Collection<String> entries) {
+    Ledger ledger = engine.ledger();
+    Set<Map.Entry<String, String>> tools = toolchain.identity(false).entrySet();
+    Set<String> kept = new HashSet<>();
+    for (String entry : entries) {
+      Path object = objects.resolve(entry);
+      String id = project.argument(object);
+      if (ledger.isUpToDate(
+              id, had -> had.entrySet().containsAll(tools) && !had.containsKey(PROCESSOR))
+          && ledger.hash(build.resolve(entry)).equals(ledger.hash(object))) {
+        compiled.put(build.resolve(entry), ledger.read(id));
+        kept.add(entry);
+      }
+    }
+    engine.expect(atMost - kept.size());
+    return kept;
   }
 
   /** Returns false for a command that is no plain compile, which must then run as it is. */
@@ -209,7 +238,7 @@ public final class LaunchedCompiles {
         "the launcher", Hashes.of(compile.launcher.stream().map(this::relocated).toList()));
     settings.put("the environment", Hashes.of(List.of(relocated(more.toString()))));
     if (options.anyMatches(".*=native.*")) {
-      settings.put("the processor", SourceGroup.processor());
+      settings.put(PROCESSOR, SourceGroup.processor());
     }
     List<String> searched = new ArrayList<>(options.includeFolders());
     searched.addAll(plan.systemFolders());
@@ -228,8 +257,8 @@ public final class LaunchedCompiles {
 
   /**
    * The preprocessed source tells whether the object depends on where the checkout is. nvcc can
-   * keep it. Another compiler is run once more, which also lists the headers behind a precompiled
-   * one.
+   * keep it. Another compiler is run a second time beside the first, which also lists the headers
+   * behind a precompiled one.
    */
   private Step.Discovery discovery(
       Compile compile, HostToolchain host, Step.Tool tool, List<String> searched) {
@@ -243,32 +272,36 @@ public final class LaunchedCompiles {
       reporting.addAll(report.forHeaders(Step.SCRATCH));
       reporting.addAll(launched ? List.of() : List.of("--keep", "--keep-dir", Step.SCRATCH));
     }
+    AtomicReference<ProcessResult> preprocessed = new AtomicReference<>();
     return new Step.Discovery(
         reporting,
         call -> {
-          if (!nvcc) {
-            preprocess(compile, tool, report, call.scratch());
-          }
+          checkPreprocessed(compile, preprocessed.get());
           List<String> files = new ArrayList<>(options.files());
           files.addAll(report.files(call, tool.directory()));
           files.removeIf(
               file -> tool.directory().resolve(file).normalize().startsWith(call.scratch()));
           files.addAll(paths.inputs(options, call.scratch(), nvcc));
           return Dependencies.of(files, searched, report.coverage(call), names(tool.directory()));
-        });
+        },
+        ProcessResult::output,
+        scratch -> preprocessed.set(nvcc ? null : preprocess(compile, tool, report, scratch)));
   }
 
-  private void preprocess(Compile compile, Step.Tool tool, CompileReport report, Path scratch) {
+  private ProcessResult preprocess(
+      Compile compile, Step.Tool tool, CompileReport report, Path scratch) {
     List<String> line = new ArrayList<>(List.of(compile.program));
     line.addAll(report.forHeaders(scratch.toString()));
     line.addAll(List.of("-w", "-E", "-o", scratch.resolve("preprocessed.ii").toString()));
     line.addAll(compile.arguments);
     Collections.replaceAll(line, "-emit-pch", "-E");
-    Command command = new Command(line, tool.directory(), tool.environment());
-    ProcessResult result = toolchain.machine.runner().run(command);
-    if (!result.succeeded()) {
+    return toolchain.machine.runner().run(new Command(line, tool.directory(), tool.environment()));
+  }
+
+  private static void checkPreprocessed(Compile compile, @Nullable ProcessResult result) {
+    if (result != null && !result.succeeded()) {
       throw new CudaException(
-          compile.program + " compiled a source, but then failed to preprocess it with -E:",
+          compile.program + " compiled a source, but failed to preprocess it with -E:",
           result.tail(10),
           "If a file changed meanwhile, build again. If not, remove the option that -E refuses.");
     }

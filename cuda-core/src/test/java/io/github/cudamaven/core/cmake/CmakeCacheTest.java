@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.cudamaven.core.Installed;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -75,6 +77,29 @@ class CmakeCacheTest {
     }
     assertThat(both.get(1).source("value.h", "#define VALUE 2\n").buildAndRun()).isEqualTo("cpu 2");
     assertThat(both.get(0).buildAndRun()).isEqualTo("cpu 1");
+  }
+
+  @Test
+  void anEditLeavesTheOtherObjectsAloneUnlessTheyAreAlteredOrOutOfDate() throws IOException {
+    Workspace space =
+        checkout("p", "other() + VALUE", "target_sources(x PRIVATE other.cpp)\n")
+            .source("other.h", "#define OTHER 10\n")
+            .source("other.cpp", "#include \"other.h\"\nint other() { return OTHER; }")
+            .source("value.h", "int other();\n#define VALUE 1\n");
+    assertThat(space.buildAndRun()).isEqualTo("cpu 11");
+    assertThat(space.source("value.h", "int other();\n#define VALUE 2\n").buildAndRun())
+        .isEqualTo("cpu 12");
+    assertThat(buildFile(space, "../cmake-build.log"))
+        .contains("jni.cpp")
+        .doesNotContain("other.cpp");
+
+    // Ninja can see neither of these changes.
+    Path object = space.library().resolveSibling("../cmake/CMakeFiles/x.dir/other.cpp.o");
+    FileTime time = Files.getLastModifiedTime(object);
+    Files.setLastModifiedTime(Files.writeString(object, "damaged"), time);
+    assertThat(space.source("value.h", "int other();\n#define VALUE 3\n").buildAndRun())
+        .isEqualTo("cpu 13");
+    assertThat(space.source("other.h", "#define OTHER 20\n").buildAndRun()).isEqualTo("cpu 23");
   }
 
   @ParameterizedTest

@@ -473,7 +473,7 @@ class HiddenInputsTest {
     space.runner =
         command -> {
           ProcessResult result = new LocalProcessRunner().run(command);
-          if (command.arguments().contains("-c") || command.arguments().contains("--build")) {
+          if (command.arguments().contains("-c") || command.arguments().contains("all")) {
             space.runner = new LocalProcessRunner();
             edit.run();
           }
