@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The loader's view of drivers and GPUs, on stand-in machines. */
 class DriverSearchTest {
@@ -127,6 +128,33 @@ class DriverSearchTest {
   }
 
   @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Failed to initialize NVML: Unknown Error",
+        "Failed to initialize NVML: Insufficient Permissions",
+        "NVIDIA-SMI has failed because it could not communicate with the NVIDIA driver.",
+        "Unable to determine the device handle for GPU0000:01:00.0: Unknown Error",
+        "Something that no driver says yet"
+      })
+  void anyAnswerWithoutAGpuMeansABrokenDriver(String answer) throws IOException {
+    DriverSearch search = machine.answering(answer).search();
+    assertThat(search.isBroken()).isTrue();
+    assertThat(search.toString()).contains(answer);
+  }
+
+  @Test
+  void aCardThatNoDriverShowsIsBrokenUnlessItWasWithheld() throws IOException {
+    machine.write("sys/bus/pci/devices/0000:01:00.0/vendor", "0x10de\n");
+    machine.write("sys/bus/pci/devices/0000:01:00.0/class", "0x040300\n");
+    assertThat(machine.search().isBroken()).as("a sound device").isFalse();
+    machine.write("sys/bus/pci/devices/0000:01:00.0/class", "0x030200\n");
+    assertThat(machine.search().fix()).contains("Install the NVIDIA driver");
+    machine.environment.put("NVIDIA_VISIBLE_DEVICES", "void");
+    assertThat(machine.search().isBroken()).isFalse();
+    assertThat(machine.answering("No devices were found").search().isBroken()).isTrue();
+  }
+
+  @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       value = {
@@ -190,6 +218,7 @@ class DriverSearchTest {
     machine.nvidiaSmi(
         "bin", "case $1 in *=name) echo " + name + ";; *) echo 8.9, " + version + ";; esac");
     assertThat(machine.search().driver()).isNull();
-    assertThat(machine.search().toString()).contains(reason, "LD_LIBRARY_PATH");
+    assertThat(machine.search().toString()).contains(reason);
+    assertThat(machine.search().fix()).contains("LD_LIBRARY_PATH");
   }
 }

@@ -16,18 +16,19 @@ import java.util.regex.Pattern;
 /** Learns the driver and its GPUs from nvidia-smi and from files, without loading native code. */
 public final class DriverSearch {
   private static final int UNKNOWN_GPU = 0;
+  private static final String REPAIR =
+      "Make nvidia-smi work for this user: check the driver, the access to /dev/nvidia*, and how"
+          + " the container gets its GPUs.";
 
   private final File root;
   private final Map<String, String> environment;
-  private final NvidiaSmi nvidiaSmi;
   private @Nullable Driver driver;
   private String problem = "";
-  private boolean broken;
+  private String fix = "";
 
   private DriverSearch(File root, Map<String, String> environment) {
     this.root = root;
     this.environment = environment;
-    this.nvidiaSmi = new NvidiaSmi(root, environment);
   }
 
   public static DriverSearch ofThisMachine() {
@@ -40,7 +41,7 @@ public final class DriverSearch {
     try {
       search.driver = search.find();
     } catch (IOException e) {
-      search.fail(true, "the driver's files cannot be read: " + e);
+      search.fail("the driver's files cannot be read: " + e, REPAIR);
     }
     return search;
   }
@@ -50,9 +51,16 @@ public final class DriverSearch {
     return driver;
   }
 
-  /** Whether a driver is installed and does not work. */
+  /**
+   * Whether there is a GPU or a driver, and it cannot be used. One that is hidden does not count.
+   */
   public boolean isBroken() {
-    return broken;
+    return !fix.isEmpty();
+  }
+
+  /** What to do about one that is broken, as a sentence. */
+  public String fix() {
+    return fix;
   }
 
   /** The driver and its GPUs, or why there are none. */
@@ -63,8 +71,8 @@ public final class DriverSearch {
         : "no usable NVIDIA driver or GPU" + (problem.isEmpty() ? "" : " (" + problem + ")");
   }
 
-  private @Nullable Driver fail(boolean installed, String why) {
-    broken = installed;
+  private @Nullable Driver fail(String why, String remedy) {
+    fix = remedy;
     problem = why;
     return null;
   }
@@ -72,8 +80,9 @@ public final class DriverSearch {
   private @Nullable Driver find() throws IOException {
     VisibleDevices visible = new VisibleDevices(environment);
     if (visible.hidesAll()) {
-      return fail(false, visible.toString());
+      return fail(visible.toString(), "");
     }
+    NvidiaSmi nvidiaSmi = new NvidiaSmi(root, environment);
     String answer = nvidiaSmi.query("compute_cap,driver_version");
     if (answer.contains("compute_cap")) {
       // Drivers before 510 do not know that field.
@@ -84,16 +93,14 @@ public final class DriverSearch {
     Jetson jetson = Jetson.find(root);
     if (gpus.isEmpty() && jetson == null) {
       // The kernel module is loaded in these cases too, and of no use.
-      if (answer.contains("Failed to initialize")
-          || answer.contains("No devices")
-          || answer.contains("has failed")) {
-        return fail(
-            answer.contains("mismatch"),
-            "nvidia-smi says: " + answer.trim().replaceAll("\\s+", " "));
-      }
-      version = fromKernelModule();
-      if (version == null && answer.equals(NvidiaSmi.NO_ANSWER)) {
-        return fail(true, "nvidia-smi gave " + answer);
+      boolean failed =
+          answer.contains("Failed to initialize")
+              || answer.contains("No devices")
+              || answer.contains("has failed")
+              || answer.contains("Unable to determine");
+      version = failed ? null : fromKernelModule();
+      if (version == null) {
+        return withoutDriver(answer.trim());
       }
     }
     if (jetson != null
@@ -103,14 +110,48 @@ public final class DriverSearch {
     }
     List<Integer> usable = gpus.isEmpty() ? gpus : visible.select(gpus, nvidiaSmi);
     if (usable.isEmpty() && !gpus.isEmpty()) {
-      return fail(false, visible.toString());
+      return fail(visible.toString(), "");
     }
     usable.removeAll(Collections.singleton(UNKNOWN_GPU));
     Driver found =
         jetson != null
             ? jetson.driver(version, usable)
-            : version == null ? null : described(version, usable);
-    return found == null ? null : withCompatibilityPackage(found, jetson != null);
+            : version == null ? null : described(version, usable, nvidiaSmi);
+    return found == null ? null : withCompatibilityPackage(found, jetson != null, nvidiaSmi);
+  }
+
+  /** Any sign of a GPU or of its driver means that somebody expects it to work. */
+  private @Nullable Driver withoutDriver(String answer) throws IOException {
+    String says = "nvidia-smi says: " + answer.replace('\n', ' ');
+    if (answer.contains("mismatch")) {
+      return fail(says, "Restart the machine, as the driver has been replaced.");
+    }
+    if (!answer.isEmpty()) {
+      // An image or a cluster may have the driver on machines with no GPU too.
+      return fail(says, answer.contains("No devices") && !hasCard() ? "" : REPAIR);
+    }
+    String given = environment.getOrDefault("NVIDIA_VISIBLE_DEVICES", "all");
+    if (given.isEmpty() || given.equals("void") || given.equals("none") || !hasCard()) {
+      return null;
+    }
+    return fail(
+        "this machine has an NVIDIA GPU, but this process has no driver for it",
+        "Install the NVIDIA driver, or give the container the GPU. To leave it unused, set"
+            + " CUDA_VISIBLE_DEVICES to none.");
+  }
+
+  /** Whether the PCI bus has a display controller of NVIDIA's. */
+  private boolean hasCard() throws IOException {
+    File[] devices = new File(root, "sys/bus/pci/devices").listFiles();
+    for (File device : devices == null ? new File[0] : devices) {
+      File vendor = new File(device, "vendor");
+      if (vendor.canRead()
+          && Streams.text(vendor).startsWith("0x10de")
+          && Streams.text(new File(device, "class")).startsWith("0x03")) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Reads lines such as "9.0, 580.95.05", in which either may be N/A. */
@@ -135,7 +176,7 @@ public final class DriverSearch {
         : null;
   }
 
-  private Driver described(Version version, List<Integer> gpus) {
+  private Driver described(Version version, List<Integer> gpus, NvidiaSmi nvidiaSmi) {
     Driver found = new Driver(version, gpus);
     // A driver newer than the table knows best what it supports.
     Version cuda =
@@ -147,8 +188,8 @@ public final class DriverSearch {
   }
 
   /** A forward-compatibility package counts once the dynamic linker prefers its libcuda. */
-  private @Nullable Driver withCompatibilityPackage(Driver kernel, boolean jetson)
-      throws IOException {
+  private @Nullable Driver withCompatibilityPackage(
+      Driver kernel, boolean jetson, NvidiaSmi nvidiaSmi) throws IOException {
     List<File> libraries = new SystemSearch(root, environment).find("libcuda.so.1");
     CompatibilityPackage found =
         libraries.isEmpty() ? null : CompatibilityPackage.find(libraries.get(0), kernel, jetson);
@@ -156,9 +197,9 @@ public final class DriverSearch {
       return kernel;
     }
     String unfit = jetson ? null : found.problem(kernel, nvidiaSmi);
-    String fix = "; take its folder off LD_LIBRARY_PATH and ld.so.conf";
     return unfit == null
         ? kernel.supporting(found.cuda, " with a forward-compatibility package")
-        : fail(true, libraries.get(0) + " " + unfit + fix);
+        : fail(
+            libraries.get(0) + " " + unfit, "Take its folder off LD_LIBRARY_PATH and ld.so.conf.");
   }
 }
