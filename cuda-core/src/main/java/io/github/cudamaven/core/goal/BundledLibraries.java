@@ -2,6 +2,7 @@ package io.github.cudamaven.core.goal;
 
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
+import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.binary.BinaryReader;
 import io.github.cudamaven.core.binary.DynamicTables;
@@ -13,11 +14,13 @@ import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Adds the libraries that the project wants shipped with its own. */
-record BundledLibraries(Target target, BuildOutput built) {
+record BundledLibraries(Target target, BuildOutput built, Log log) {
 
   /**
    * A path is always shipped. A name is shipped by the variants that need it. One of NVIDIA's
@@ -56,7 +59,31 @@ record BundledLibraries(Target target, BuildOutput built) {
         }
       }
     }
+    warnOfUnshipped(files, provided);
     return files;
+  }
+
+  /** Many of its functions work without what a library opens, so that is no error. */
+  private void warnOfUnshipped(List<BuiltFile> files, List<String> provided) {
+    Set<String> shipped = new HashSet<>(files.stream().map(BuiltFile::fileName).toList());
+    for (BuiltFile file : files) {
+      for (String other :
+          CudaLibraries.openedElsewhere(file.fileName(), target.variant().cudaMajor())) {
+        if (!built.files().contains(file)
+            && provided.stream().noneMatch(name -> Bundled.names(name, other))
+            && shipped.add(other)) {
+          log.warn(
+              String.format(
+                  "%s opens %s as it runs, which the toolkit lacks. Add %s to %s to ship it, or to"
+                      + " %s to leave it to your users.",
+                  file.fileName(),
+                  other,
+                  CudaLibraries.part(other),
+                  Option.COMPONENTS,
+                  Option.PROVIDED_LIBRARIES));
+        }
+      }
+    }
   }
 
   /**

@@ -70,7 +70,7 @@ record VariantCompiler(Machine machine, Target target, Engine engine) {
   private BuildOutput withBundled(BuildOutput output, BuildRequest request) {
     Sources sources = request.sources();
     List<BuiltFile> files =
-        new BundledLibraries(target, output)
+        new BundledLibraries(target, output, machine.log())
             .withBundled(sources.bundled(), List.copyOf(request.policy().provided()));
     List<Path> more = new ArrayList<>();
     files.stream()

@@ -79,7 +79,8 @@ public record ManifestWriter(
         .filter(
             other ->
                 file.kind() == NativeFile.Kind.DEPENDENCY
-                    && CudaLibraries.opens(file.fileName(), other))
+                    && CudaLibraries.opens(file.fileName(), other)
+                    && CudaLibraries.isLoadedAhead(other))
         .forEach(needs::add);
     fields
         .put(prefix + Keys.KIND, UserInput.label(file.kind()))

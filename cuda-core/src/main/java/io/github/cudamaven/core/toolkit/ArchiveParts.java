@@ -39,6 +39,9 @@ final class ArchiveParts {
         optional.add("libnvptxcompiler");
       }
     }
+    needs
+        .opened()
+        .forEach(part -> optional.add((part == Component.NVRTC ? "cuda_" : "lib") + part.id()));
     Set<RemoteArchive> all = new LinkedHashSet<>();
     for (String name : required) {
       all.add(manifest.find(name, platform).orElseThrow(() -> lacking(manifest, name, platform)));

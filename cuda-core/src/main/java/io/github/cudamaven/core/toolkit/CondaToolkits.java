@@ -56,6 +56,9 @@ record CondaToolkits(Machine machine, ToolkitSearch search) implements ToolkitSo
   private Set<String> packages(Needs needs, @Nullable Version release) {
     Set<String> packages = new TreeSet<>(BASE);
     needs.parts().forEach((part, withStatic) -> packages.addAll(part.condaPackages(withStatic)));
+    needs
+        .opened()
+        .forEach(part -> packages.add(part.condaPackages(false).get(0).replace("-dev", "")));
     if (!machine.host().isWindows()) {
       packages.add("cuda-driver-dev");
     }

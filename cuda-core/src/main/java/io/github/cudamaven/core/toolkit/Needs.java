@@ -91,4 +91,14 @@ public record Needs(
     }
     return parts;
   }
+
+  /** The parts that those open as they run. No package of theirs depends on these. */
+  Set<Component> opened() {
+    Set<Component> opened = EnumSet.noneOf(Component.class);
+    for (Component part : parts().keySet()) {
+      String library = part == Component.CUBLAS ? "cublasLt" : part.id();
+      CudaLibraries.opened(library).forEach(name -> Component.named(name).ifPresent(opened::add));
+    }
+    return opened;
+  }
 }

@@ -1,5 +1,9 @@
 package io.github.cudamaven.loader.nvidia;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 
 /** Tells NVIDIA's libraries from others by their whole names: libcublas_utils.so is not one. */
@@ -12,10 +16,10 @@ public final class CudaLibraries {
           + " nvvm ";
   private static final String ADD_ONS =
       " cudnn cudnn_adv cudnn_cnn cudnn_ops cudnn_graph cudnn_heuristic cudnn_engines_precompiled"
-          + " cudnn_engines_runtime_compiled cudnn_engines_tensor_ir nccl cutensor cutensormg"
+          + " cudnn_engines_runtime_compiled nccl cutensor cutensormg mathdx"
           + " cutensornet custatevec cusparselt cublasmp cusolvermp cufftmp cudss nvjpeg2k nvtiff"
           + " nvimgcodec nvshmem_host nvinfer nvinfer_plugin nvinfer_vc_plugin nvinfer_lean"
-          + " nvinfer_dispatch nvinfer_builder_resource nvonnxparser nvparsers nvcomp nvcomp_cpu"
+          + " nvinfer_dispatch nvonnxparser nvparsers nvcomp nvcomp_cpu"
           + " nvcomp_bitcomp nvcomp_gdeflate nvcomp_gdeflate_cpu ";
   private static final String DRIVER =
       " cuda nvcuda nvidia-ml nvml nvcuvid nvidia-encode nvencodeapi nvencodeapi64 nvoptix ";
@@ -24,6 +28,8 @@ public final class CudaLibraries {
   private static final String[] ENDINGS = {
     "_nocallback", "_v9", "_v8", "_static", "_infer", "_train"
   };
+
+  private static final String BUILDER_RESOURCE = "nvinfer_builder_resource";
 
   private static final String[] PARTS_OF_SEVERAL = {
     "cublas", "cufft", "cufile", "cusolver", "npp", "nvrtc", "cudnn"
@@ -42,7 +48,14 @@ public final class CudaLibraries {
 
   /** Whether it is one of NVIDIA's that is installed apart from the toolkit. */
   public static boolean isAddOn(String name) {
-    return ADD_ONS.contains(word(name));
+    String word = word(name);
+    return ADD_ONS.contains(word) || isPartOfCudnn(name) || word.startsWith(" " + BUILDER_RESOURCE);
+  }
+
+  /** Releases keep adding parts. A project's own libcudnn_jni.so has no version in its name. */
+  private static boolean isPartOfCudnn(String name) {
+    return name.contains("cudnn_")
+        && name.matches("libcudnn_\\w+\\.so\\.\\d[\\d.]*|cudnn_\\w+64_\\d+\\.dll");
   }
 
   public static boolean isDriver(String name) {
@@ -72,32 +85,88 @@ public final class CudaLibraries {
         return part;
       }
     }
-    return base.equals("nvblas") ? "cublas" : base;
+    return base.equals("nvblas") ? "cublas" : base.startsWith(BUILDER_RESOURCE) ? "nvinfer" : base;
+  }
+
+  /** What a library opens of other parts, by their bases. */
+  public static List<String> opened(String library) {
+    switch (base(library)) {
+      case "cudnn":
+      case "cudnn_graph":
+        return Arrays.asList("nvrtc", "cublaslt");
+      case "cufft":
+        return Arrays.asList("nvrtc", "nvjitlink");
+      case "cublaslt":
+        return Arrays.asList("nvrtc");
+      default:
+        return Collections.emptyList();
+    }
   }
 
   public static boolean opensOthers(String library) {
-    return base(library).equals("nvrtc") || base(library).equals("cudnn");
+    return !opened(library).isEmpty() || base(library).matches("nvrtc|nvinfer");
   }
 
   /** Whether one library opens another as it runs, which its tables do not show. */
   public static boolean opens(String library, String other) {
     String base = base(library);
-    if (other.contains(".alt") || other.contains("_static") || base(other).equals(base)) {
+    String wanted = base(other);
+    if (other.contains(".alt")
+        || other.contains("_static")
+        || wanted.equals(base)
+        || !isRunTimeName(other)) {
       return false;
     }
-    return (base.equals("nvrtc") && base(other).equals("nvrtc-builtins"))
-        || (base.equals("cudnn")
-            && (part(other).equals("cudnn")
-                || base(other).equals("nvrtc")
-                || base(other).equals("cublaslt")));
+    switch (base) {
+      case "nvrtc":
+        return wanted.equals("nvrtc-builtins");
+      case "nvinfer":
+        // On Linux, those with _win are only for building engines for Windows.
+        return wanted.startsWith(BUILDER_RESOURCE) && !wanted.contains("_win");
+      case "cudnn":
+        return wanted.startsWith("cudnn_") || opened(library).contains(wanted);
+      case "cudnn_graph":
+        return wanted.matches("cudnn_(?!adv|cnn|ops)\\w+") || opened(library).contains(wanted);
+      default:
+        return opened(library).contains(wanted);
+    }
+  }
+
+  /** The names of the libraries of other parts that one opens, under a CUDA major. */
+  public static List<String> openedElsewhere(String library, int cuda) {
+    boolean dll = library.endsWith(".dll");
+    List<String> names = new ArrayList<>();
+    // Before CUDA 12, only cuDNN did.
+    for (String base : cuda > 11 || part(library).equals("cudnn") ? opened(library) : names) {
+      if (base.equals("cublaslt")) {
+        names.add(dll ? "cublasLt64_" + cuda + ".dll" : "libcublasLt.so." + cuda);
+      } else if (base.equals("nvjitlink")) {
+        names.add(dll ? "nvJitLink_" + cuda + "0_0.dll" : "libnvJitLink.so." + cuda);
+      } else if (cuda == 11) {
+        names.add(dll ? "nvrtc64_112_0.dll" : "libnvrtc.so.11.2");
+      } else {
+        names.add(dll ? "nvrtc64_" + cuda + "0_0.dll" : "libnvrtc.so." + cuda);
+      }
+    }
+    return names;
+  }
+
+  /**
+   * Whether a library that another opens is to be loaded first, so that it is found by its name.
+   * TensorRT's builder resources take gigabytes, and are found only as files beside it.
+   */
+  public static boolean isLoadedAhead(String name) {
+    return !base(name).startsWith(BUILDER_RESOURCE);
   }
 
   /**
    * Not libcudnn_ops.so, which is for the linker, or libcudnn_ops.so.9.1.0, which a link leads to.
    */
   public static boolean isRunTimeName(String name) {
+    String version =
+        name.contains("builtins") || name.startsWith("libnvrtc.so.11") ? "\\d+\\.\\d+" : "\\d+";
     return name.matches(
-        name.contains("builtins") ? ".*(\\.so\\.\\d+\\.\\d+|\\.dll)" : ".*(\\.so\\.\\d+|\\.dll)");
+        ".*(\\.so\\." + (name.contains(BUILDER_RESOURCE) ? "[\\d.]+" : version) + "|\\.dll)");
   }
 
   /** The name in lower case, without "lib" and extensions. */
