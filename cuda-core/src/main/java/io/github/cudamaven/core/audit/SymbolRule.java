@@ -7,6 +7,8 @@ import io.github.cudamaven.core.binary.BinaryReader;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -22,13 +24,53 @@ import java.util.stream.Collectors;
 public final class SymbolRule {
   private SymbolRule() {}
 
-  /** {@code locate} finds a needed library on this machine. */
+  /** {@code locate} finds a needed library on this machine, and {@code shipped} are the jar's. */
   public static void check(
-      Binary binary, Function<String, Optional<Path>> locate, Findings findings) {
+      Binary binary,
+      Collection<Binary> shipped,
+      Function<String, Optional<Path>> locate,
+      Findings findings) {
+    List<Binary> users = binary.tables().exports().isEmpty() ? users(binary, shipped) : List.of();
+    if (users.isEmpty()) {
+      check(binary, binary.tables().needs(), locate, findings);
+    }
+    // It is loaded only for those, and then finds the symbols of all that they need.
+    for (Binary user : users) {
+      List<String> group = new ArrayList<>(binary.tables().needs());
+      group.add(user.fileName());
+      check(binary, group, locate, findings);
+    }
+  }
+
+  /** The libraries that need it, at any remove, and that the loader may be asked for. */
+  private static List<Binary> users(Binary binary, Collection<Binary> shipped) {
+    Set<String> names = new HashSet<>(Set.of(binary.fileName()));
+    List<Binary> users = new ArrayList<>();
+    for (int before = 0; before < names.size(); ) {
+      before = names.size();
+      for (Binary other : shipped) {
+        if (!Collections.disjoint(other.tables().needs(), names) && names.add(other.fileName())) {
+          users.add(other);
+        }
+      }
+    }
+    users.removeIf(
+        user ->
+            user.tables().exports().isEmpty()
+                && shipped.stream()
+                    .anyMatch(other -> other.tables().needs().contains(user.fileName())));
+    return users;
+  }
+
+  private static void check(
+      Binary binary,
+      List<String> scope,
+      Function<String, Optional<Path>> locate,
+      Findings findings) {
     Set<String> open = new TreeSet<>(binary.tables().undefined());
     // The JVM has these.
     open.removeIf(symbol -> symbol.startsWith("JNI_") || symbol.startsWith("JAWT_"));
-    Deque<String> needs = new ArrayDeque<>(binary.tables().needs());
+    Deque<String> needs = new ArrayDeque<>(scope);
     Set<String> seen = new HashSet<>();
     List<String> unread = new ArrayList<>();
     while (!needs.isEmpty() && !open.isEmpty()) {

@@ -138,6 +138,14 @@ final class Linker {
       return;
     }
     name = name.replaceFirst("\\.lib$", "");
+    if (name.matches("jawt|jvm") && !isOnSearchPath(name)) {
+      Path jdk = host.machine.host().javaHome().resolve("lib");
+      Optional<Path> file = find(List.of(jdk, jdk.resolve("server")), name);
+      if (file.isPresent()) {
+        addFile(file.get());
+        return;
+      }
+    }
     if (host.target instanceof Target.Cuda cuda) {
       addNamed(name, nvidia, cuda.toolkit);
     } else if (!nvidia && (!CudaLibraries.isAddOn(name) || isOnSearchPath(name))) {

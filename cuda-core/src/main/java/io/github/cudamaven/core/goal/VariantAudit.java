@@ -110,7 +110,7 @@ record VariantAudit(Machine machine, BuildRequest request, Target target) {
           if (!(target instanceof Target.Prebuilt)
               || binary.tables().needs().stream()
                   .allMatch(need -> libraries.locate(need).isPresent())) {
-            SymbolRule.check(binary, libraries::locate, findings);
+            SymbolRule.check(binary, binaries.values(), libraries::locate, findings);
           }
         });
     if (target instanceof Target.Cuda cuda) {
