@@ -1,14 +1,18 @@
 import io.github.cudamaven.core.base.Disk;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.DoubleSupplier;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /** The time and memory of single parts. Each figure is the median of five runs. */
 final class Parts {
+  private static final int LOADS = 31;
   private static final String BUILD = Sample.PLUGIN.formatted("build");
   private static final String TIMES = "-Dorg.slf4j.simpleLogger.showDateTime=true";
   private static final Path LOADER =
@@ -189,10 +193,11 @@ final class Parts {
           "Load.java",
           """
           class Load {
-            public static void main(String[] path) {
+            public static void main(String[] path) throws Exception {
               long start = System.nanoTime();
               if (path.length == 0) io.github.cudamaven.loader.CudaLoader.load(java.lang.invoke.MethodHandles.lookup(), "x");
-              else System.load(path[0]);
+              else if (path[0].endsWith(".so")) System.load(path[0]);
+              else Load.class.getResourceAsStream(path[0]).readAllBytes();
               System.out.println((System.nanoTime() - start) / 1e6);
             }
           }
@@ -201,28 +206,31 @@ final class Parts {
       sample.run("javac", "-d", "out", "-cp", classPath, "Load.java");
       // This leaves the driver query out.
       sample.environment.put("CUDA_VISIBLE_DEVICES", "");
-      DoubleSupplier loader =
-          () -> {
-            sample.run(
-                "java", "-Xmx32m", "-Dcuda.loader.directory=" + folder, "-cp", classPath, "Load");
-            return sample.figure("([\\d.]+)");
-          };
-      double first = loader.getAsDouble();
-      double plain =
-          median(
-              () -> {
-                sample.run(
-                    "java",
-                    "-Xmx32m",
-                    "-cp",
-                    classPath,
-                    "Load",
-                    sample.root + "/target/cuda/linux-x86_64-cpu/lib/libx.so");
-                return sample.figure("([\\d.]+)");
-              });
+      List<String> java =
+          List.of("java", "-Xmx32m", "-Dcuda.loader.directory=" + folder, "-cp", classPath, "Load");
+      ToDoubleFunction<List<String>> timed =
+          more ->
+              sample.figureOf(Stream.concat(java.stream(), more.stream()).toArray(String[]::new));
+      List<String> resource = List.of("/META-INF/cuda/b/x/linux-x86_64-cpu/manifest.properties");
+      List<String> library = List.of(sample.root + "/target/cuda/linux-x86_64-cpu/lib/libx.so");
+      double first = timed.applyAsDouble(List.of());
+      double[] warm = new double[LOADS];
+      double[] floor = new double[LOADS];
+      for (int i = 0; i < LOADS; i++) {
+        warm[i] = timed.applyAsDouble(List.of());
+        floor[i] = timed.applyAsDouble(resource);
+      }
+      Arrays.sort(warm);
+      Arrays.sort(floor);
       System.out.printf(
-          "Loading %d MB, 32 MB heap: first %.0f ms, warm %.0f ms, System.load alone %.1f ms%n",
-          megabytes, first, median(loader), plain);
+          "Loading %d MB, 32 MB heap: first %.0f ms, warm %.1f ms, reading any one resource %.1f ms"
+              + " (ratio %.2f), System.load alone %.1f ms%n",
+          megabytes,
+          first,
+          warm[LOADS / 2],
+          floor[LOADS / 2],
+          warm[LOADS / 2] / floor[LOADS / 2],
+          median(() -> timed.applyAsDouble(library)));
     }
   }
 }

@@ -19,15 +19,33 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <!-- The classes are for Java 8, which ignores this descriptor. -->
+          <execution>
+            <id>module</id>
+            <goals><goal>compile</goal></goals>
+            <configuration>
+              <release>9</release>
+              <compileSourceRoots><root>${project.basedir}/src/main/module</root></compileSourceRoots>
+            </configuration>
+          </execution>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration><useModulePath>false</useModulePath></configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration><useModulePath>false</useModulePath></configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>
             <!-- Its classes load at every start of a user's program. -->
             <compress>false</compress>
-            <manifestEntries>
-              <!-- As an automatic module it makes the JVM resolve the natives jars, which are too. -->
-              <Automatic-Module-Name>io.github.cudamaven.loader</Automatic-Module-Name>
-            </manifestEntries>
           </archive>
         </configuration>
       </plugin>
@@ -57,6 +75,7 @@
                 <excludes>
                   <exclude>io.github.cudamaven.loader.format</exclude>
                   <exclude>io.github.cudamaven.loader.internal</exclude>
+                  <exclude>io.github.cudamaven.loader.library</exclude>
                   <exclude>io.github.cudamaven.loader.nvidia</exclude>
                 </excludes>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
@@ -77,7 +96,10 @@
           <plugin><artifactId>maven-source-plugin</artifactId></plugin>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
-            <configuration><excludePackageNames>io.github.cudamaven.loader.*</excludePackageNames></configuration>
+            <configuration>
+              <legacyMode>true</legacyMode>
+              <excludePackageNames>io.github.cudamaven.loader.*</excludePackageNames>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -11,7 +11,9 @@ public final class User {
 
   public static void main(String[] arguments) throws Exception {
     SideBySide.main(arguments);
-    Lib.load();
+    if (!Boolean.getBoolean("alone")) {
+      Lib.load();
+    }
     CudaLoader.load(MethodHandles.lookup(), "x");
     System.out.println(more());
   }

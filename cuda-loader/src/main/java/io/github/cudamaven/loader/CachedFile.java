@@ -5,14 +5,15 @@ import java.io.IOException;
 
 /** A file that {@link Extraction} puts on disk. */
 abstract class CachedFile {
-  final String name;
+  /** From the folder of the extraction. */
+  final String path;
 
-  CachedFile(String name) {
-    this.name = name;
+  CachedFile(String path) {
+    this.path = path;
   }
 
   abstract boolean isIntact(File target) throws IOException;
 
-  /** Fills a file that then takes the target's place. */
-  abstract void write(File partial) throws IOException;
+  /** Fills a file that then takes the target's place. The earlier files are in {@code folder}. */
+  abstract void write(File partial, File folder) throws IOException;
 }

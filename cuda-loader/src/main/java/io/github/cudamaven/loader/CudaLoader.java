@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 
 /**
  * Loads what cuda-maven-plugin built.
@@ -33,13 +32,16 @@ import java.util.Locale;
 public final class CudaLoader {
   // No lambda is on the path of load(): linking the first costs a JVM more than all the rest.
 
+  private static @Nullable DriverSearch machine;
+
   private CudaLoader() {}
 
   /** Asked once, and only when needed. */
-  private static final class Installed {
-    static final DriverSearch SEARCH = DriverSearch.ofThisMachine();
-
-    private Installed() {}
+  static synchronized DriverSearch machine() {
+    if (machine == null) {
+      machine = DriverSearch.ofThisMachine();
+    }
+    return machine;
   }
 
   /**
@@ -51,19 +53,21 @@ public final class CudaLoader {
    * @throws UnsatisfiedLinkError if no variant fits; the message says what to add
    */
   public static LoadedLibrary load(MethodHandles.Lookup lookup, String name) {
+    // A cancelled task may be the first to need the library, and its failure would be for good.
+    boolean interrupted = Thread.interrupted();
     try {
-      NativeModule module =
-          NativeModule.find(new Resources(lookup.lookupClass()), Layout.LIBRARY, name);
-      // No lock is held over System.load: JNI_OnLoad may initialise a class that calls us.
-      LoadedLibrary library = module.state().libraries.get(module.folder + name);
-      if (library == null) {
-        library =
-            VariantLoader.load(lookup, module, name, choose(module, NativeFile.Kind.LIBRARY, name));
-        module.state().libraries.put(module.folder + name, library);
+      StoredLoad stored = StoredLoad.of(lookup, name);
+      LoadedLibrary library = stored == null ? null : stored.repeat();
+      if (library != null) {
+        return library;
       }
-      return library;
-    } catch (IOException | IllegalArgumentException e) {
+      Resources resources = new Resources(lookup.lookupClass());
+      return VariantLoader.load(
+          lookup, NativeModule.find(resources, Layout.LIBRARY, name), name, stored);
+    } catch (IOException | IllegalArgumentException | UnsatisfiedLinkError e) {
       throw failure(name, e);
+    } finally {
+      restore(interrupted);
     }
   }
 
@@ -95,7 +99,7 @@ public final class CudaLoader {
    * @return false also if {@code CUDA_VISIBLE_DEVICES} hides every GPU
    */
   public static boolean hasGpu() {
-    return Installed.SEARCH.driver() != null;
+    return machine().driver() != null;
   }
 
   /**
@@ -110,6 +114,7 @@ public final class CudaLoader {
   public static byte[] kernel(MethodHandles.Lookup lookup, String name) {
     Resources resources = new Resources(lookup.lookupClass());
     String bare = bare(name);
+    boolean interrupted = Thread.interrupted();
     try {
       NativeModule module = NativeModule.find(resources, Layout.KERNEL, bare);
       NativesManifest manifest = kernelManifest(module, bare);
@@ -118,8 +123,10 @@ public final class CudaLoader {
       return file.path().endsWith(".ptx") && bytes[bytes.length - 1] != 0
           ? Arrays.copyOf(bytes, bytes.length + 1)
           : bytes;
-    } catch (IOException | IllegalArgumentException e) {
+    } catch (IOException | IllegalArgumentException | UnsatisfiedLinkError e) {
       throw failure(name, e);
+    } finally {
+      restore(interrupted);
     }
   }
 
@@ -138,18 +145,23 @@ public final class CudaLoader {
    */
   public static void checkKernel(Class<?> generated, String name, List<String> signatures) {
     String bare = bare(name);
+    boolean interrupted = Thread.interrupted();
     try {
       NativeModule module = NativeModule.find(new Resources(generated), Layout.KERNEL, bare);
       RecordedSignatures.check(module, kernelManifest(module, bare), bare, signatures);
-    } catch (IOException | IllegalArgumentException e) {
+    } catch (IOException | IllegalArgumentException | UnsatisfiedLinkError e) {
       throw failure(name, e);
+    } finally {
+      restore(interrupted);
     }
   }
 
   private static NativesManifest kernelManifest(NativeModule module, String name)
       throws IOException {
     NativesManifest only = onlyFatbin(module, name);
-    return only != null ? only : choose(module, NativeFile.Kind.KERNEL, name).ranked.get(0);
+    return only != null
+        ? only
+        : VariantChoice.here(module, NativeFile.Kind.KERNEL, name).ranked.get(0);
   }
 
   /** The manifest of a kernel that leaves nothing to choose, so that the GPU need not be asked. */
@@ -186,13 +198,16 @@ public final class CudaLoader {
    */
   public static KernelSource source(MethodHandles.Lookup lookup, String path) {
     Resources resources = new Resources(lookup.lookupClass());
+    boolean interrupted = Thread.interrupted();
     try {
       String module = NativeModule.find(resources, Layout.SOURCE, path).folder;
       return new KernelSource(
           Streams.text(resources.open(Layout.source(module, path))),
           Fields.read(resources.open(Layout.sourceMap(module, path))));
-    } catch (IOException | IllegalArgumentException e) {
+    } catch (IOException | IllegalArgumentException | UnsatisfiedLinkError e) {
       throw failure(path, e);
+    } finally {
+      restore(interrupted);
     }
   }
 
@@ -204,7 +219,7 @@ public final class CudaLoader {
     List<NativeFile> files = manifest.find(NativeFile.Kind.KERNEL, name);
     Version cuda = manifest.cudaVersion();
     NativeFile best = files.get(0);
-    Driver driver = files.size() > 1 ? Installed.SEARCH.driver() : null;
+    Driver driver = files.size() > 1 ? machine().driver() : null;
     if (driver == null || cuda == null) {
       return best;
     }
@@ -224,35 +239,13 @@ public final class CudaLoader {
     return best;
   }
 
-  private static VariantChoice choose(NativeModule module, NativeFile.Kind kind, String name)
-      throws IOException {
-    String forced = flavor(System.getProperty("cuda.variant", ""));
-    DriverSearch machine = forced == null ? Installed.SEARCH : null;
-    return VariantChoice.make(
-        new VariantChoice.Request(module, kind, name, HostPlatform.of(module), forced, machine));
+  private static UnsatisfiedLinkError failure(String name, Throwable cause) {
+    return Refusal.of(cause, NativeModule.IF_DAMAGED).about(name);
   }
 
-  static @Nullable String flavor(String typed) {
-    String text = typed.trim().toLowerCase(Locale.ROOT);
-    if (text.isEmpty()) {
-      return null;
+  private static void restore(boolean interrupted) {
+    if (interrupted) {
+      Thread.currentThread().interrupt();
     }
-    if (text.endsWith("cpu") || text.equals("none")) {
-      return "cpu";
-    }
-    String number = text.contains("cuda") ? text.substring(text.indexOf("cuda") + 4) : text;
-    try {
-      return "cuda" + Version.parse(number).major();
-    } catch (NumberFormatException e) {
-      throw new IllegalArgumentException(
-          "cuda.variant is " + typed + "; give cpu, or a CUDA major such as cuda12", e);
-    }
-  }
-
-  private static UnsatisfiedLinkError failure(String name, Exception cause) {
-    UnsatisfiedLinkError error =
-        new UnsatisfiedLinkError("Cannot load " + name + ": " + cause.getMessage());
-    error.initCause(cause);
-    return error;
   }
 }

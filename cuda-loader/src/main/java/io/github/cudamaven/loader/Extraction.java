@@ -7,115 +7,119 @@ import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 
-/**
- * Puts libraries on disk once, in a folder named by their content, and checks them on every use.
- */
+/** Puts files on disk once, in a folder named by their content, and checks them on every use. */
 final class Extraction {
   // Shared by every copy of this class in the JVM, which may hold a file's lock only once.
   private static final Object JVM_LOCK = "io.github.cudamaven.loader.Extraction".intern();
-  private static final int BUILDS_KEPT = 8;
-  private static final long IN_USE_MILLIS = TimeUnit.HOURS.toMillis(1);
+  private static final long POLL_NANOS = 20_000_000;
 
   private Extraction() {}
 
   /**
-   * Returns the folder that holds the files.
+   * Returns the folder that holds the files. They stay there for as long as this JVM may use them.
    *
    * @param content stands for the bytes of one build
    * @param copy tells that build's copies apart
    */
-  static Path extract(String project, long content, String copy, List<? extends CachedFile> files)
-      throws IOException {
-    StringBuilder problems = new StringBuilder();
-    for (String candidate : CacheFolders.candidates()) {
-      try {
-        Path home = CacheFolders.open(candidate).resolve(project);
-        Path build = home.resolve(Long.toHexString(content));
-        Path folder = build.resolve(copy);
-        CacheFolders.create(folder);
-        build.toFile().setLastModified(System.currentTimeMillis());
-        for (CachedFile file : files) {
-          place(file, folder.resolve(file.name), home);
-        }
-        return folder;
-      } catch (IOException | UncheckedIOException | InvalidPathException e) {
-        problems.append("\n  ").append(candidate).append(": ").append(e);
-      }
-    }
-    throw new IOException(
-        "there is no safe place to extract it to:"
-            + problems
-            + "\nSet -D"
-            + CacheFolders.PROPERTY
-            + " to a folder that only you can write to, with free space, on a file system without"
-            + " noexec");
-  }
-
-  private static void place(CachedFile file, Path target, Path project) throws IOException {
-    if (!isIntact(file, target)) {
-      synchronized (JVM_LOCK) {
-        try (RandomAccessFile lock = new RandomAccessFile(project.resolve("lock").toFile(), "rw")) {
-          lock.getChannel().lock();
-          if (!isIntact(file, target)) {
-            prune(project);
-            write(file, target);
+  static File extract(String project, long content, String copy, List<? extends CachedFile> files) {
+    Map<String, Refusal> problems = new LinkedHashMap<>();
+    for (boolean usual : new boolean[] {true, false}) {
+      for (String candidate : usual ? CacheFolders.candidates() : CacheFolders.lastResorts()) {
+        try {
+          if (!problems.containsKey(candidate)) {
+            File build =
+                new File(
+                    new File(CacheFolders.open(candidate), project), Long.toHexString(content));
+            return extractTo(build, new File(build, copy), files);
           }
+        } catch (OtherWriters.Unsafe e) {
+          problems.put(candidate, Refusal.of(e, e.fix));
+        } catch (IOException | UncheckedIOException | InvalidPathException e) {
+          problems.put(candidate, new Refusal(e.toString(), CacheFolders.ADVICE));
         }
       }
     }
-    // A copied cache may have lost the bit; on a noexec mount, setting it does not help.
-    if (!Files.isExecutable(target)
-        && !(target.toFile().setExecutable(true) && Files.isExecutable(target))) {
-      throw new IOException("files there cannot be executed (noexec)");
+    throw nowhere(problems);
+  }
+
+  private static Refusal nowhere(Map<String, Refusal> problems) {
+    String fix = CacheFolders.ADVICE;
+    List<String> lines = new ArrayList<>();
+    for (Map.Entry<String, Refusal> each : problems.entrySet()) {
+      lines.add(each.getKey() + ": " + each.getValue().why);
+      fix = fix.equals(CacheFolders.ADVICE) ? each.getValue().fix : fix;
+    }
+    String why = "there is no safe place to extract it to";
+    return lines.size() == 1
+        ? new Refusal(why + "; not " + lines.get(0), fix)
+        : new Refusal(why, fix).after(lines);
+  }
+
+  private static File extractTo(File build, File folder, List<? extends CachedFile> files)
+      throws IOException {
+    CacheFolders.create(folder);
+    BuildsInUse.hold(build);
+    for (CachedFile file : files) {
+      File target = new File(folder, file.path);
+      if (!isIntact(file, target)) {
+        writeOnce(file, folder, build.getParentFile());
+      }
+      // A copied cache may have lost the bit; on a noexec mount, setting it does not help.
+      if (!target.canExecute() && !(target.setExecutable(true) && target.canExecute())) {
+        throw new IOException("files there cannot be executed (noexec)");
+      }
+    }
+    return folder;
+  }
+
+  private static boolean isIntact(CachedFile file, File target) throws IOException {
+    return target.canRead() && file.isIntact(target);
+  }
+
+  private static void writeOnce(CachedFile file, File folder, File project) throws IOException {
+    synchronized (JVM_LOCK) {
+      try (RandomAccessFile lock = new RandomAccessFile(new File(project, "lock"), "rw")) {
+        await(lock);
+        if (!isIntact(file, new File(folder, file.path))) {
+          BuildsInUse.prune(project);
+          write(file, folder);
+        }
+      }
     }
   }
 
-  private static boolean isIntact(CachedFile file, Path target) throws IOException {
-    return target.toFile().canRead()
-        && !Files.isSymbolicLink(target)
-        && file.isIntact(target.toFile());
-  }
-
-  private static void write(CachedFile file, Path target) throws IOException {
-    // One name, used under the lock: what a killed JVM leaves is overwritten by the next.
-    Path partial = target.resolveSibling(target.getFileName() + ".part");
+  /** An interrupt would end FileChannel.lock, and the load with it. */
+  private static void await(RandomAccessFile lock) throws IOException {
+    boolean interrupted = false;
     try {
-      file.write(partial.toFile());
-      Renames.replace(partial, target);
+      while (lock.getChannel().tryLock() == null) {
+        LockSupport.parkNanos(POLL_NANOS);
+        interrupted |= Thread.interrupted();
+      }
     } finally {
-      Files.deleteIfExists(partial);
-    }
-  }
-
-  /** Removes the least recently used builds of a project. One that Windows holds open stays. */
-  private static void prune(Path project) {
-    TreeMap<String, File> byAge = new TreeMap<>();
-    for (File build : children(project.toFile())) {
-      if (build.isDirectory()) {
-        byAge.put(Long.toString(Long.MAX_VALUE - build.lastModified()) + build.getName(), build);
-      }
-    }
-    int rank = 0;
-    for (File build : byAge.values()) {
-      if (++rank > BUILDS_KEPT
-          && build.lastModified() < System.currentTimeMillis() - IN_USE_MILLIS) {
-        delete(build);
+      if (interrupted) {
+        Thread.currentThread().interrupt();
       }
     }
   }
 
-  private static void delete(File file) {
-    if (!Files.isSymbolicLink(file.toPath())) {
-      for (File child : children(file)) {
-        delete(child);
-      }
+  private static void write(CachedFile file, File folder) throws IOException {
+    File target = new File(folder, file.path);
+    CacheFolders.create(target.getParentFile());
+    // One name, used under the lock: what a killed JVM leaves is overwritten by the next.
+    File partial = new File(target + ".part");
+    try {
+      file.write(partial, folder);
+      Renames.replace(partial.toPath(), target.toPath());
+    } finally {
+      Files.deleteIfExists(partial.toPath());
     }
-    file.delete();
   }
 
   static File[] children(File folder) {

@@ -13,6 +13,8 @@ final class GpuSupport {
   private static final List<Integer> JETSON = Arrays.asList(53, 62, 72, 87, 101);
   private static final Version ORIN_LIKE_DESKTOP = Version.of(13, 2);
 
+  private static final String UPDATE = "Update the NVIDIA driver.";
+
   private GpuSupport() {}
 
   /**
@@ -31,20 +33,20 @@ final class GpuSupport {
   /**
    * Why the driver is too old for a CUDA release, or for code that needs a later branch; or null.
    */
-  static @Nullable String driverProblem(Driver driver, Version cuda, int codeNeeds) {
+  static @Nullable Refusal driverProblem(Driver driver, Version cuda, int codeNeeds) {
     int oldest = DriverTable.oldestDriver(cuda, false);
     String found = ", and this is " + driver.version();
     if (oldest > 0 ? driver.branch() < oldest : driver.cuda().major() < cuda.major()) {
       String needed = oldest > 0 ? "driver " + oldest + " or later" : "a newer driver";
-      return "CUDA " + cuda.major() + " needs " + needed + found;
+      return new Refusal("CUDA " + cuda.major() + " needs " + needed + found, UPDATE);
     }
     return driver.branch() >= codeNeeds
         ? null
-        : "its device code needs driver " + codeNeeds + " or later" + found;
+        : new Refusal("its device code needs driver " + codeNeeds + " or later" + found, UPDATE);
   }
 
   /** Why a GPU cannot run code of these architectures, or null. No device code fits every GPU. */
-  static @Nullable String gpuProblem(
+  static @Nullable Refusal gpuProblem(
       Driver driver, int gpu, Version cuda, List<Architecture> architectures) {
     boolean ptxFits = false;
     for (Architecture architecture : architectures) {
@@ -61,10 +63,11 @@ final class GpuSupport {
     if (ptxFits) {
       String compiler = "driver " + driver.version() + " (CUDA " + driver.cuda() + ")";
       String cause = compiler + " cannot compile PTX from CUDA " + cuda.release();
-      String fix = "update the driver, or build for sm_" + gpu;
-      return "only its PTX fits the sm_" + gpu + " GPU, and " + cause + "; " + fix;
+      String fix = "Update the driver, or build for sm_" + gpu + ".";
+      return new Refusal("only its PTX fits the sm_" + gpu + " GPU, and " + cause, fix);
     }
-    String fix = "build it with " + gpu + " in <architectures>";
-    return "it has " + architectures + ", none of which runs on the sm_" + gpu + " GPU; " + fix;
+    String fix = "Build it with " + gpu + " in <architectures>.";
+    return new Refusal(
+        "it has " + architectures + ", none of which runs on the sm_" + gpu + " GPU", fix);
   }
 }

@@ -37,6 +37,11 @@ class LibraryPlace {
     return new File(folder, name).isFile();
   }
 
+  /** The same for all the places that lead to one copy of a library. */
+  String identity(String name) throws IOException {
+    return new File(folder, name).getCanonicalFile().getParent();
+  }
+
   /** One of its files, on disk. */
   File file(String name) throws IOException {
     return new File(folder, name);
@@ -58,6 +63,8 @@ class LibraryPlace {
     }
     Version named =
         Version.find("[/\\\\](?:cuda-|v)(1\\d\\.\\d)[/\\\\]", folder.getCanonicalPath());
+    // A wheel's folder, such as nvidia/cufftmp/cu12/lib.
+    named = named != null ? named : Version.find("[/\\\\]cu(1\\d)[/\\\\]", folder.getPath());
     return named != null && (release == null || named.toString().startsWith(release + "."))
         ? named
         : release;

@@ -13,15 +13,18 @@ import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
-/** Judges whether a copy of one of NVIDIA's libraries can replace the one that was linked. */
+/**
+ * Judges whether a copy of one of NVIDIA's libraries can replace the one that was linked. All the
+ * variant's files count, as they must share it.
+ */
 final class LinkedAgainst {
   final Version cuda;
   private final List<NativeFile> files;
 
-  LinkedAgainst(NativesManifest manifest, List<NativeFile> files) {
+  LinkedAgainst(NativesManifest manifest) {
     Version version = manifest.cudaVersion();
     this.cuda = version == null ? Version.of(0, 0) : version.release();
-    this.files = files;
+    this.files = manifest.files();
   }
 
   /** Null if the manifest does not say. */

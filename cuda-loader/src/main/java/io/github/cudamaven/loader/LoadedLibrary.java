@@ -1,19 +1,21 @@
 package io.github.cudamaven.loader;
 
-import io.github.cudamaven.loader.format.NativesManifest;
+import java.io.File;
 import java.nio.file.Path;
 
 /** What {@link CudaLoader#load} chose, and why. */
 public final class LoadedLibrary {
   private final String name;
-  private final NativesManifest manifest;
-  private final Path path;
+  private final String variant;
+  private final String classifier;
+  private final File file;
   private final String reason;
 
-  LoadedLibrary(String name, NativesManifest manifest, Path path, String reason) {
+  LoadedLibrary(String name, String variant, String classifier, File file, String reason) {
     this.name = name;
-    this.manifest = manifest;
-    this.path = path;
+    this.variant = variant;
+    this.classifier = classifier;
+    this.file = file;
     this.reason = reason;
   }
 
@@ -24,22 +26,22 @@ public final class LoadedLibrary {
 
   /** Returns the variant, such as {@code cuda13} or {@code cpu}. */
   public String variant() {
-    return manifest.variant().flavor();
+    return variant.substring(variant.lastIndexOf('-') + 1);
   }
 
   /** Returns the natives jar's classifier, such as {@code linux-x86_64-cuda13}. */
   public String classifier() {
-    return manifest.classifier();
+    return classifier;
   }
 
   /** Returns whether this is a CUDA variant. */
   public boolean isCuda() {
-    return !manifest.variant().isCpu();
+    return !variant().equals("cpu");
   }
 
-  /** Returns the extracted file. */
+  /** Returns the extracted file. The variant's other files lie around it as they do in the jar. */
   public Path path() {
-    return path;
+    return file.toPath();
   }
 
   /** Returns why this variant was taken. The wording may change. */

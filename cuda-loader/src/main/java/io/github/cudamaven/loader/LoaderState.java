@@ -2,7 +2,6 @@ package io.github.cudamaven.loader;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.cudamaven.loader.format.Variant;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -18,12 +17,15 @@ final class LoaderState {
   final Map<String, LoadedLibrary> libraries = new ConcurrentHashMap<>();
 
   /** The variant of each of a module's own files that is in use, by module folder and file name. */
-  final Map<String, Variant> variants = new ConcurrentHashMap<>();
+  final Map<String, String> variants = new ConcurrentHashMap<>();
 
   /** Each library's name as it was loaded, and its own. */
   final Map<String, String> names = new ConcurrentHashMap<>();
 
-  /** The module folders for which a fall to the CPU has been logged. */
+  /** The slot that its libraries come from, by their variant's folder. */
+  final Map<String, Integer> slots = new ConcurrentHashMap<>();
+
+  /** The module folders for which an idle GPU has been logged. */
   final Set<String> warned = ConcurrentHashMap.newKeySet();
 
   static LoaderState of(ClassLoader loader) {

@@ -7,6 +7,7 @@ import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.format.Version;
 import io.github.cudamaven.loader.internal.Nullable;
+import io.github.cudamaven.loader.library.ElfFile;
 import io.github.cudamaven.loader.library.LibraryFile;
 import io.github.cudamaven.loader.library.SystemSearch;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
@@ -23,7 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Finds NVIDIA's shared libraries for one library, before anything is loaded. */
+/** Finds NVIDIA's shared libraries for one variant, before anything is loaded. */
 final class NvidiaLibraries {
   /** A file to load, and the names of those to load before it. */
   static final class Found {
@@ -47,38 +48,49 @@ final class NvidiaLibraries {
   private final Resources resources;
   private final Platform platform;
   private final LinkedAgainst linked;
-  private final Map<String, Set<String>> passedOver = new LinkedHashMap<>();
+  // A line for each place and part: the libraries of one part fail there for one reason.
+  private final Map<String, String> passedOver = new LinkedHashMap<>();
+  private final Set<String> unfit = new HashSet<>();
   private final Set<String> started = new HashSet<>();
-  private final Set<String> allLinked = new LinkedHashSet<>();
   private final Set<String> shipped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final List<File> preferred;
   private @Nullable Set<File> installed;
 
-  private NvidiaLibraries(NativeModule module, NativesManifest manifest, List<NativeFile> files)
-      throws IOException {
+  private NvidiaLibraries(NativeModule module, NativesManifest manifest) throws IOException {
     this.resources = module.resources;
     this.platform = requireNonNull(manifest.variant().platform());
-    this.linked = new LinkedAgainst(manifest, files);
+    this.linked = new LinkedAgainst(manifest);
     this.preferred = new ArrayList<>(ToolkitFolders.named());
     preferred.addAll(module.buildFolders(manifest.variant()));
-    for (NativeFile file : files) {
+    for (NativeFile file : manifest.files()) {
       shipped.add(file.fileName());
-      allLinked.addAll(file.linked());
     }
   }
 
-  /** Throws UnsatisfiedLinkError if a needed one exists only in versions that will not do. */
-  static NvidiaLibraries find(NativeModule module, NativesManifest manifest, List<NativeFile> files)
+  /**
+   * Throws a Refusal if one that the library needs exists only in versions that will not do. Those
+   * of the variant's other libraries are taken if they are there.
+   */
+  static NvidiaLibraries find(NativeModule module, NativesManifest manifest, NativeFile library)
       throws IOException {
-    NvidiaLibraries libraries = new NvidiaLibraries(module, manifest, files);
-    libraries.resolveNeeds(files);
+    NvidiaLibraries libraries = new NvidiaLibraries(module, manifest);
+    libraries.resolveNeeds(manifest.loadOrder(library));
+    if (!Collections.disjoint(libraries.missing, libraries.unfit)) {
+      // The system's own search might take one of those.
+      throw libraries.refusal();
+    }
+    Set<String> missing = new HashSet<>(libraries.missing);
+    libraries.resolveNeeds(manifest.files());
+    libraries.missing.retainAll(missing);
     return libraries;
   }
 
   private void resolveNeeds(List<NativeFile> files) throws IOException {
     Set<String> needs = new LinkedHashSet<>();
+    Set<String> allLinked = new LinkedHashSet<>();
     for (NativeFile file : files) {
       needs.addAll(file.needs());
+      allLinked.addAll(file.linked());
     }
     for (NativeFile file : files) {
       if (!ShippedFile.isNvidias(file) || ProcessLibraries.find(file.fileName()) == null) {
@@ -88,18 +100,15 @@ final class NvidiaLibraries {
     resolveAll(needs);
     for (NativeFile file : files) {
       replaceIfUnpaired(file);
+      if (ShippedFile.isNvidias(file)) {
+        // A bundled one may have been shipped without them.
+        resolveOpened(file.fileName(), null, null);
+      }
     }
     if (!missing.isEmpty()) {
       // So that the advice is complete the first time.
-      needs.addAll(allLinked);
-      for (NativeFile file : files) {
-        needs.remove(file.fileName());
-      }
-      resolveAll(needs);
-    }
-    if (!Collections.disjoint(missing, passedOver.keySet())) {
-      // The system's own search might take one of those.
-      throw new UnsatisfiedLinkError(advice());
+      allLinked.removeAll(shipped);
+      resolveAll(allLinked);
     }
   }
 
@@ -164,10 +173,11 @@ final class NvidiaLibraries {
     }
     started.add(name);
     try {
+      Set<String> tried = new HashSet<>();
       for (LibraryPlace place :
           onlyNear ? Collections.singletonList(requireNonNull(near)) : places(name, near)) {
         Set<String> before = new HashSet<>(found.keySet());
-        if (place.has(name) && take(name, place)) {
+        if (place.has(name) && tried.add(place.identity(name)) && take(name, place)) {
           return true;
         }
         found.keySet().retainAll(before);
@@ -202,26 +212,30 @@ final class NvidiaLibraries {
 
   /** Takes a library from a place, with all that it needs, if they will do. */
   private boolean take(String name, LibraryPlace place) throws IOException {
+    String where = place.identity(name);
     String problem = linked.majorProblem(name, place);
     if (problem != null) {
-      return passOver(name, place, problem);
+      return passOver(name, where, problem);
     }
     File library = place.file(name);
     List<String> needs;
+    File searched;
     try (LibraryFile file = LibraryFile.open(library)) {
       if (file.platform() != platform) {
-        return passOver(name, place, "it is for another machine type");
+        return passOver(name, where, "it is for another machine type");
       }
       needs = file.needs();
+      boolean origin = file instanceof ElfFile && ((ElfFile) file).searchPaths.contains("$ORIGIN");
+      searched = origin ? library.getCanonicalFile().getParentFile() : null;
     } catch (IOException e) {
-      return passOver(name, place, e.getMessage());
+      return passOver(name, where, e.getMessage());
     }
     for (String need : needs) {
       if (CudaLibraries.isRedistributable(need)
           && !shipped.contains(need)
           && !resolve(need, place, areOnePart(name, need))) {
-        String why = passedOver.containsKey(need) ? "and none will do" : "which is missing";
-        return passOver(name, place, "it needs " + need + ", " + why);
+        String why = unfit.contains(need) ? "and none will do" : "which is missing";
+        return passOver(name, where, "it needs " + need + ", " + why);
       }
     }
     for (String need : needs) {
@@ -229,62 +243,75 @@ final class NvidiaLibraries {
       if (other != null && place.has(need) && areOnePart(name, need)) {
         problem = pairProblem(need, LibraryVersion.of(place.file(need)), other);
         if (problem != null) {
-          return passOver(name, place, problem);
+          return passOver(name, where, problem);
         }
       }
     }
-    needs.addAll(resolveOpened(name, place));
+    needs.addAll(resolveOpened(name, place, searched));
     problem = linked.problem(name, library, place.release(linked.cuda.major()));
     if (problem != null) {
-      return passOver(name, place, problem);
+      return passOver(name, where, problem);
     }
     found.put(name, new Found(library, needs));
     return true;
   }
 
-  /** It asks for these by name as it runs, and gets those that are loaded by then. */
-  private List<String> resolveOpened(String name, LibraryPlace place) throws IOException {
+  /**
+   * It asks for these by name as it runs, and gets those that are loaded by then, or that are in
+   * the folder which it has {@code searched}.
+   */
+  private List<String> resolveOpened(
+      String name, @Nullable LibraryPlace place, @Nullable File searched) throws IOException {
+    Set<String> others = new TreeSet<>(CudaLibraries.openedElsewhere(name, linked.cuda.major()));
+    for (String other : place == null ? Collections.<String>emptyList() : place.names()) {
+      if (areOnePart(name, other)
+          && CudaLibraries.opens(name, other)
+          && CudaLibraries.isLoadedAhead(other)) {
+        others.add(other);
+      }
+    }
     List<String> opened = new ArrayList<>();
-    Set<String> others = new TreeSet<>(place.names());
-    others.addAll(allLinked);
     for (String other : others) {
-      if (CudaLibraries.opens(name, other)
-          && CudaLibraries.isRunTimeName(other)
-          && (shipped.contains(other) || resolve(other, place, false))) {
+      boolean findsItself =
+          searched != null && !areOnePart(name, other) && new File(searched, other).exists();
+      if (!findsItself && (shipped.contains(other) || resolve(other, place, false))) {
         opened.add(other);
       }
     }
     return opened;
   }
 
-  private boolean passOver(String name, Object place, @Nullable String problem) {
-    passedOver.putIfAbsent(name, new LinkedHashSet<String>());
-    requireNonNull(passedOver.get(name)).add(place + ": " + problem);
+  /** {@code problem} may call the library "it". */
+  private boolean passOver(String name, String place, @Nullable String problem) {
+    unfit.add(name);
+    passedOver.putIfAbsent(
+        CudaLibraries.part(name) + " " + place,
+        place + ": " + String.valueOf(problem).replaceFirst("^it ", name + " "));
     return false;
   }
 
-  /** What is missing, what was skipped, and how to get it. */
-  String advice() {
-    List<String> lines = new ArrayList<>();
+  /** What is missing, how to get it, and what was passed over. */
+  Refusal refusal() {
+    Map<String, String> byPart = new LinkedHashMap<>();
     Set<String> dependencies = new LinkedHashSet<>();
     for (String name : missing) {
-      String origin = CudaLibraries.isToolkit(name) ? "comes with" : "NVIDIA ships apart, for";
       Version version = linked.version(name);
-      String oldest = version == null ? "" : ", in version " + version + " or later";
-      lines.add("It needs " + name + ", which " + origin + " CUDA " + linked.cuda + oldest + ".");
-      for (String line : passedOver.getOrDefault(name, Collections.<String>emptySet())) {
-        lines.add("  Not " + line);
-      }
+      byPart.putIfAbsent(
+          CudaLibraries.part(name), version == null ? name : name + " (" + version + " or later)");
       dependencies.add(RedistJar.dependency(name, linked.cuda, platform));
     }
-    boolean published = !dependencies.contains(null);
-    if (published) {
-      lines.add("Add to the application's dependencies:");
-      lines.addAll(dependencies);
+    String fix = "Install that, and point CUDA_PATH or -Dcuda.home at its toolkit or folder";
+    Refusal refusal =
+        new Refusal(
+            "it needs " + String.join(", ", byPart.values()) + " for CUDA " + linked.cuda,
+            dependencies.contains(null)
+                ? fix + "."
+                : fix + "; or add: " + String.join(" ", dependencies));
+    for (Map.Entry<String, String> line : passedOver.entrySet()) {
+      if (byPart.containsKey(line.getKey().split(" ")[0])) {
+        refusal.tried.add(line.getValue());
+      }
     }
-    lines.add(
-        (published ? "Or install" : "Install")
-            + " it, and point CUDA_PATH or -Dcuda.home at its toolkit or folder.");
-    return String.join("\n", lines);
+    return refusal;
   }
 }

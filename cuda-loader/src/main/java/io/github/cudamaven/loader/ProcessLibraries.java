@@ -26,6 +26,11 @@ final class ProcessLibraries {
     return earlier == null || earlier.equals(content);
   }
 
+  /** Two versions of a library share C++ statics even if their file names differ. */
+  static boolean claimStatics(String library, String content) {
+    return claim("name." + library, content);
+  }
+
   static boolean isClaimed(String name) {
     return System.getProperty(CLAIM + name.toLowerCase(Locale.ROOT)) != null;
   }

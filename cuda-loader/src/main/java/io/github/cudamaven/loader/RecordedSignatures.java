@@ -40,15 +40,13 @@ final class RecordedSignatures {
       faults.add("the kernels were built before this class existed");
     }
     if (!faults.isEmpty()) {
-      throw new UnsatisfiedLinkError(
-          String.format(
-              "%s was generated for other kernels than those of %s.cu in the %s natives:%n  %s%n"
-                  + "Run the build, as mvn compile does not compile kernels: mvn package. If they"
-                  + " are a dependency, use one version for its main jar and its natives jar.",
-              module.resources.caller.getName(),
-              file,
-              manifest.classifier(),
-              String.join(System.lineSeparator() + "  ", faults)));
+      throw new Refusal(
+              String.format(
+                  "%s was generated for other kernels than those of %s.cu in the %s natives",
+                  module.resources.caller.getName(), file, manifest.classifier()),
+              "Run the build, as mvn compile does not compile kernels: mvn package. If they are a"
+                  + " dependency, use one version for its main jar and its natives jar.")
+          .after(faults);
     }
   }
 
@@ -65,19 +63,17 @@ final class RecordedSignatures {
       String beside = record.toString().replace(Layout.KERNEL_SIGNATURES, Layout.MANIFEST);
       for (URL url : manifests) {
         // The class path may have another build of this variant too.
-        if (manifests.size() == 1
-            || (url.toString().equals(beside) && isThe(manifest, resources, url))) {
-          return parse(Streams.text(resources.open(record)), file);
+        if (manifests.size() == 1 || (url.toString().equals(beside) && isThe(manifest, url))) {
+          return parse(Streams.text(Resources.open(record)), file);
         }
       }
     }
     return null;
   }
 
-  private static boolean isThe(NativesManifest manifest, Resources resources, URL url)
-      throws IOException {
+  private static boolean isThe(NativesManifest manifest, URL url) throws IOException {
     return Arrays.equals(
-        resources.fields(url).toBytes(), manifest.toBytes(manifest.sourceDigest()));
+        Resources.fields(url).toBytes(), manifest.toBytes(manifest.sourceDigest()));
   }
 
   /** Takes the strings of one list from {"files": {"name": ["line", ...], ...}}. */

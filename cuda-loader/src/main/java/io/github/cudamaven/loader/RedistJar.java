@@ -11,10 +11,7 @@ import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.JarURLConnection;
-import java.net.URI;
 import java.net.URL;
-import java.net.URLConnection;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -22,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.ZipException;
@@ -41,19 +37,20 @@ final class RedistJar extends LibraryPlace {
     "11.8-8.6-1.5.8", "12.9-9.10-1.5.12", "13.3-9.25-1.5.14"
   };
 
-  private final JarFile jar;
+  private final URL folder;
   private final Map<String, JarEntry> entries = new TreeMap<>();
-  private @Nullable JarEntry label;
+  private @Nullable String label;
 
-  private RedistJar(JarFile jar, String folder) {
-    super(new File(jar.getName()));
-    this.jar = jar;
-    for (JarEntry entry : Collections.list(jar.entries())) {
-      if (entry.getName().startsWith(folder) && entry.getName().indexOf('/', folder.length()) < 0) {
-        entries.put(entry.getName().substring(folder.length()), entry);
-      } else if (entry.getName().startsWith(LABELS)
-          && entry.getName().endsWith("/pom.properties")) {
-        label = entry;
+  /** {@code path} is the folder of the libraries, as the jar's entries have it. */
+  private RedistJar(URL library, String path, List<JarEntry> all) throws IOException {
+    super(new File(library.getPath().replaceAll("^\\w+:|!/" + path + ".*", "")));
+    folder = library;
+    for (JarEntry entry : all) {
+      String name = entry.getName();
+      if (name.startsWith(path) && name.indexOf('/', path.length()) < 0) {
+        entries.put(name.substring(path.length()), entry);
+      } else if (name.startsWith(LABELS) && name.endsWith("/pom.properties")) {
+        label = Streams.text(Resources.open(new URL(library, "../../../../" + name)));
       }
     }
   }
@@ -64,11 +61,11 @@ final class RedistJar extends LibraryPlace {
     String folder = "org/bytedeco/cuda/" + classifier(platform) + "/";
     List<LibraryPlace> places = new ArrayList<>();
     for (URL url : resources.all(folder + name)) {
-      URLConnection connection = url.openConnection();
-      if (connection instanceof JarURLConnection) {
-        places.add(new RedistJar(((JarURLConnection) connection).getJarFile(), folder));
+      List<JarEntry> entries = Resources.entries(url, Integer.MAX_VALUE);
+      if (entries != null) {
+        places.add(new RedistJar(url, folder, entries));
       } else if (url.getProtocol().equals("file")) {
-        places.add(new LibraryPlace(new File(URI.create(url.toString())).getParentFile()));
+        places.add(new LibraryPlace(Resources.file(url).getParentFile()));
       }
     }
     return places;
@@ -78,7 +75,7 @@ final class RedistJar extends LibraryPlace {
     return platform.toString().replace("aarch64", "arm64");
   }
 
-  /** The dependency that holds a library, to paste into a POM; null if there is none. */
+  /** The dependency that holds a library, to paste into a POM; null if none is known to. */
   static @Nullable String dependency(String library, Version cuda, Platform platform) {
     String part = CudaLibraries.part(library);
     boolean own = OWN_ARTIFACT.contains(part);
@@ -89,7 +86,7 @@ final class RedistJar extends LibraryPlace {
     }
     String version = VERSIONS[Math.min(cuda.major() - 11, VERSIONS.length - 1)];
     if (cuda.release().isAfter(Version.parse(version.substring(0, version.indexOf('-'))))) {
-      version = "<!-- one that starts with " + cuda.release() + ", or later -->";
+      return null;
     }
     String artifact = own ? "cuda-redist-" + part : "cuda-redist";
     return cuda.major() == 11
@@ -100,6 +97,11 @@ final class RedistJar extends LibraryPlace {
   @Override
   List<String> names() {
     return new ArrayList<>(entries.keySet());
+  }
+
+  @Override
+  String identity(String name) {
+    return toString();
   }
 
   @Override
@@ -127,32 +129,30 @@ final class RedistJar extends LibraryPlace {
           }
 
           @Override
-          void write(File partial) throws IOException {
+          void write(File partial, File extracted) throws IOException {
             try (CheckedInputStream input =
-                    new CheckedInputStream(jar.getInputStream(entry), new CRC32());
+                    new CheckedInputStream(Resources.open(new URL(folder, name)), new CRC32());
                 OutputStream output = new FileOutputStream(partial)) {
               Streams.copy(input, output);
               if (input.getChecksum().getValue() != entry.getCrc()) {
                 throw new ZipException("wrong checksum");
               }
             } catch (ZipException e) {
-              throw new UnsatisfiedLinkError(
-                  String.format(
-                      "%s in %s is damaged (%s). Download that jar again.",
-                      entry.getName(), jar.getName(), e.getMessage()));
+              throw new Refusal(
+                  name + " in " + RedistJar.this + " is damaged (" + e.getMessage() + ")",
+                  "Download that jar again.");
             }
           }
         };
-    return Extraction.extract("nvidia-" + part, content, "lib", Collections.singletonList(file))
-        .resolve(name)
-        .toFile();
+    return new File(
+        Extraction.extract("nvidia-" + part, content, "lib", Collections.singletonList(file)),
+        name);
   }
 
   @Override
   @Nullable
   Version release(int wantedMajor) throws IOException {
-    String properties = label == null ? "" : Streams.text(jar.getInputStream(label));
-    Version version = Version.find("(?m)^version=(\\d\\d\\.\\d+)-", properties);
+    Version version = Version.find("(?m)^version=(\\d\\d\\.\\d+)-", label == null ? "" : label);
     return version != null ? version : super.release(wantedMajor);
   }
 }

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 final class Relocation {
   private Relocation() {}
 
-  /** Throws IllegalArgumentException if the library's functions are for classes that have moved. */
+  /** Throws a Refusal if the library's functions are for classes that have moved. */
   static void check(Class<?> caller, File library) throws IOException {
     SortedSet<String> absent = new TreeSet<>();
     SortedSet<String> classes = classesOf(library);
@@ -29,12 +29,12 @@ final class Relocation {
           simpleName(name).equals(simpleName(caller.getName()))
               && !classes.contains(caller.getName());
       if (isCaller || absent.size() == classes.size()) {
-        throw new IllegalArgumentException(
+        throw new Refusal(
             "its JNI functions are for the class "
                 + name
                 + ", which is not on the class path"
-                + (isCaller ? "; it seems to have become " + caller.getName() : "")
-                + ". A class with native methods cannot be relocated by shading, or renamed by an"
+                + (isCaller ? "; it seems to have become " + caller.getName() : ""),
+            "A class with native methods cannot be relocated by shading, or renamed by an"
                 + " obfuscator: exclude it from the relocation.");
       }
     }

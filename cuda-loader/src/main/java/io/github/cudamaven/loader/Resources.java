@@ -2,38 +2,40 @@ package io.github.cudamaven.loader;
 
 import io.github.cudamaven.loader.format.Fields;
 import io.github.cudamaven.loader.format.Keys;
-import io.github.cudamaven.loader.format.Layout;
+import io.github.cudamaven.loader.internal.Nullable;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.JarURLConnection;
-import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.net.URLConnection;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.Paths;
+import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Enumeration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
-import java.util.stream.Stream;
 
 /**
- * The class path as one class sees it. Everything is read as a stream, as nested jars have no file.
+ * The class path as one class sees it. Nothing is read through the JVM's cache of jar URLs, which
+ * would give a jar that has since been replaced. Nested jars have no file, so all is read as
+ * streams.
  */
 final class Resources {
   private static final int MAX_LISTED = 2000;
 
   final Class<?> caller;
   final ClassLoader loader;
-  private final List<URL> builtJars = new ArrayList<>();
+
+  /** All that it has found. */
+  final List<URL> seen = new ArrayList<>();
+
+  private final Set<String> builtJars = new LinkedHashSet<>();
 
   Resources(Class<?> caller) {
     this.caller = caller;
@@ -41,23 +43,32 @@ final class Resources {
     this.loader = own == null ? ClassLoader.getSystemClassLoader() : own;
   }
 
-  /** Adds the natives jars of a module that is being built, which its test classes list. */
-  void addBuiltJars(String module) throws IOException {
-    for (URL list : Collections.list(loader.getResources(module + Layout.BUILD_JARS))) {
-      // In a tests jar, the list is another machine's.
-      if (list.getProtocol().equals("file")) {
-        for (String jar : fields(list).get(Keys.JARS).split("\n")) {
-          builtJars.add(new URL(list, jar));
-        }
-      }
+  /** Adds the natives jars of a module that is being built, from a list that the build wrote. */
+  void addBuiltJars(URL list) throws IOException {
+    String jars = fields(list).find(Keys.JARS);
+    for (String jar : jars == null ? new String[0] : jars.split("\n")) {
+      builtJars.add(new URL(list, jar).toString());
     }
   }
 
   List<URL> all(String path) throws IOException {
     List<URL> found = Collections.list(loader.getResources(path));
-    if (!builtJars.isEmpty()) {
-      try (URLClassLoader built = new URLClassLoader(builtJars.toArray(new URL[0]), null)) {
+    // The class path may have the same jars, or those of an earlier build.
+    for (String jar : builtJars) {
+      try (URLClassLoader built = new URLClassLoader(new URL[] {new URL(jar)}, null)) {
         found.addAll(0, Collections.list(built.findResources(path)));
+      }
+    }
+    seen.addAll(found);
+    return found;
+  }
+
+  /** Those that are in a folder. In a jar, a build's notes would be another machine's. */
+  List<URL> inFolders(String path) throws IOException {
+    List<URL> found = new ArrayList<>();
+    for (URL url : Collections.list(loader.getResources(path))) {
+      if (url.getProtocol().equals("file")) {
+        found.add(url);
       }
     }
     return found;
@@ -68,6 +79,7 @@ final class Resources {
     if (url == null) {
       throw new IOException(path + " is not on the class path");
     }
+    seen.add(url);
     return url;
   }
 
@@ -75,64 +87,17 @@ final class Resources {
     return open(first(path));
   }
 
-  InputStream open(URL url) throws IOException {
+  static InputStream open(URL url) throws IOException {
     return connect(url).getInputStream();
   }
 
-  /** A JVM that outlives a build, as mvnd's does, would otherwise keep reading an earlier jar. */
-  private URLConnection connect(URL url) throws IOException {
+  private static URLConnection connect(URL url) throws IOException {
     URLConnection connection = url.openConnection();
-    if (!builtJars.isEmpty()) {
-      connection.setUseCaches(false);
-    }
+    connection.setUseCaches(false);
     return connection;
   }
 
-  /**
-   * The names in a folder; none if the class path has a kind of jar that cannot be listed quickly.
-   */
-  SortedSet<String> children(String folder) throws IOException {
-    SortedSet<String> names = new TreeSet<>();
-    for (URL url : all(folder)) {
-      URLConnection connection = url.getProtocol().equals("jar") ? connect(url) : null;
-      if (connection instanceof JarURLConnection) {
-        if (!addChildren((JarURLConnection) connection, folder, names)) {
-          return new TreeSet<>();
-        }
-      } else if (url.getProtocol().equals("file") && new File(url.getPath()).isDirectory()) {
-        for (File child : Extraction.children(new File(url.getPath()))) {
-          names.add(child.getName());
-        }
-      } else {
-        return new TreeSet<>();
-      }
-    }
-    return names;
-  }
-
-  private static boolean addChildren(JarURLConnection connection, String folder, Set<String> names)
-      throws IOException {
-    JarFile jar = connection.getJarFile();
-    try {
-      if (jar.size() > MAX_LISTED || !folder.equals(connection.getEntryName())) {
-        return false;
-      }
-      for (Enumeration<JarEntry> entries = jar.entries(); entries.hasMoreElements(); ) {
-        String name = entries.nextElement().getName();
-        int end = name.indexOf('/', folder.length());
-        if (end > 0 && name.startsWith(folder)) {
-          names.add(name.substring(folder.length(), end));
-        }
-      }
-      return true;
-    } finally {
-      if (!connection.getUseCaches()) {
-        jar.close();
-      }
-    }
-  }
-
-  Fields fields(URL url) throws IOException {
+  static Fields fields(URL url) throws IOException {
     try {
       return Fields.read(open(url));
     } catch (IllegalArgumentException e) {
@@ -140,27 +105,51 @@ final class Resources {
     }
   }
 
-  /** The files under a folder, where its jars can be listed. It serves error messages only. */
+  /** The file of a file: URL. A class loader that was given an unescaped one gives those too. */
+  static File file(URL url) throws IOException {
+    File plain = new File(url.getPath());
+    return plain.exists()
+        ? plain
+        : new File(URLDecoder.decode(url.getPath().replace("+", "%2B"), "UTF-8"));
+  }
+
+  /**
+   * The entries of the jar that a resource is in; null if that is no jar, or has more than these.
+   */
+  static @Nullable List<JarEntry> entries(URL url, int atMost) throws IOException {
+    URLConnection connection = url.getProtocol().equals("jar") ? connect(url) : null;
+    if (!(connection instanceof JarURLConnection)) {
+      return null;
+    }
+    try (JarFile jar = ((JarURLConnection) connection).getJarFile()) {
+      return jar.size() > atMost ? null : Collections.list(jar.entries());
+    }
+  }
+
+  /** The files under a folder, by their paths from it, in the places that can be listed quickly. */
   SortedSet<String> list(String folder) throws IOException {
     SortedSet<String> names = new TreeSet<>();
     for (URL url : all(folder)) {
-      URLConnection connection = url.openConnection();
-      if (connection instanceof JarURLConnection) {
-        for (JarEntry entry :
-            Collections.list(((JarURLConnection) connection).getJarFile().entries())) {
-          if (entry.getName().startsWith(folder) && !entry.isDirectory()) {
-            names.add(entry.getName().substring(folder.length()));
-          }
+      List<JarEntry> entries = entries(url, MAX_LISTED);
+      for (JarEntry entry : entries == null ? Collections.<JarEntry>emptyList() : entries) {
+        if (entry.getName().startsWith(folder) && !entry.isDirectory()) {
+          names.add(entry.getName().substring(folder.length()));
         }
-      } else if (url.getProtocol().equals("file")) {
-        Path root = Paths.get(URI.create(url.toString()));
-        try (Stream<Path> files = Files.walk(root)) {
-          files
-              .filter(Files::isRegularFile)
-              .forEach(file -> names.add(root.relativize(file).toString().replace('\\', '/')));
-        }
+      }
+      if (url.getProtocol().equals("file")) {
+        addFiles(file(url), "", names);
       }
     }
     return names;
+  }
+
+  private static void addFiles(File folder, String path, Set<String> names) {
+    for (File child : Extraction.children(folder)) {
+      if (child.isDirectory()) {
+        addFiles(child, path + child.getName() + "/", names);
+      } else {
+        names.add(path + child.getName());
+      }
+    }
   }
 }

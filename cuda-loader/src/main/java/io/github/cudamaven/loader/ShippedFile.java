@@ -5,10 +5,8 @@ import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.internal.Streams;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.math.BigInteger;
 import java.net.URL;
@@ -26,7 +24,7 @@ final class ShippedFile extends CachedFile {
   private final UniqueNames names;
 
   ShippedFile(Resources resources, NativesManifest manifest, NativeFile file, UniqueNames names) {
-    super(names.onDisk(file));
+    super(names.pathOf(manifest, file));
     this.resources = resources;
     this.manifest = manifest;
     this.file = file;
@@ -47,7 +45,9 @@ final class ShippedFile extends CachedFile {
     if (target.length() != file.size()) {
       return false;
     }
-    return names.changes(file) ? checksumMarker(target).exists() : crc32(target) == file.crc32();
+    return names.changes(file)
+        ? checksumMarker(target).exists()
+        : Streams.crc32(target) == file.crc32();
   }
 
   /**
@@ -55,22 +55,13 @@ final class ShippedFile extends CachedFile {
    * does.
    */
   private File checksumMarker(File copy) throws IOException {
-    return new File(copy.getParent(), "." + name + "." + Long.toHexString(crc32(copy)));
-  }
-
-  static long crc32(File target) throws IOException {
-    CRC32 crc = new CRC32();
-    byte[] buffer = new byte[1 << 16];
-    try (InputStream input = new FileInputStream(target)) {
-      for (int count = input.read(buffer); count >= 0; count = input.read(buffer)) {
-        crc.update(buffer, 0, count);
-      }
-    }
-    return crc.getValue();
+    return new File(
+        copy.getParent(),
+        "." + new File(path).getName() + "." + Long.toHexString(Streams.crc32(copy)));
   }
 
   @Override
-  void write(File partial) throws IOException {
+  void write(File partial, File folder) throws IOException {
     for (URL url : resources.all(file.path())) {
       boolean right;
       try (OutputStream output = new FileOutputStream(partial)) {
@@ -78,7 +69,7 @@ final class ShippedFile extends CachedFile {
       }
       if (right) {
         if (names.changes(file)) {
-          names.apply(manifest, file, partial);
+          names.apply(manifest, file, partial, folder);
           checksumMarker(partial).createNewFile();
         }
         return;
@@ -91,7 +82,7 @@ final class ShippedFile extends CachedFile {
   byte[] read() throws IOException {
     for (URL url : resources.all(file.path())) {
       try {
-        byte[] bytes = Streams.readAll(resources.open(url));
+        byte[] bytes = Streams.readAll(Resources.open(url));
         CRC32 crc = new CRC32();
         crc.update(bytes);
         if (bytes.length == file.size() && crc.getValue() == file.crc32()) {
@@ -104,18 +95,18 @@ final class ShippedFile extends CachedFile {
     throw damaged();
   }
 
-  private UnsatisfiedLinkError damaged() {
-    return new UnsatisfiedLinkError(
+  private Refusal damaged() {
+    return new Refusal(
         file.path()
             + " is missing from the "
             + manifest.classifier()
-            + " jar, or does not have the hash in its manifest. Download or build the jar again,"
-            + " and keep resource filtering away from it.");
+            + " jar, or does not have the hash in its manifest",
+        "Download or build the jar again, and keep resource filtering away from it.");
   }
 
   private boolean copyChecked(URL url, OutputStream output) throws IOException {
     try (DigestInputStream input =
-        new DigestInputStream(resources.open(url), MessageDigest.getInstance("SHA-256"))) {
+        new DigestInputStream(Resources.open(url), MessageDigest.getInstance("SHA-256"))) {
       Streams.copy(input, output);
       return new BigInteger(1, input.getMessageDigest().digest())
           .equals(new BigInteger(file.sha256(), 16));

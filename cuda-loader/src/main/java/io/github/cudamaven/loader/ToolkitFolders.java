@@ -13,6 +13,15 @@ import java.util.TreeSet;
 
 /** The folders in which NVIDIA's shared libraries may be installed, in order of preference. */
 final class ToolkitFolders {
+  private static final List<String> OTHER_WHEELS =
+      Arrays.asList(
+          "cutensor",
+          "cuquantum",
+          "cusparselt",
+          "tensorrt_libs",
+          "tensorrt_lean_libs",
+          "tensorrt_dispatch_libs");
+
   private ToolkitFolders() {}
 
   /** Those that cuda.home names. */
@@ -46,7 +55,7 @@ final class ToolkitFolders {
             .getOrDefault(
                 File.separatorChar == '/' ? "XDG_CACHE_HOME" : "LOCALAPPDATA",
                 System.getProperty("user.home") + "/.cache");
-    homes.addAll(children(new File(cache, "cuda-maven-plugin/provisioned"), "cuda"));
+    homes.addAll(children(new File(cache, "cuda-maven-plugin/provisioned"), ""));
     return inside(homes);
   }
 
@@ -77,21 +86,30 @@ final class ToolkitFolders {
     return folders;
   }
 
-  /** pip puts each library in nvidia/NAME, and those of CUDA 13 in nvidia/cu13. */
+  /**
+   * pip puts most libraries in nvidia/NAME, those of CUDA 13 in nvidia/cu13, and some elsewhere.
+   */
   private static List<File> wheels(File home) {
     List<File> packages = new ArrayList<>(Arrays.asList(home, new File(home, "Lib/site-packages")));
     for (File python : children(new File(home, "lib"), "python")) {
-      packages.add(new File(python, "site-packages"));
+      packages.addAll(
+          Arrays.asList(new File(python, "site-packages"), new File(python, "dist-packages")));
     }
     File above = home;
-    for (int i = 0; i < 4 && above != null; i++, above = above.getParentFile()) {
-      if (above.getName().equals("nvidia")) {
+    for (int i = 0; i < 5 && above != null; i++, above = above.getParentFile()) {
+      if (above.getName().equals("nvidia") || OTHER_WHEELS.contains(above.getName())) {
         packages.add(above.getParentFile());
       }
     }
     List<File> wheels = new ArrayList<>();
     for (File folder : packages) {
-      wheels.addAll(children(new File(folder, "nvidia"), ""));
+      for (File wheel : children(new File(folder, "nvidia"), "")) {
+        wheels.add(wheel);
+        wheels.addAll(children(wheel, "cu1"));
+      }
+      for (String name : OTHER_WHEELS) {
+        wheels.addAll(children(folder, name));
+      }
     }
     return wheels;
   }

@@ -5,12 +5,17 @@ import static java.util.Objects.requireNonNull;
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.format.Platform;
+import io.github.cudamaven.loader.internal.Streams;
 import io.github.cudamaven.loader.library.ElfFile;
 import io.github.cudamaven.loader.library.LibraryFile;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +35,8 @@ final class UniqueNames {
 
   private final boolean windows;
   private final Map<String, String> aliases = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  // For dlopen, which takes a library that was ever opened by a name in place of the file beside.
+  private final Map<String, String> opened = new TreeMap<>();
   private boolean contested;
 
   private UniqueNames(boolean windows) {
@@ -54,9 +61,7 @@ final class UniqueNames {
     }
     for (NativeFile file : manifest.files()) {
       boolean isNeeded = needed.remove(file.fileName());
-      if (file.kind() != NativeFile.Kind.KERNEL
-          && file.kind() != NativeFile.Kind.RESOURCE
-          && !ShippedFile.isNvidias(file)) {
+      if (file.isShared() && !ShippedFile.isNvidias(file)) {
         names.add(manifest, file, isNeeded, slot);
       }
     }
@@ -68,7 +73,7 @@ final class UniqueNames {
     return names;
   }
 
-  private static boolean isProvided(NativesManifest manifest, String need) {
+  static boolean isProvided(NativesManifest manifest, String need) {
     for (String provided : manifest.providedLibraries()) {
       if (CudaLibraries.stem(provided).equals(CudaLibraries.stem(need))) {
         return true;
@@ -79,11 +84,13 @@ final class UniqueNames {
 
   private void bindTo(String need, Set<String> loaded) {
     if (loaded.size() > 1) {
-      throw new UnsatisfiedLinkError(
-          String.format(
-              "It needs another module's %s, and %s modules have loaded a library of that name."
-                  + " Load it before the others, or give them different names.",
-              need, loaded.size()));
+      throw new Refusal(
+          "it needs another module's "
+              + need
+              + ", and "
+              + loaded.size()
+              + " modules have loaded a library of that name",
+          "Load it before the others, or give them different names.");
     }
     if (!loaded.contains(need)) {
       aliases.put(need, loaded.iterator().next());
@@ -128,19 +135,31 @@ final class UniqueNames {
       ProcessLibraries.claim(name, "another loader's");
     }
     boolean taken = !ProcessLibraries.claim(name, Long.toHexString(content));
-    // Two versions share C++ statics even if their file names differ.
-    boolean namesake = !ProcessLibraries.claim("name." + file.name(), Long.toHexString(content));
-    contested |= taken || namesake || (needed && internal && slot > 0);
+    boolean namesake = !ProcessLibraries.claimStatics(file.name(), Long.toHexString(content));
+    boolean mayBeOpened = !windows && (taken || slot > 0) && hasAnotherLibrary(manifest, file);
+    contested |= taken || namesake || mayBeOpened || (needed && internal && slot > 0);
+    long identity = LibraryLoader.contentOf(manifest.files()) + content * 31 + slot;
     if (needed && (taken || internal)) {
-      aliases.put(
-          name, alias(name, LibraryLoader.contentOf(manifest.files()) + content * 31 + slot));
+      aliases.put(name, alias(name, identity));
     }
+    if (mayBeOpened) {
+      opened.put(name, alias(name, identity));
+    }
+  }
+
+  private static boolean hasAnotherLibrary(NativesManifest manifest, NativeFile file) {
+    for (NativeFile other : manifest.files()) {
+      if (other.isShared() && !other.equals(file) && !ShippedFile.isNvidias(other)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static boolean isAnotherLoaded(NativeFile file) throws IOException {
     File loaded = ProcessLibraries.find(file.fileName());
     return loaded != null
-        && (loaded.length() != file.size() || ShippedFile.crc32(loaded) != file.crc32());
+        && (loaded.length() != file.size() || Streams.crc32(loaded) != file.crc32());
   }
 
   /**
@@ -163,13 +182,13 @@ final class UniqueNames {
     throw cannotRename(name, "its name is too short for so many copies");
   }
 
-  private static UnsatisfiedLinkError cannotRename(String name, String because) {
-    return new UnsatisfiedLinkError(
-        "This JVM has another library named "
+  private static Refusal cannotRename(String name, String because) {
+    return new Refusal(
+        "this JVM has another library named "
             + name
             + ", whose code would run in place of this one's. It cannot be renamed here, as "
-            + because
-            + ". Give one of the two another name, or use them in separate JVMs.");
+            + because,
+        "Give one of the two another name, or use them in separate JVMs.");
   }
 
   /** The name by which others bind to it. */
@@ -177,23 +196,30 @@ final class UniqueNames {
     return aliases.getOrDefault(file.fileName(), file.fileName());
   }
 
-  /** Linux goes by the name inside a file, so the file keeps its own, for crash logs and dlopen. */
-  String onDisk(NativeFile file) {
-    return windows ? nameOf(file) : file.fileName();
+  /**
+   * Where a file is extracted to. Linux goes by the name inside a library, so the file keeps its
+   * own, for crash logs and dlopen.
+   */
+  String pathOf(NativesManifest manifest, NativeFile file) {
+    String library = windows ? nameOf(file) : file.fileName();
+    return manifest.folderOf(file)
+        + (file.isShared() ? library : file.path().substring(file.path().lastIndexOf('/') + 1));
   }
 
   /** Tells the folders of differently changed copies apart; empty if nothing is changed. */
   String suffix() {
-    return (aliases.isEmpty() ? "" : "-" + Integer.toHexString(aliases.toString().hashCode()))
+    String all = aliases.toString() + opened;
+    return (aliases.isEmpty() && opened.isEmpty() ? "" : "-" + Integer.toHexString(all.hashCode()))
         + (contested ? "-apart" : "");
   }
 
   boolean changes(NativeFile file) {
-    return !ShippedFile.isNvidias(file) && (contested || !aliases.isEmpty());
+    return file.isShared() && !ShippedFile.isNvidias(file) && (contested || !aliases.isEmpty());
   }
 
-  /** The libraries that it needs must be beside the copy already. */
-  void apply(NativesManifest manifest, NativeFile shipped, File copy) throws IOException {
+  /** The libraries that it needs must be in the folder already. */
+  void apply(NativesManifest manifest, NativeFile shipped, File copy, File folder)
+      throws IOException {
     try (LibraryFile file = LibraryFile.openForWriting(copy)) {
       for (Map.Entry<String, String> alias : aliases.entrySet()) {
         if (!file.rename(alias.getKey(), alias.getValue())) {
@@ -201,11 +227,23 @@ final class UniqueNames {
               alias.getKey(), shipped.fileName() + " stores that name as part of another");
         }
       }
+      for (NativeFile other :
+          file instanceof ElfFile ? manifest.files() : Collections.<NativeFile>emptyList()) {
+        String name = other.fileName();
+        String alias = opened.get(name);
+        if (alias != null && ((ElfFile) file).renameInConstants(name, alias)) {
+          link(alias, new File(folder, pathOf(manifest, other)));
+        }
+        // A plugin needs what nothing else may have loaded.
+        if (shipped.needs().contains(name) && aliases.containsKey(name)) {
+          link(nameOf(other), new File(folder, pathOf(manifest, other)));
+        }
+      }
       // Every DLL has its own statics already.
       if (contested && file instanceof ElfFile) {
         Set<String> shared = new HashSet<>();
         for (NativeFile needed : manifest.loadOrder(shipped)) {
-          File beside = new File(copy.getParent(), onDisk(needed));
+          File beside = new File(folder, pathOf(manifest, needed));
           if (!needed.equals(shipped) && changes(needed) && beside.exists()) {
             try (LibraryFile other = LibraryFile.open(beside)) {
               shared.addAll(other.exports());
@@ -214,6 +252,15 @@ final class UniqueNames {
         }
         ((ElfFile) file).separateStatics(shared);
       }
+    }
+  }
+
+  /** Lets the system find a library by its alias. */
+  private static void link(String alias, File library) throws IOException {
+    CacheFolders.create(library.getParentFile());
+    Path link = library.toPath().resolveSibling(alias);
+    if (!Files.isSymbolicLink(link)) {
+      Files.createSymbolicLink(link, Paths.get(library.getName()));
     }
   }
 }

@@ -11,18 +11,19 @@ import io.github.cudamaven.loader.nvidia.Driver;
 import io.github.cudamaven.loader.nvidia.DriverSearch;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Locale;
+import java.util.Map;
 
 /** Ranks natives jars by source digest, driver and GPU. Class path order plays no part. */
 final class VariantChoice {
   /** The variants that fit, the best first. */
   final List<NativesManifest> ranked = new ArrayList<>();
 
+  final Verdicts verdicts;
+  boolean hasCudaVariant;
+
   private final Request request;
-  private final List<String> rejected = new ArrayList<>();
-  private boolean hasCudaVariant;
 
   /** The question: which variant of this file, on this machine. */
   static final class Request {
@@ -52,13 +53,35 @@ final class VariantChoice {
     }
   }
 
-  static VariantChoice make(Request request) throws IOException {
-    return new VariantChoice(request);
+  /** For this machine, and the variant that a system property may force. */
+  static VariantChoice here(NativeModule module, NativeFile.Kind kind, String name)
+      throws IOException {
+    String forced = flavor(System.getProperty("cuda.variant", ""));
+    DriverSearch machine = forced == null ? CudaLoader.machine() : null;
+    return new VariantChoice(
+        new Request(module, kind, name, HostPlatform.of(module), forced, machine));
   }
 
-  private VariantChoice(Request request) throws IOException {
+  static @Nullable String flavor(String typed) {
+    String text = typed.trim().toLowerCase(Locale.ROOT);
+    if (text.isEmpty()) {
+      return null;
+    }
+    if (text.endsWith("cpu") || text.equals("none")) {
+      return "cpu";
+    }
+    String number = text.contains("cuda") ? text.substring(text.indexOf("cuda") + 4) : text;
+    try {
+      return "cuda" + Version.parse(number).major();
+    } catch (NumberFormatException e) {
+      throw new Refusal("cuda.variant is " + typed, "Give cpu, or a CUDA major such as cuda12.");
+    }
+  }
+
+  /** Throws a Refusal if no variant fits. */
+  VariantChoice(Request request) throws IOException {
     this.request = request;
-    Set<Variant> seen = new HashSet<>();
+    verdicts = new Verdicts(this, request);
     // With no driver, the CPU variant is taken whatever else there is.
     boolean thorough =
         request.machine == null
@@ -72,17 +95,29 @@ final class VariantChoice {
     }
     for (NativesManifest manifest : manifests) {
       hasCudaVariant |= !manifest.variant().isCpu();
-      String problem = problem(manifest);
+      Refusal problem = problem(manifest);
       if (problem != null) {
-        rejected.add(manifest.classifier() + ": " + problem);
-      } else if (seen.add(manifest.variant())) {
+        verdicts.unfit(manifest.variant(), manifest.classifier(), problem);
+      } else if (!has(manifest.variant())) {
         rank(manifest);
       }
     }
-    rejected.addAll(request.module.damaged);
-    if (ranked.isEmpty()) {
-      throw failure();
+    for (Map.Entry<Variant, Refusal> each : request.module.damaged.entrySet()) {
+      hasCudaVariant |= !each.getKey().isCpu();
+      verdicts.unfit(each.getKey(), each.getKey().toString(), each.getValue());
     }
+    if (ranked.isEmpty()) {
+      throw verdicts.noneFits();
+    }
+  }
+
+  boolean has(Variant variant) {
+    for (NativesManifest manifest : ranked) {
+      if (manifest.variant().equals(variant)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** They come newest first, and the CPU last. One that fits more GPUs moves up. */
@@ -103,51 +138,20 @@ final class VariantChoice {
     ranked.add(place, manifest);
   }
 
-  /** Whether the CPU variant would leave a GPU idle that the application has a CUDA variant for. */
-  boolean forgoesGpu() {
-    return request.machine != null
-        && (request.driver != null || request.machine.isBroken())
-        && (hasCudaVariant || !request.module.damaged.isEmpty());
-  }
-
-  /** Why a variant was taken, after those before it failed to load. */
-  String reason(NativesManifest taken, List<String> failures) {
-    if (request.forced != null) {
-      return "cuda.variant asks for it";
-    }
-    boolean cpu = taken.variant().isCpu();
-    StringBuilder text = new StringBuilder();
-    if (request.driver == null) {
-      text.append(request.machine).append(cpu ? "" : ", and no cpu variant");
-    } else if (taken != ranked.get(0) && failures.isEmpty()) {
-      text.append("the module's other libraries come from this variant");
-    } else {
-      text.append(cpu ? "no CUDA variant runs on " : "the newest that runs on ")
-          .append(request.driver);
-    }
-    for (String failure : failures) {
-      text.append("; not ")
-          .append(failure.replaceAll(">\\s+<", "><").replaceAll("\\s*\n\\s*", " "));
-    }
-    return text + passedOver("; not ");
-  }
-
-  /** The variants that do not fit, each after a separator. */
-  String passedOver(String separator) {
-    return rejected.isEmpty() ? "" : separator + String.join(separator, rejected);
-  }
-
-  private @Nullable String problem(NativesManifest manifest) {
+  private @Nullable Refusal problem(NativesManifest manifest) {
     if (!request.module.accepts(manifest)) {
-      return "built from different sources than the main jar; use the same version of both";
+      return new Refusal(
+          "it was built from different sources than the main jar",
+          "Use one version for both, or build both again.");
     }
     if (manifest.find(request.kind, request.name).isEmpty()) {
-      return "it does not hold " + request.name;
+      return new Refusal("it does not hold " + request.name, "Use a variant that does.");
     }
     if (request.forced != null) {
       return manifest.variant().flavor().equals(request.forced)
           ? null
-          : "cuda.variant asks for " + request.forced;
+          : new Refusal(
+              "cuda.variant asks for " + request.forced, "Change or remove that system property.");
     }
     Version cuda = manifest.cudaVersion();
     Driver driver = request.driver;
@@ -160,15 +164,15 @@ final class VariantChoice {
         oldest = Math.max(oldest, loaded.oldestDriver());
       }
     }
-    String tooOld = GpuSupport.driverProblem(driver, cuda, oldest);
-    List<String> problems = gpuProblems(driver, manifest);
+    Refusal tooOld = GpuSupport.driverProblem(driver, cuda, oldest);
+    List<Refusal> problems = gpuProblems(driver, manifest);
     return tooOld != null || problems.isEmpty() || problems.size() < driver.gpus().size()
         ? tooOld
         : problems.get(0);
   }
 
   /** One problem for each GPU that cannot run it. */
-  private List<String> gpuProblems(Driver driver, NativesManifest manifest) {
+  List<Refusal> gpuProblems(Driver driver, NativesManifest manifest) {
     // Every library that gets loaded must fit; a kernel's files are alternatives.
     List<List<Architecture>> parts = new ArrayList<>();
     List<Architecture> alternatives = new ArrayList<>();
@@ -181,11 +185,11 @@ final class VariantChoice {
       }
     }
     parts.add(alternatives);
-    List<String> problems = new ArrayList<>();
+    List<Refusal> problems = new ArrayList<>();
     Version cuda = manifest.cudaVersion();
     for (int gpu : driver.gpus()) {
       for (List<Architecture> part : parts) {
-        String problem = cuda == null ? null : GpuSupport.gpuProblem(driver, gpu, cuda, part);
+        Refusal problem = cuda == null ? null : GpuSupport.gpuProblem(driver, gpu, cuda, part);
         if (problem != null) {
           problems.add(problem);
           break;
@@ -193,54 +197,5 @@ final class VariantChoice {
       }
     }
     return problems;
-  }
-
-  private Variant wanted(int likelyMajor) {
-    if (request.forced != null) {
-      return new Variant(request.platform, Variant.parse(request.forced).cudaMajor());
-    }
-    boolean cuda = request.platform == null || request.platform.hasCuda();
-    return new Variant(request.platform, cuda ? likelyMajor : Variant.CPU);
-  }
-
-  private UnsatisfiedLinkError failure() throws IOException {
-    int major = request.driver == null ? 12 : request.driver.cuda().major();
-    for (Platform other : Platform.buildable()) {
-      if (other != request.platform) {
-        for (NativesManifest manifest : request.module.manifests(other)) {
-          rejected.add(manifest.classifier() + ": for another platform");
-          if (request.driver == null && !manifest.variant().isCpu()) {
-            major = manifest.variant().cudaMajor();
-          }
-        }
-      }
-    }
-    String host = request.platform == null ? Platform.hostName() : request.platform.toString();
-    StringBuilder text = new StringBuilder("Cannot load " + request.name + " on " + host);
-    text.append(request.machine == null ? "" : " with " + request.machine).append(".\n");
-    text.append(
-        rejected.isEmpty() ? "No natives jar for it is on the class path." : "On the class path:");
-    return new UnsatisfiedLinkError(text + passedOver("\n  ") + "\n" + advice(major));
-  }
-
-  private String advice(int likelyMajor) throws IOException {
-    NativeModule module = request.module;
-    if (request.platform == null && module.hasLibraries()) {
-      return "cuda-loader knows no native libraries for this system.";
-    }
-    if (!module.damaged.isEmpty()) {
-      return "";
-    }
-    Variant wanted = wanted(likelyMajor);
-    for (NativesManifest manifest : module.manifests(request.platform)) {
-      // The obvious one is there already, and does not fit.
-      if (manifest.variant().equals(wanted) && module.accepts(manifest)) {
-        String cpu = module.dependency(new Variant(request.platform, Variant.CPU));
-        return "Add a variant that fits, if the project publishes one"
-            + (request.platform == null ? "." : ", such as:\n" + cpu);
-      }
-    }
-    return "Add this dependency, or another variant that the project publishes:\n"
-        + module.dependency(wanted);
   }
 }

@@ -25,6 +25,7 @@ final class Application {
   static final String LIB = "programs.Lib";
   static final String JNI = "int Java_programs_Lib_value(void) { return %s; }\n";
   static final Path LOADER = location(CudaLoader.class);
+  static final Path PROGRAMS = location(Lib.class);
 
   final Path root;
   final Path classes;
@@ -57,11 +58,13 @@ final class Application {
         version=1.0
         sourceDigest=%s
         classifierTemplate={platform}-{variant}
-        by-library=x
+        jars=linux-x86_64-cpu:linux-x86_64-cpu,macos-aarch64-cpu:macos-aarch64-cpu
+        by-library=x,core
         by-kernel=k
         """
             .formatted(artifactId, DIGEST));
-    for (String pointer : List.of("by-library/x", "by-kernel/k", "by-caller/" + caller)) {
+    for (String pointer :
+        List.of("by-library/x", "by-library/core", "by-kernel/k", "by-caller/" + caller)) {
       Tools.write(classes.resolve("META-INF/cuda/" + pointer), "format=1\nmodules=" + module);
     }
   }
@@ -123,7 +126,7 @@ final class Application {
 
   String classPath() {
     return Stream.of(
-            Stream.of(LOADER, classes, location(Lib.class)),
+            Stream.of(LOADER, classes, PROGRAMS),
             moreClassPath.stream(),
             jars.stream().map(jar -> jar.file))
         .flatMap(paths -> paths)
@@ -150,6 +153,10 @@ final class Application {
     return Tools.run(environment, javaCommand(arguments)).output();
   }
 
+  Process start(String... arguments) throws IOException {
+    return Tools.start(environment, javaCommand(arguments));
+  }
+
   /** Runs Lib through another program, such as prlimit. */
   Tools.Result runUnder(String... program) throws IOException {
     return Tools.run(
@@ -166,6 +173,11 @@ final class Application {
     return runJava(
         Stream.concat(Stream.of("programs.SideBySide"), Stream.of(arguments).map(Object::toString))
             .toArray(String[]::new));
+  }
+
+  /** The first extracted file of a name. */
+  Path extracted(String name) throws IOException {
+    return extractedFiles().stream().filter(file -> file.endsWith(name)).findFirst().orElseThrow();
   }
 
   /** The files that have been extracted, sorted. */

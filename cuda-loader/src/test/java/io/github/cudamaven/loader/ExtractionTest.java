@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
@@ -49,7 +51,11 @@ class ExtractionTest {
   }
 
   private List<String> files() throws IOException {
-    return app.extractedFiles().stream().map(file -> file.getFileName().toString()).toList();
+    return app.extractedFiles().stream()
+        .filter(file -> !file.getParent().endsWith(".loads"))
+        .map(file -> file.getFileName().toString())
+        .filter(name -> !name.startsWith(".in-use"))
+        .toList();
   }
 
   private void assertOneFileIsLeftBy(int jvms) throws Exception {
@@ -76,7 +82,7 @@ class ExtractionTest {
   @Test
   void aDamagedFileIsReplaced() throws IOException {
     app.runJava(LIB);
-    Path file = app.extractedFiles().get(0);
+    Path file = app.extracted("libx.so");
     byte[] bytes = Files.readAllBytes(file);
     for (byte[] damaged :
         List.of(new byte[0], new byte[bytes.length], Arrays.copyOf(bytes, 100), bytes)) {
@@ -108,16 +114,57 @@ class ExtractionTest {
     assertThat(files()).containsExactly("lock");
   }
 
+  private Path addOldBuilds() throws IOException {
+    Path project = app.extracted("lock").getParent();
+    for (int i = 0; i < 20; i++) {
+      Path old = Tools.write(project.resolve("old" + i + "/libx.so"), "").getParent();
+      Files.setLastModifiedTime(old, FileTime.fromMillis(1000L * (i + 1)));
+    }
+    return project;
+  }
+
   @Test
   void oldBuildsAreRemoved() throws IOException {
     app.runJava(LIB);
-    Path project = app.extractedFiles().get(1).getParent();
-    for (int i = 0; i < 20; i++) {
-      Path old = Tools.write(project.resolve("old" + i + "/libx.so"), "").getParent();
-      Files.setLastModifiedTime(old, FileTime.fromMillis(1000L * i));
-    }
+    Path project = addOldBuilds();
     assertThat(app.returning("", "10").runJava(LIB)).isEqualTo("cpu 10");
     assertThat(project.toFile().listFiles(File::isDirectory)).hasSize(8);
+  }
+
+  @Test
+  void aBuildStaysForAsLongAsAProcessUsesIt() throws Exception {
+    // Its second class loader must not release the lock of its first.
+    Process server = app.start("programs.SideBySide", app.classPath(), app.classPath(), "wait");
+    assertThat(server.inputReader().lines().limit(2)).containsExactly("cpu 9", "cpu 9");
+    Path library = app.extracted("libx.so");
+    addOldBuilds();
+    Files.setLastModifiedTime(library.getParent().getParent(), FileTime.fromMillis(0));
+    assertThat(app.returning("", "10").runJava(LIB)).isEqualTo("cpu 10");
+    assertThat(library).exists();
+
+    server.getOutputStream().close();
+    server.waitFor();
+    assertThat(app.returning("", "11").runJava(LIB)).isEqualTo("cpu 11");
+    assertThat(library).doesNotExist();
+  }
+
+  @Test
+  void anInterruptedThreadExtractsItAndStaysInterrupted() throws IOException {
+    assertThat(app.sideBySide("interrupt", app.classPath(), "interrupted").lines())
+        .containsExactly("cpu 9", "true");
+  }
+
+  @Test
+  void interruptsDoNotEndTheWaitForAnotherJvm() throws Exception {
+    app.runJava(LIB);
+    Files.delete(app.extracted("libx.so"));
+    Process waiting;
+    try (FileChannel lock = FileChannel.open(app.extracted("lock"), StandardOpenOption.WRITE)) {
+      lock.lock();
+      waiting = app.start("programs.SideBySide", "keep interrupting", app.classPath());
+      assertThat(waiting.inputReader().readLine()).isEqualTo("interrupted the wait");
+    }
+    assertThat(waiting.inputReader().lines()).containsExactly("cpu 9");
   }
 
   private void assertEveryClassLoaderGetsIt(String... command) throws IOException {
@@ -159,7 +206,7 @@ class ExtractionTest {
     for (Path open : List.of(app.extracted.toFile().listFiles()[0].toPath(), app.extracted)) {
       Files.setPosixFilePermissions(open, PosixFilePermissions.fromString("rwxrwxrwx"));
       assertThat(app.runJava(LIB))
-          .contains("another user can write to " + open + "\n", "cuda.loader.directory");
+          .contains("another user can write to " + open + ".\n", "cuda.loader.directory");
       Files.setPosixFilePermissions(open, PosixFilePermissions.fromString("rwx------"));
     }
   }

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -48,6 +48,17 @@ class LoadingTest {
   }
 
   @Test
+  void aGpuThatStaysIdleIsWarnedOfWhateverIsLoaded() throws IOException {
+    app.jars.clear();
+    app.cudaJar("12.9").library(app.root.resolve("libx.so")).with("architectures", "sm_80").write();
+    assertThat(app.onGpu("8.0, 580.95").runJava(LIB)).isEqualTo("cuda12 9");
+    assertThat(app.onGpu("8.0, 580.95\n9.0, 580.95").runJava(LIB))
+        .contains("x cannot use every GPU", "sm_90", "cuda12 9");
+    assertThat(app.onGpu("Failed to initialize NVML: Unknown Error").runJava(LIB))
+        .contains("x cannot use the GPU", "Make nvidia-smi work", "cuda12 9");
+  }
+
+  @Test
   void aSingleFatbinIsReturnedWithoutAskingForTheGpu() throws IOException {
     Path asked = folder.resolve("asked");
     Path smi =
@@ -62,16 +73,16 @@ class LoadingTest {
     assertThat(asked).exists();
   }
 
+  /** New jars need no flag, which the plugin's tests show. */
   @Test
-  void theCallersOwnFlagSilencesTheNativeAccessWarningOnTheModulePath() throws IOException {
-    Path java = Tools.installed("jdk-25/bin/java");
+  void anOlderJarLoadsOnTheModulePathOnceItIsAddedAndTheCallersOwnFlagIsEnough()
+      throws IOException {
     Application modular = new Application(folder.resolve("m"), "a", "app.Main");
     NativesJar natives = modular.cpuJar();
     natives.library(modular.compile("libx.so", "int Java_app_Main_value() { return 4; }")).write();
-    Path loader = loaderAsAutomaticModule();
     modular.javac(
         "-p",
-        loader,
+        Application.LOADER,
         Tools.write(
             modular.root.resolve("module-info.java"),
             "module app { requires io.github.cudamaven.loader; }"),
@@ -85,24 +96,43 @@ class LoadingTest {
             }
             """
                 .formatted(LOAD)));
-    assertThat(
-            Tools.exec(
-                java,
+    List<Object> command =
+        new ArrayList<>(
+            List.of(
+                Tools.installed("jdk-25/bin/java"),
                 "-Dcuda.loader.directory=" + modular.extracted,
                 "--enable-native-access=app",
                 "-p",
-                loader + ":" + modular.classes + ":" + natives.file,
+                Application.LOADER + ":" + modular.classes + ":" + natives.file,
                 "-m",
-                "app/app.Main"))
-        .isEqualTo("4");
+                "app/app.Main"));
+    assertThat(Tools.run(modular.environment, command).output())
+        .contains("--add-modules ALL-MODULE-PATH");
+    command.add(1, "--add-modules=ALL-MODULE-PATH");
+    assertThat(Tools.exec(command.toArray())).isEqualTo("4");
   }
 
-  private Path loaderAsAutomaticModule() {
-    Path jar = folder.resolve("io.github.cudamaven.loader.jar");
-    String[] arguments = {"cf", jar.toString(), "-C", Application.LOADER.toString(), "io"};
-    assertThat(ToolProvider.findFirst("jar").orElseThrow().run(System.out, System.err, arguments))
-        .isZero();
-    return jar;
+  @Test
+  void aJarThatIsReplacedAtItsPathGivesTheNextClassLoaderItsCode() throws IOException {
+    Application next = new Application(folder.resolve("next")).returning("", "10");
+    String replace = next.jars.get(0).file + " to " + app.jars.get(0).file;
+    assertThat(app.sideBySide(app.classPath(), "close", replace, app.classPath()).lines())
+        .containsExactly("cpu 9", "cpu 10");
+  }
+
+  @Test
+  void aCudaJarWithoutFoldersIsFoundBesideAnotherThatHasThem() throws IOException {
+    app.cudaJar("12.9").library(app.root.resolve("libx.so")).write();
+    NativesJar jar = app.cudaJar("13.0").library(app.root.resolve("libx.so"));
+    jar.listsFolders = false;
+    jar.write();
+    assertThat(app.onGpu("8.0, 580.95").runJava(LIB)).isEqualTo("cuda13 9");
+  }
+
+  @Test
+  void aPathThatLeadsOutOfTheFolderIsRefused() throws IOException {
+    app.jars.get(0).with("path", "a/../../libx.so").write();
+    assertThat(app.report()).contains("not loaded", "leads out of its folder");
   }
 
   @Test

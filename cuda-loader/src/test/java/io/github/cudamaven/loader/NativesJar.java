@@ -69,6 +69,16 @@ final class NativesJar {
     return shared("dependency", library);
   }
 
+  NativesJar resource(Path file) throws IOException {
+    return add("resource", file.getFileName().toString(), file);
+  }
+
+  /** Puts the next files into a folder below that of the earlier ones. */
+  NativesJar below(String folder) {
+    filesFolder += folder;
+    return this;
+  }
+
   NativesJar kernel(String name, Path kernel) throws IOException {
     manifest.put("architectures", "sm_80");
     return add("kernel", name, kernel).with("architectures", "sm_80");

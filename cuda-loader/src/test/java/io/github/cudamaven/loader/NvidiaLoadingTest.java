@@ -12,6 +12,8 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** How a consumer's JVM finds NVIDIA's libraries, with real cuRAND of three CUDA releases. */
 class NvidiaLoadingTest {
@@ -65,7 +67,8 @@ class NvidiaLoadingTest {
     assertThat(app.report())
         .contains(
             "gpu=true cuda=false not loaded",
-            "It needs libcurand.so.10, which comes with CUDA 12.9, in version 10.3.",
+            "it needs libcurand.so.10 (10.3.",
+            " or later) for CUDA 12.9.\nInstall",
             "<groupId>org.bytedeco</groupId>",
             "<artifactId>cuda-redist</artifactId>",
             "<version>12.9-",
@@ -79,7 +82,7 @@ class NvidiaLoadingTest {
       assertThat(app.report("--limit-modules", modules))
           .contains(
               "gpu=true cuda=false value=0: no CUDA variant runs on driver 575.57.08",
-              "not linux-x86_64-cuda12: It needs libcurand.so.10")
+              "not linux-x86_64-cuda12: it needs libcurand.so.10")
           .containsOnlyOnce("WARNING: x runs on the CPU");
     }
     assertThat(app.report("-Dcuda.variant=cuda12")).contains("not loaded");
@@ -100,7 +103,10 @@ class NvidiaLoadingTest {
     linkedWithCurand(app, "13.2").write();
     app.returning("", "0").onGpu("8.0, 595.45.04");
     assertThat(app.report("-Dcuda.home=" + Tools.toolkit("12.9")))
-        .contains("cuda=true " + numberOf("12.9"), "not linux-x86_64-cuda13", "it is for CUDA 12")
+        .contains(
+            "cuda=true " + numberOf("12.9"),
+            "not linux-x86_64-cuda13",
+            "libcurand.so.10 is for CUDA 12")
         .doesNotContain("WARNING");
   }
 
@@ -142,12 +148,81 @@ class NvidiaLoadingTest {
     assertThat(app.report("-Dcuda.home=" + older))
         .contains(
             "not loaded",
-            "Not " + older + ": it is 10.3.5, which is older than 10.3.",
-            "redist.jar: it is 10.3.5",
-            "newer: it is for another CUDA major")
+            "\n  " + older + ": libcurand.so.10 is 10.3.5, which is older than 10.3.",
+            "redist.jar: libcurand.so.10 is 10.3.5",
+            "newer: libcurand.so.10 is for another CUDA major")
         .doesNotContain("mapped");
     app.environment.put("CONDA_PREFIX", Tools.toolkit("12.9").toString());
     assertThat(app.report("-Dcuda.home=" + older)).contains(numberOf("12.9"));
+  }
+
+  @Test
+  void aFailureHasItsCauseAndFixFirstAndEachPlaceOnce() throws IOException {
+    Path older = copy("12.4", "cuda-12.4/lib");
+    Files.createSymbolicLink(older.resolveSibling("lib64"), older);
+    Path link = Files.createSymbolicLink(folder.resolve("cuda"), older.getParent());
+    for (String variable : List.of("CUDA_PATH", "CUDA_HOME", "LD_LIBRARY_PATH")) {
+      app.environment.put(variable, (variable.contains("CUDA") ? link : older).toString());
+    }
+    assertThat(app.report("-Dcuda.home=" + older).lines())
+        .satisfiesExactly(
+            cause ->
+                assertThat(cause)
+                    .contains("Cannot load x from linux-x86_64-cuda12: it needs " + NAME),
+            fix -> assertThat(fix).contains("-Dcuda.home", "<artifactId>cuda-redist<"),
+            place -> assertThat(place).startsWith("  " + older + ": " + NAME + " is 10.3.5"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"cutensor/lib", "tensorrt_libs", "nvidia/cufftmp/cu12/lib", "nvidia/cu13/lib"})
+  void everyKindOfWheelIsSearchedButNotOneOfAnotherMajor(String wheel) throws IOException {
+    Path lib =
+        Files.createDirectories(folder.resolve("venv/lib/python3.12/site-packages/" + wheel));
+    Files.createSymbolicLink(lib.resolve(NAME), curand("12.9"));
+    app.environment.put("VIRTUAL_ENV", folder.resolve("venv").toString());
+    assertThat(app.report()).contains(wheel.contains("cu13") ? "is for CUDA 13" : numberOf("12.9"));
+  }
+
+  @Test
+  void aToolkitFromNvidiasArchivesIsFoundInThePluginsCache() throws IOException {
+    Path provisioned = Files.createDirectories(app.root.resolve("cuda-maven-plugin/provisioned"));
+    Files.createSymbolicLink(provisioned.resolve("nvidia-12.9-1"), Tools.toolkit("12.9"));
+    assertThat(app.report()).contains(numberOf("12.9"));
+  }
+
+  /** A small library stands in for cuFFT here. The plugin's slow tests have the real one. */
+  @Test
+  void whatALibraryOpensIsFoundInAnotherWheel() throws IOException {
+    String packages = "venv/lib/python3.12/site-packages/nvidia/";
+    app.compile(packages + "nvjitlink/lib/libnvJitLink.so.12", "int link;");
+    Path cufft =
+        app.compile(
+            packages + "cufft/lib/libcufft.so.11",
+            "#include <dlfcn.h>\n"
+                + "int plan(void) { return dlopen(\"libnvJitLink.so.12\", RTLD_NOW) != 0; }");
+    app.cudaJar("12.9")
+        .library(app.compile("libx.so", "int plan(void);" + JNI.formatted("plan()"), cufft))
+        .write();
+    app.environment.put("VIRTUAL_ENV", app.root.resolve("venv").toString());
+    assertThat(app.report()).contains("value=1");
+  }
+
+  @Test
+  void aPluginGetsTheLibraryThatOnlyItNeedsAndItsHostLoadsWithout() throws IOException {
+    Path plugin =
+        app.compile(
+            "libplugin.so",
+            "int curandGetVersion(int*); int f(int* v) { return curandGetVersion(v); }",
+            curand("12.9"));
+    Path host =
+        app.compile(
+            "libx.so",
+            "#include <dlfcn.h>\n" + JNI.formatted("dlopen(\"libplugin.so\", RTLD_NOW) != 0"));
+    app.cudaJar("12.9").library(host).library(plugin).write();
+    assertThat(app.report()).contains("value=0");
+    assertThat(app.report("-Dcuda.home=" + Tools.toolkit("12.4"))).contains("value=0");
+    assertThat(app.report("-Dcuda.home=" + Tools.toolkit("12.9"))).contains("value=1");
   }
 
   @Test
@@ -195,7 +270,7 @@ class NvidiaLoadingTest {
         .linked("libcudnn.so.9", "9.10.0", "cudnnGetCudartVersion")
         .write();
     assertThat(app.report("-Dcuda.home=" + app.root.resolve("cudnn13")))
-        .contains("not loaded", "another CUDA major", "version 9.10.0 or later");
+        .contains("not loaded", "another CUDA major", "(9.10.0 or later)");
     assertThat(app.report("-Dcuda.home=" + app.root.resolve("cudnn12"))).contains("value=12020");
   }
 
@@ -216,7 +291,7 @@ class NvidiaLoadingTest {
         .containsOnlyOnce("mapped");
     assertThat(app.extractedFiles()).noneMatch(file -> file.endsWith(NAME));
     assertThat(app.sideBySide(curand("12.4"), "report"))
-        .contains("not loaded", "which this JVM has loaded already: it is 10.3.5");
+        .contains("not loaded", "which this JVM has loaded already: libcurand.so.10 is 10.3.5");
     assertThat(app.report()).contains(numberOf("12.9"), "mapped " + app.extracted);
   }
 

@@ -97,7 +97,7 @@ class SameNameTest {
     Application two = bundling(2, "libthird.so", "my-libthird.so");
     assertThat(two.runJava(LIB)).isEqualTo("cpu 2");
     assertThat(one.sideBySide(one.classPath(), two.classPath()))
-        .contains("cpu 1", "This JVM has another library named libthird.so")
+        .contains("cpu 1", "this JVM has another library named libthird.so")
         .containsOnlyOnce("cpu 1");
   }
 
@@ -140,6 +140,9 @@ class SameNameTest {
         .write();
     user.moreClassPath.addAll(List.of(provider.classes, provider.jars.get(0).file));
     assertThat(user.runJava("programs.User")).isEqualTo("41");
+    assertThat(user.runJava("-Dalone=true", "programs.User"))
+        .as("before the provider has asked for it")
+        .isEqualTo("41");
 
     assertThat(user.runJava("programs.User", project(2).classPath()).lines())
         .as("after another class loader's core")

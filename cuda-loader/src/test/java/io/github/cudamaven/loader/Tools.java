@@ -41,13 +41,17 @@ final class Tools {
     return installed("cuda-" + version);
   }
 
-  static Result run(Map<String, String> environment, List<?> command) throws IOException {
+  static Process start(Map<String, String> environment, List<?> command) throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(command.stream().map(Object::toString).toList())
             .redirectErrorStream(true);
     builder.environment().clear();
     builder.environment().putAll(environment);
-    Process process = builder.start();
+    return builder.start();
+  }
+
+  static Result run(Map<String, String> environment, List<?> command) throws IOException {
+    Process process = start(environment, command);
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     return new Result(process.onExit().join().exitValue(), output.strip());
   }

@@ -44,6 +44,9 @@ class VariantChoiceTest {
             .put("version", "1.0")
             .put("sourceDigest", "d")
             .put("classifierTemplate", "{platform}-{variant}")
+            .put(
+                "jars",
+                "linux-x86_64-cuda12:gpu12,linux-x86_64-cuda13:gpu13,windows-x86_64-cuda12:win")
             .put(Layout.LIBRARY, "x"));
     write(root, Layout.pointer(Layout.LIBRARY, "x"), new Fields().put("modules", MODULE));
   }
@@ -90,7 +93,7 @@ class VariantChoiceTest {
                   loader, new Class<?>[] {Runnable.class}, (proxy, method, arguments) -> null)
               .getClass();
       NativeModule module = NativeModule.find(new Resources(caller), Layout.LIBRARY, name);
-      return VariantChoice.make(
+      return new VariantChoice(
               new VariantChoice.Request(
                   module,
                   NativeFile.Kind.LIBRARY,
@@ -157,7 +160,7 @@ class VariantChoiceTest {
     assertThatThrownBy(() -> choose(answer, null, "x"))
         .isInstanceOf(UnsatisfiedLinkError.class)
         .hasMessageContaining(reason)
-        .hasMessageNotContaining("<classifier>linux-x86_64-cuda13");
+        .hasMessageNotContaining("<classifier>gpu13");
   }
 
   @Test
@@ -191,18 +194,21 @@ class VariantChoiceTest {
   }
 
   @Test
-  void theErrorGivesTheDependency() throws Exception {
+  void theErrorGivesADependencyThatExists() throws Exception {
     assertThatThrownBy(() -> choose("9.0, 580.1", null, "x"))
         .hasMessageContainingAll(
             "No natives jar",
             "<artifactId>a</artifactId>",
             "<version>1.0</version>",
-            "<classifier>linux-x86_64-cuda13</classifier>");
+            "<classifier>gpu13</classifier>");
+    assertThatThrownBy(() -> choose("9.0, 570.1", null, "x")).hasMessageContaining(">gpu12<");
+    assertThatThrownBy(() -> choose("", "cpu", "x"))
+        .hasMessageContaining("was built with gpu12, gpu13, win.")
+        .hasMessageNotContaining("<classifier>");
     natives("windows-x86_64-cuda12", "12.4.1", "sm_80", "d");
     assertThatThrownBy(() -> choose("", null, "x"))
         .hasMessageContainingAll(
-            "windows-x86_64-cuda12: for another platform",
-            "<classifier>linux-x86_64-cuda12</classifier>");
+            "windows-x86_64-cuda12: for another platform", "<classifier>gpu13</classifier>");
   }
 
   @Test
@@ -220,9 +226,9 @@ class VariantChoiceTest {
 
   @Test
   void theVariantPropertyIsReadAsTyped() {
-    assertThat(Stream.of("CUDA12", " 12.9 ", "linux-x86_64-cuda12").map(CudaLoader::flavor))
+    assertThat(Stream.of("CUDA12", " 12.9 ", "linux-x86_64-cuda12").map(VariantChoice::flavor))
         .containsOnly("cuda12");
-    assertThat(CudaLoader.flavor("CPU")).isEqualTo("cpu");
-    assertThatThrownBy(() -> CudaLoader.flavor("gpu")).hasMessageContaining("cuda12");
+    assertThat(VariantChoice.flavor("CPU")).isEqualTo("cpu");
+    assertThatThrownBy(() -> VariantChoice.flavor("gpu")).hasMessageContaining("cuda12");
   }
 }

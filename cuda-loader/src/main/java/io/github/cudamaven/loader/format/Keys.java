@@ -49,6 +49,7 @@ public final class Keys {
   // The folders of the toolkit that built a variant, which only the module's tests see.
   public static final String SYMBOLS = "symbols";
   public static final String JARS = "jars";
+  public static final String CLASSES = "classes";
   public static final String FOLDERS = "folders";
 
   // The map of a flattened source. Its file names have the prefix alone.

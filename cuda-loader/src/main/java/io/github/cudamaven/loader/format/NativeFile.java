@@ -36,6 +36,11 @@ public final class NativeFile {
         : kind.equals("resource") ? Kind.RESOURCE : Kind.DEPENDENCY;
   }
 
+  /** Whether it is a shared library, the module's own or a bundled one. */
+  public boolean isShared() {
+    return kind() == Kind.LIBRARY || kind() == Kind.DEPENDENCY;
+  }
+
   /** The name that the loader is asked for. */
   public String name() {
     return fields.get(prefix + Keys.NAME);
@@ -106,6 +111,10 @@ public final class NativeFile {
     kind();
     name();
     fileName();
+    String between = "/" + path().replace('\\', '/') + "/";
+    if (between.contains("/../") || between.contains("//")) {
+      throw new IllegalArgumentException(path() + " leads out of its folder");
+    }
     if (sha256().length() != 64) {
       throw new IllegalArgumentException(sha256() + " is not a SHA-256");
     }

@@ -180,15 +180,46 @@ public final class NativesManifest {
     return order;
   }
 
+  /** All its files, in such an order. */
+  public List<NativeFile> loadOrder() {
+    List<NativeFile> order = new ArrayList<>();
+    Set<NativeFile> seen = new HashSet<>();
+    for (NativeFile file : files) {
+      visit(file, seen, order);
+    }
+    return order;
+  }
+
+  /** The library that others need by this name; null if it has none. */
+  public @Nullable NativeFile named(String need) {
+    for (NativeFile file : files) {
+      if (file.isShared() && file.fileName().equalsIgnoreCase(need)) {
+        return file;
+      }
+    }
+    return null;
+  }
+
+  /** A file's folder in the jar, from the deepest one that has all the files. It may be empty. */
+  public String folderOf(NativeFile file) {
+    String common = file.path().substring(0, file.path().lastIndexOf('/') + 1);
+    String own = common;
+    for (NativeFile other : files) {
+      while (!other.path().startsWith(common)) {
+        common = common.substring(0, common.lastIndexOf('/', common.length() - 2) + 1);
+      }
+    }
+    return own.substring(common.length());
+  }
+
   private void visit(NativeFile file, Set<NativeFile> seen, List<NativeFile> order) {
     if (!seen.add(file)) {
       return;
     }
     for (String need : file.neededNames()) {
-      for (NativeFile other : files) {
-        if (other.fileName().equalsIgnoreCase(need)) {
-          visit(other, seen, order);
-        }
+      NativeFile other = named(need);
+      if (other != null) {
+        visit(other, seen, order);
       }
     }
     order.add(file);

@@ -8,6 +8,7 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.zip.CRC32;
 
 /** What InputStream lacks in Java 8. */
 public final class Streams {
@@ -18,6 +19,17 @@ public final class Streams {
     for (int count = input.read(buffer); count >= 0; count = input.read(buffer)) {
       output.write(buffer, 0, count);
     }
+  }
+
+  public static long crc32(File file) throws IOException {
+    CRC32 crc = new CRC32();
+    byte[] buffer = new byte[1 << 16];
+    try (InputStream input = new FileInputStream(file)) {
+      for (int count = input.read(buffer); count >= 0; count = input.read(buffer)) {
+        crc.update(buffer, 0, count);
+      }
+    }
+    return crc.getValue();
   }
 
   /** Reads and closes the stream. */

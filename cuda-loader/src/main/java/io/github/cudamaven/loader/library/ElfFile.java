@@ -1,5 +1,7 @@
 package io.github.cudamaven.loader.library;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.github.cudamaven.loader.internal.Nullable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -7,6 +9,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A little-endian ELF file of 32 or 64 bits: a library or a cubin. */
 public final class ElfFile extends LibraryFile {
@@ -17,10 +21,12 @@ public final class ElfFile extends LibraryFile {
   private static final int DYNAMIC = 6;
   private static final int DYNAMIC_SYMBOLS = 11;
   private static final long VERSIONS_NEEDED = 0x6ffffffeL;
-  private static final long GNU_STACK = 0x6474e551L;
+  static final int LOAD = 1;
+  static final int DYNAMIC_SEGMENT = 2;
+  static final long GNU_STACK = 0x6474e551L;
 
   // Tags of the dynamic section.
-  private static final int NEEDED = 1;
+  static final int NEEDED = 1;
   private static final int SONAME = 14;
   private static final int RPATH = 15;
   private static final int RUNPATH = 29;
@@ -31,6 +37,7 @@ public final class ElfFile extends LibraryFile {
   private static final int WEAK = 2;
   private static final int GNU_UNIQUE = 10;
 
+  private static final int CHUNK = 1 << 20;
   private static final int MAX_SECTION_NAME = 32;
   private static final int[] MACHINE_CODES = {62, 183, 21, 3, 40, 243, 258};
   private static final String[] MACHINES = {
@@ -269,6 +276,28 @@ public final class ElfFile extends LibraryFile {
       }
     }
     return count > 0 && String.valueOf(machine()).startsWith("x86");
+  }
+
+  /**
+   * Replaces a file's name with one of the same length, wherever it ends a string constant, as the
+   * argument of dlopen does. Returns whether it does anywhere.
+   */
+  public boolean renameInConstants(String from, String to) throws IOException {
+    Pattern name = Pattern.compile("(?<![\\w.+-])" + Pattern.quote(from) + "\0");
+    boolean found = false;
+    for (Section section : sections) {
+      for (long at = 0; section.name.startsWith(".rodata") && at < section.size; at += CHUNK) {
+        // One byte before, which tells whether the name starts here.
+        long start = section.offset + at - 1;
+        int length = (int) Math.min(CHUNK + from.length(), section.size - at) + 1;
+        Matcher match = name.matcher(new String(bytes.read(start, length), ISO_8859_1));
+        for (int next = 1; match.find(next); next = match.end()) {
+          bytes.write(start + match.start(), to.getBytes(ISO_8859_1));
+          found = true;
+        }
+      }
+    }
+    return found;
   }
 
   /**
