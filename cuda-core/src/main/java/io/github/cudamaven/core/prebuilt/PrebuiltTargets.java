@@ -183,6 +183,16 @@ public record PrebuiltTargets(
     return new Target.Prebuilt(project, variant, options, cuda, List.copyOf(byPath.values()));
   }
 
+  private static Path commonFolder(Set<PrebuiltFile> group) {
+    Path common = Disk.parent(group.iterator().next().file());
+    for (PrebuiltFile each : group) {
+      while (!each.file().startsWith(common)) {
+        common = Disk.parent(common);
+      }
+    }
+    return common;
+  }
+
   private BuiltFile describe(Variant variant, PrebuiltFile file, Set<PrebuiltFile> group) {
     String own = Disk.name(file.file());
     boolean nvidias = CudaLibraries.isNvidias(file.soname());
@@ -193,7 +203,12 @@ public record PrebuiltTargets(
             ? file.soname()
             : own;
     String from = Disk.portable(folder.relativize(Disk.parent(file.file())));
-    String path = options.naming().path(project, variant, inJar, from);
+    // With no template, they keep their places, as one may open a plugin in a folder below it.
+    String below = Disk.portable(commonFolder(group).relativize(file.file().resolveSibling(inJar)));
+    String path =
+        options
+            .naming()
+            .path(project, variant, options.naming().pathTemplate() == null ? below : inJar, from);
     NativeFile.Kind kind = nvidias ? NativeFile.Kind.DEPENDENCY : NativeFile.Kind.LIBRARY;
     return new BuiltFile(kind, name, file.file(), onDisk, path, List.of());
   }

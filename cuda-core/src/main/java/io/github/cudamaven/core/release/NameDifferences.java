@@ -70,6 +70,8 @@ record NameDifferences(NativeSources code, NativesManifest manifest) {
       inJar =
           naming.fileName(
               manifest.variant(), file.name(), file.name(), file.path().replaceFirst(".*/", ""));
+      // With no template, it has kept its folder.
+      inJar = naming.pathTemplate() == null ? manifest.folderOf(file) + inJar : inJar;
     } else if (cmake != null) {
       boolean single =
           manifest.files().stream().filter(each -> each.kind() == NativeFile.Kind.LIBRARY).count()

@@ -52,6 +52,18 @@ class PrebuiltTest {
     return file;
   }
 
+  @Test
+  void aPluginStaysInItsFolderBelowTheLibrary() {
+    library("lib/plugins/libbackend.so", "gcc", "int answer(void) { return 42; }");
+    String call = "((int (*)(void)) dlsym(dlopen(\"libbackend.so\", RTLD_NOW), \"answer\"))()";
+    library(
+        "lib/libx.so",
+        "gcc",
+        "#include <dlfcn.h>\n" + JNI.formatted(call),
+        "-Wl,-rpath,$ORIGIN/plugins");
+    assertThat(space.buildAndRun()).isEqualTo("cpu 42");
+  }
+
   private Path cuda(String path, String version) {
     return library(
         path,
