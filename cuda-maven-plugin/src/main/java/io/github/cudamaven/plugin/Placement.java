@@ -55,6 +55,8 @@ record Placement(GoalContext context, Project project, Map<String, String> resou
       listForTests(all.values(), tests);
     }
 
+    listBesideClasses(all.values());
+
     // The descriptor of a module that was renamed goes last, as nothing else tells its old name.
     PlacedFiles placed = new PlacedFiles(project, resources);
     replaceTestFiles(all.values(), tests, placed);
@@ -110,14 +112,29 @@ record Placement(GoalContext context, Project project, Map<String, String> resou
   private void listForTests(Collection<PackedJar> jars, GeneratedFiles tests) {
     String list = project.jarFolder() + Layout.BUILD_JARS;
     Path from = Disk.parent(project.folders().testClasses().resolve(list));
-    String paths =
-        jars.stream()
-            .filter(each -> runsHere(each.manifest()))
-            .map(each -> relativeUrl(from, each.jar()))
-            .collect(joining("\n"));
-    if (!paths.isEmpty()) {
-      tests.put(list, new Fields().put(Keys.JARS, paths).toBytes());
+    if (jars.stream().anyMatch(each -> runsHere(each.manifest()))) {
+      tests.put(list, list(jars, from).toBytes());
     }
+  }
+
+  /**
+   * For a program that runs from the classes folder. The list is not in it, as that is published.
+   */
+  private void listBesideClasses(Collection<PackedJar> jars) {
+    Path from = project.workFolder();
+    Fields list = list(layout() == Target.JarLayout.MAIN_JAR ? List.of() : jars, from);
+    list.put(Keys.CLASSES, relativeUrl(from, project.classes()));
+    Disk.write(from.resolve(Layout.BUILD_JARS), list.toBytes());
+  }
+
+  private Fields list(Collection<PackedJar> jars, Path from) {
+    return new Fields()
+        .put(
+            Keys.JARS,
+            jars.stream()
+                .filter(each -> runsHere(each.manifest()))
+                .map(each -> relativeUrl(from, each.jar()))
+                .collect(joining("\n")));
   }
 
   /** The tests also learn where the libraries are that each variant was linked against. */

@@ -6,6 +6,7 @@ import io.github.cudamaven.core.base.Log;
 import io.github.cudamaven.core.kernel.Flattener;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Sources;
+import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.Fields;
 import io.github.cudamaven.loader.format.Keys;
 import io.github.cudamaven.loader.format.Layout;
@@ -68,6 +69,15 @@ public final class MainEntries {
             .distinct()
             .sorted()
             .toList());
+    if (code.options().jarLayout() != Target.JarLayout.MAIN_JAR) {
+      descriptor.put(
+          Keys.JARS,
+          natives.stream()
+              .map(each -> each.variant() + ":" + each.classifier())
+              .distinct()
+              .sorted()
+              .toList());
+    }
     byte[] pointer = new Fields().put(Keys.MODULES, module).toBytes();
     names.forEach(
         (kind, each) -> {
