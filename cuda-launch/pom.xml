@@ -28,18 +28,27 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <archive>
-            <manifestEntries>
-              <Automatic-Module-Name>io.github.cudamaven.launch</Automatic-Module-Name>
-            </manifestEntries>
-          </archive>
-        </configuration>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <!-- The jar plugin reads this descriptor with Maven's own JDK, which may be older. -->
+          <execution>
+            <id>module</id>
+            <goals><goal>compile</goal></goals>
+            <configuration>
+              <release>9</release>
+              <compileSourceRoots><root>${project.basedir}/src/main/module</root></compileSourceRoots>
+            </configuration>
+          </execution>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration><useModulePath>false</useModulePath></configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <useModulePath>false</useModulePath>
           <argLine>--enable-native-access=ALL-UNNAMED</argLine>
           <!-- The tests compile their stand-in driver into this folder. -->
           <environmentVariables>
@@ -95,7 +104,10 @@
       <build>
         <plugins>
           <plugin><artifactId>maven-source-plugin</artifactId></plugin>
-          <plugin><artifactId>maven-javadoc-plugin</artifactId></plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <configuration><legacyMode>true</legacyMode></configuration>
+          </plugin>
         </plugins>
       </build>
     </profile>

@@ -6,6 +6,7 @@ import io.github.cudamaven.core.binary.Archive;
 import io.github.cudamaven.core.goal.Built;
 import io.github.cudamaven.core.goal.JarWithClasses;
 import io.github.cudamaven.core.goal.PackedJar;
+import io.github.cudamaven.core.jar.NativesModule;
 import io.github.cudamaven.core.jar.SymbolsJar;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.release.Assembly;
@@ -15,7 +16,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.jar.JarFile;
 
 /**
  * As much of the mojos' placing and attaching as the core's tests need to run what they build. The
@@ -34,7 +34,7 @@ public final class StandInMojo {
         layout(space) == Target.JarLayout.MAIN_JAR ? built.jars() : List.<PackedJar>of()) {
       try (Archive jar = Archive.open(each.jar())) {
         jar.names().stream()
-            .filter(name -> !name.endsWith("/") && !name.equals(JarFile.MANIFEST_NAME))
+            .filter(name -> !name.endsWith("/") && !NativesModule.describesTheJar(name))
             .forEach(name -> files.put(name, jar.bytes(name)));
       }
     }

@@ -2,6 +2,7 @@ package io.github.cudamaven.plugin;
 
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
+import io.github.cudamaven.core.jar.NativesModule;
 import io.github.cudamaven.loader.format.Layout;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -16,7 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
@@ -48,7 +48,8 @@ final class GeneratedFiles {
   Optional<String> unpack(Path jar) {
     List<? extends ZipEntry> entries =
         Disk.unchecked(() -> entries(jar)).stream()
-            .filter(entry -> !entry.isDirectory() && !entry.getName().equals(JarFile.MANIFEST_NAME))
+            .filter(
+                entry -> !entry.isDirectory() && !NativesModule.describesTheJar(entry.getName()))
             .toList();
     Optional<String> taken =
         entries.stream().map(ZipEntry::getName).filter(wanted::containsKey).findFirst();

@@ -28,7 +28,7 @@ public final class JarContents {
     return archive.names().stream()
         .anyMatch(
             name ->
-                name.endsWith(".class")
+                (name.endsWith(".class") && !NativesModule.isItsClass(name))
                     || (name.startsWith(Layout.ROOT) && name.endsWith("/" + Layout.DESCRIPTOR)));
   }
 

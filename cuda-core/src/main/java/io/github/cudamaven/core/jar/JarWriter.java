@@ -1,5 +1,7 @@
 package io.github.cudamaven.core.jar;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.github.cudamaven.core.base.CudaException;
 import io.github.cudamaven.core.base.Disk;
 import java.io.BufferedOutputStream;
@@ -36,6 +38,10 @@ final class JarWriter implements JarEntries {
   private JarWriter(ZipOutputStream zip, Instant timestamp) {
     this.zip = zip;
     time = LocalDateTime.ofInstant(timestamp, ZoneOffset.UTC);
+  }
+
+  static byte[] plainManifest() {
+    return "Manifest-Version: 1.0\r\n\r\n".getBytes(UTF_8);
   }
 
   /** The contents may come from the jar that is replaced. If they throw, it stays as it was. */

@@ -1,14 +1,11 @@
 package io.github.cudamaven.core.jar;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Hashes;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
-import io.github.cudamaven.loader.format.Variant;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -36,8 +33,7 @@ public record MergedJar(Project project, List<Part> parts, @Nullable String dige
   /** With the files of a classes folder, and not compressed. */
   public void writeWithClasses(Path jar, Path classes) {
     Path own = classes.resolve(JarFile.MANIFEST_NAME);
-    byte[] manifest =
-        Disk.exists(own) ? Disk.bytes(own) : "Manifest-Version: 1.0\r\n\r\n".getBytes(UTF_8);
+    byte[] manifest = Disk.exists(own) ? Disk.bytes(own) : JarWriter.plainManifest();
     write(
         jar,
         JarWriter.UNCOMPRESSED,
@@ -61,8 +57,15 @@ public record MergedJar(Project project, List<Part> parts, @Nullable String dige
 
   /** With nothing else, as a natives jar of the default layout. */
   public void writeAlone(Path jar) {
-    Variant variant = parts.get(0).manifest().variant();
-    write(jar, JarWriter.COMPRESSED, entries -> VariantJar.start(entries, project, variant));
+    NativesManifest manifest = parts.get(0).manifest();
+    List<String> paths = manifest.files().stream().map(NativeFile::path).toList();
+    write(
+        jar,
+        JarWriter.COMPRESSED,
+        entries -> {
+          entries.add(JarFile.MANIFEST_NAME, JarWriter.plainManifest());
+          entries.addSorted(new NativesModule(project, manifest.variant(), paths).entries());
+        });
   }
 
   private void write(Path jar, int level, JarWriter.Contents start) {

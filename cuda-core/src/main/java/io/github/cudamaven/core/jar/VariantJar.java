@@ -1,22 +1,14 @@
 package io.github.cudamaven.core.jar;
 
-import static java.util.stream.Collectors.joining;
-
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.project.BuiltFile;
-import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
-import io.github.cudamaven.loader.format.Variant;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.jar.JarFile;
-import java.util.jar.Manifest;
-import javax.lang.model.SourceVersion;
 
 /**
  * The jar that holds one variant's files and nothing else. In the default layout it is published;
@@ -43,27 +35,16 @@ public record VariantJar(Target target) {
         target.project().timestamp(),
         isPublished() ? JarWriter.COMPRESSED : JarWriter.UNCOMPRESSED,
         entries -> {
-          start(entries, target.project(), target.variant());
+          entries.add(JarFile.MANIFEST_NAME, JarWriter.plainManifest());
+          if (isPublished()) {
+            List<String> paths = files.stream().map(BuiltFile::jarPath).toList();
+            entries.addSorted(
+                new NativesModule(target.project(), target.variant(), paths).entries());
+          }
           for (BuiltFile file : files) {
             entries.add(file.jarPath(), file.path());
           }
           entries.addSorted(descriptions.get());
         });
-  }
-
-  /** Adds the jar's own manifest. On the module path, every natives jar needs a name of its own. */
-  static void start(JarEntries entries, Project project, Variant variant) throws IOException {
-    String name = project.coordinates().module() + ".natives." + variant;
-    String module =
-        Arrays.stream(name.split("[^A-Za-z0-9_]+"))
-            .filter(part -> !part.isEmpty())
-            .map(part -> SourceVersion.isName(part) ? part : "_" + part)
-            .collect(joining("."));
-    Manifest manifest = new Manifest();
-    manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
-    manifest.getMainAttributes().putValue("Automatic-Module-Name", module);
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    manifest.write(bytes);
-    entries.add(JarFile.MANIFEST_NAME, bytes.toByteArray());
   }
 }
