@@ -12,6 +12,9 @@ import java.util.stream.Collectors;
 /** A reactor with the module lib, whose native method returns a number, and the module app. */
 final class SmallProject {
   static final String SOURCE = "lib/src/main/cuda/answer.c";
+  static final Path LOADER =
+      Maven.REPOSITORY.resolve(
+          "io/github/cudamaven/cuda-loader/%1$s/cuda-loader-%1$s.jar".formatted(Maven.VERSION));
 
   /** The lock of the tests that install it. */
   static final String INSTALLED = "small";
@@ -38,9 +41,6 @@ final class SmallProject {
 
   /** What the native method returns, with these jars and the loader. */
   static String answer(Maven maven, Path... jars) {
-    Path loader =
-        Maven.REPOSITORY.resolve(
-            "io/github/cudamaven/cuda-loader/%1$s/cuda-loader-%1$s.jar".formatted(Maven.VERSION));
     return maven
         .exec(
             maven.javaHome.resolve("bin/java"),
@@ -48,7 +48,7 @@ final class SmallProject {
             "-cp",
             Arrays.stream(jars)
                 .map(jar -> maven.folder.resolve(jar) + File.pathSeparator)
-                .collect(Collectors.joining("", "", loader.toString())),
+                .collect(Collectors.joining("", "", LOADER.toString())),
             "small.Lib")
         .strip();
   }

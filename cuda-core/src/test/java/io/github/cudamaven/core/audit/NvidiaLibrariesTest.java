@@ -62,6 +62,7 @@ class NvidiaLibrariesTest {
     Workspace space = usingCublas(version);
     space.links.add("cublas");
     space.bundled.add("cublas");
+    space.provided.add("nvrtc");
     assertPasses(space);
     assertMapsCublasFrom(space.report(), folder.resolve("extracted/cuda-loader"));
     assertThat(NativesJar.read(space.results.get(0).jar(), "").releases())
@@ -81,7 +82,8 @@ class NvidiaLibrariesTest {
 
     Path later = laterRelease(space, "libcublasLt", "");
     assertThat(space.runJava("First", later.toString()))
-        .contains("not loaded", "Not the bundled one: it goes with", "and 13.99.0 is in use");
+        .contains(
+            "not loaded", "the bundled one: libcublas.so.13 goes with", "and 13.99.0 is in use");
     laterRelease(
         space,
         "libcublas",
@@ -123,8 +125,7 @@ class NvidiaLibrariesTest {
     Path jar = folder.resolve("redist.jar");
     space.moreClassPath.add(
         Jars.redist(jar, "linux-x86_64", "13.2-9.21-1.5.14", lib.resolve("libcublas.so.13")));
-    assertThat(space.report())
-        .contains("not loaded", "it needs libcublasLt.so.13, which is missing");
+    assertThat(space.report()).contains("not loaded", "needs libcublasLt.so.13, which is missing");
     Jars.redist(
         jar,
         "linux-x86_64",

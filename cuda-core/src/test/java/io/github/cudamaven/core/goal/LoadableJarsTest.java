@@ -12,6 +12,7 @@ import io.github.cudamaven.loader.format.NativeFile;
 import java.lang.module.ModuleFinder;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -68,7 +69,43 @@ class LoadableJarsTest {
     space.provided.add("core");
     Path jar = space.build();
     assertThat(space.results.get(0).manifest().providedLibraries()).containsExactly("core");
-    assertThat(ModuleFinder.of(jar).findAll()).hasSize(1);
+    assertThat(ModuleFinder.of(jar).findAll())
+        .singleElement()
+        .matches(module -> !module.descriptor().isAutomatic());
+  }
+
+  @Test
+  void aBundledLibraryMayUseAnyThatIsLinkedBesideItAndNoOther() {
+    Workspace space =
+        Workspace.withLibrary(folder.resolve("p"), "0")
+            .returning("extern \"C\" int value(), two();", "value() + two()");
+    Map.of(
+            "science",
+            "extern int dot; int value() { return dot; }",
+            "blas",
+            "int dot = 40; int two() { return 2; }")
+        .forEach(
+            (name, source) -> {
+              String library = "./lib" + name + ".so";
+              space.exec(
+                  "gcc", "-shared", "-fPIC", "-o", library, space.write(name + ".c", source));
+              space.links.add(library);
+              space.bundled.add(library);
+            });
+    assertThat(space.buildAndRun()).isEqualTo("cpu 42");
+
+    space.returning("extern \"C\" int value();", "value()").links.remove("./libblas.so");
+    assertThat(space.refusal()).contains("libscience.so uses dot");
+  }
+
+  @Test
+  void theJdksOwnLibraryIsLinkedByItsName() {
+    Workspace space =
+        Workspace.withLibrary(folder.resolve("p"), "0")
+            .returning(
+                "#include <jni.h>\njsize count;", "(JNI_GetCreatedJavaVMs(0, 0, &count), count)");
+    space.links.add("jvm");
+    assertThat(space.buildAndRun()).isEqualTo("cpu 1");
   }
 
   @Test
