@@ -72,6 +72,12 @@ public final class SideBySide {
         System.out.println(Thread.interrupted());
       } else if (argument.equals("keep interrupting")) {
         keepInterrupting(Thread.currentThread());
+      } else if (argument.equals("search")) {
+        ClassLoader.getSystemResource("that opens every jar");
+      } else if (argument.equals("forget")) {
+        System.getProperties()
+            .keySet()
+            .removeIf(key -> key.toString().startsWith("cuda.loader.used"));
       } else if (argument.equals("close")) {
         KEPT.get(KEPT.size() - 1).close();
       } else if (argument.contains(" to ")) {

@@ -1,9 +1,11 @@
 package io.github.cudamaven.loader;
 
+import io.github.cudamaven.loader.format.Fields;
 import io.github.cudamaven.loader.format.Keys;
 import io.github.cudamaven.loader.format.Layout;
 import io.github.cudamaven.loader.internal.Nullable;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;
@@ -55,7 +57,7 @@ final class BuildFolder {
 
   private static boolean isFor(File list, File classes) throws IOException {
     URL url = list.toURI().toURL();
-    String named = Resources.fields(url).find(Keys.CLASSES);
+    String named = Fields.read(new FileInputStream(list)).find(Keys.CLASSES);
     return named != null
         && Resources.file(new URL(url, named))
             .getCanonicalFile()

@@ -1,5 +1,6 @@
 package io.github.cudamaven.loader;
 
+import io.github.cudamaven.loader.internal.Nullable;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -17,30 +18,47 @@ import java.util.TreeMap;
  * ends. Closing a file releases every lock that the process has on it, so each copy of this class
  * in a JVM locks a file of its own, and a JVM never tries the locks of a build that it has used.
  */
-final class BuildsInUse {
+final class BuildsInUse implements Runnable {
   private static final int BUILDS_KEPT = 8;
   // For the moment before a JVM has its lock.
   private static final long YOUNG_MILLIS = 60 * 60 * 1000;
   private static final String LOCK = ".in-use-";
   private static final String USED = "cuda.loader.used.";
 
-  private static final Map<File, RandomAccessFile> HELD = new HashMap<>();
+  private static final Map<File, BuildsInUse> HELD = new HashMap<>();
 
-  private BuildsInUse() {}
+  private final File lock;
+  // It must stay reachable, or it would be closed.
+  private @Nullable RandomAccessFile open;
 
-  static synchronized void hold(File build) {
+  private BuildsInUse(File lock) {
+    this.lock = lock;
+  }
+
+  /** Keeps a build for an hour, within which the result must be run. Null if it is held already. */
+  static synchronized @Nullable BuildsInUse of(File build) {
     build.setLastModified(System.currentTimeMillis());
-    for (int copy = 0; !HELD.containsKey(build); copy++) {
-      if (System.getProperties().putIfAbsent(USED + copy + "." + build, "") == null) {
-        try {
-          RandomAccessFile file = new RandomAccessFile(new File(build, LOCK + copy), "rw");
-          HELD.put(build, file);
-          file.getChannel().tryLock(0, 1, true);
-        } catch (IOException readOnly) {
-          // As in an image that has the files already. Nobody can prune there either.
-          return;
-        }
-      }
+    if (HELD.containsKey(build)) {
+      return null;
+    }
+    int copy = 0;
+    while (System.getProperties().putIfAbsent(USED + copy + "." + build, "") != null) {
+      copy++;
+    }
+    HELD.put(build, new BuildsInUse(new File(build, LOCK + copy)));
+    return HELD.get(build);
+  }
+
+  /** Takes the lock. */
+  @Override
+  public void run() {
+    try {
+      open = new RandomAccessFile(lock, "rw");
+      open.getChannel().tryLock(0, 1, true);
+    } catch (IOException readOnly) {
+      // As in an image that has the files already. Nobody can prune there either.
+    } catch (OverlappingFileLockException heldByAnotherCopy) {
+      // The system properties have been put back, as exec:java does.
     }
   }
 

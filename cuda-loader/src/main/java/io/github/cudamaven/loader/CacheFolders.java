@@ -78,6 +78,13 @@ final class CacheFolders {
     File folder = own(candidate);
     create(folder);
     Path real = folder.toPath().toRealPath();
+    if (!real.endsWith(folder.getName())) {
+      int linker =
+          (Integer) Files.getAttribute(folder.toPath(), "unix:uid", LinkOption.NOFOLLOW_LINKS);
+      if (linker != user && linker != 0) {
+        throw new IOException("another user has made the link " + folder);
+      }
+    }
     for (Path path = real; path != null; path = path.getParent()) {
       check(path, user, path.equals(real));
     }

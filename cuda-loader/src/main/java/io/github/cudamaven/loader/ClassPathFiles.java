@@ -1,9 +1,12 @@
 package io.github.cudamaven.loader;
 
 import io.github.cudamaven.loader.format.Layout;
+import io.github.cudamaven.loader.internal.Nullable;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -29,14 +32,45 @@ final class ClassPathFiles {
       real.add(file.getCanonicalFile());
     }
     for (URL url : resources) {
-      String path = url.getPath();
-      if (!url.toString().startsWith("jar:file:")
-          || !real.contains(
-              Resources.file(new URL(path.substring(0, path.indexOf("!/")))).getCanonicalFile())) {
+      if (!real.contains(jarOf(url))) {
         throw new IOException(url + " is in no jar of the class path");
       }
     }
     return files;
+  }
+
+  /** By its real path; null for a resource that is in no plain jar. */
+  private static @Nullable File jarOf(URL resource) throws IOException {
+    String path = resource.getPath();
+    return resource.toString().startsWith("jar:file:")
+        ? Resources.file(new URL(path.substring(0, path.indexOf("!/")))).getCanonicalFile()
+        : null;
+  }
+
+  /**
+   * The JVM takes its classes from the jar that it has opened, and a URL leads to the one that has
+   * its path now. On Linux, the open one then shows as deleted.
+   */
+  static void refuseIfReplaced(URL resource) throws IOException {
+    File jar = StoredLoad.JVM_START == 0 ? null : jarOf(resource);
+    if (jar == null
+        || ((FileTime) Files.getAttribute(jar.toPath(), "unix:ctime")).toMillis()
+            < StoredLoad.JVM_START) {
+      return;
+    }
+    for (File open : Extraction.children(new File("/proc/self/fd"))) {
+      try {
+        if (Files.readSymbolicLink(open.toPath()).toString().equals(jar + " (deleted)")) {
+          throw new Refusal(
+              jar
+                  + " has been replaced since this JVM opened it, so its natives are not for the"
+                  + " classes that run",
+              "Restart the JVM.");
+        }
+      } catch (IOException closed) {
+        // Another thread's.
+      }
+    }
   }
 
   private static void add(File entry, Set<File> files) throws IOException {

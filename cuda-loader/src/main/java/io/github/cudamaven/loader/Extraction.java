@@ -64,7 +64,10 @@ final class Extraction {
   private static File extractTo(File build, File folder, List<? extends CachedFile> files)
       throws IOException {
     CacheFolders.create(folder);
-    BuildsInUse.hold(build);
+    BuildsInUse use = BuildsInUse.of(build);
+    if (use != null) {
+      use.run();
+    }
     for (CachedFile file : files) {
       File target = new File(folder, file.path);
       if (!isIntact(file, target)) {

@@ -89,15 +89,25 @@ final class LibraryLoader {
     for (int slot = state.slots.getOrDefault(variant, 0); slot < MAX_SLOTS; slot++) {
       UniqueNames names =
           UniqueNames.choose(manifest, slot, LoaderState.visibleNames(resources.loader));
-      List<ShippedFile> copies = new ArrayList<>();
+      List<CachedFile> copies = new ArrayList<>();
       for (NativeFile file : manifest.loadOrder()) {
         if (!nvidias.containsKey(file.fileName())) {
           copies.add(new ShippedFile(resources, manifest, file, names));
         }
       }
+      List<NativeFile> group = new ArrayList<>();
+      for (NativeFile file : manifest.loadOrder(library)) {
+        if (!ShippedFile.isNvidias(file)) {
+          group.add(file);
+        }
+      }
+      if (group.size() > 1 && names.editsElf()) {
+        copies.add(new GroupFile(manifest, group, names));
+      }
       File folder =
           Extraction.extract(
               manifest.artifactId(), contentOf(manifest.files()), slot + names.suffix(), copies);
+      names.refuseStalePlugins(manifest, folder);
       Linking linking = new Linking(lookup, manifest, nvidias, folder, names);
       if (LibraryFile.reads(manifest.variant().platform()) && module.mayBeRelocated()) {
         Relocation.check(resources.caller, linking.copyOf(library));

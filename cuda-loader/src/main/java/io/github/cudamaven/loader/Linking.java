@@ -4,15 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
-import io.github.cudamaven.loader.internal.Renames;
-import io.github.cudamaven.loader.library.GroupLibrary;
-import io.github.cudamaven.loader.library.LibraryFile;
 import io.github.cudamaven.loader.library.SystemSearch;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.io.File;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -63,19 +59,26 @@ final class Linking {
         // That shows when the file is loaded, which it may never be.
       }
     }
-    try {
-      loadEach(group);
-    } catch (UnsatisfiedLinkError e) {
-      if (group.size() - loaded.size() < 2
-          || !lacksASymbol(e)
-          || !LibraryFile.reads(manifest.variant().platform())) {
-        throw e;
+    File together = new File(folder, GroupFile.pathFor(names.pathOf(manifest, library)));
+    if (!GroupFile.comesFirst(together)) {
+      try {
+        loadEach(group);
+        return;
+      } catch (UnsatisfiedLinkError e) {
+        // It may lack a symbol of a system library that only a sibling names.
+        if (group.size() - loaded.size() < 2 || !lacksASymbol(e) || !together.exists()) {
+          throw e;
+        }
       }
-      // One may use another without naming it, as GSL and MKL do.
-      SystemLoad.call(lookup, asOneGroup(group).getPath());
-      loaded.add(library);
-      loadEach(group);
     }
+    for (NativeFile file : group) {
+      loadNvidias(file.fileName());
+    }
+    // The JVM finds the library's JNI_OnLoad and native methods through it.
+    SystemLoad.call(lookup, together.getPath());
+    ProcessLibraries.noteOwn(library.fileName());
+    loaded.add(library);
+    loadEach(group);
   }
 
   private static boolean lacksASymbol(UnsatisfiedLinkError error) {
@@ -89,25 +92,10 @@ final class Linking {
         loadNvidias(file.fileName());
       } else if (!loaded.contains(file)) {
         SystemLoad.call(lookup, copyOf(file).getPath());
+        ProcessLibraries.noteOwn(file.fileName());
       }
       loaded.add(file);
     }
-  }
-
-  /** The JVM finds JNI_OnLoad and the native methods of the last file through the result. */
-  private File asOneGroup(List<NativeFile> files) throws IOException {
-    List<String> paths = new ArrayList<>();
-    for (NativeFile file : files) {
-      if (!nvidias.containsKey(file.fileName())) {
-        paths.add(0, copyOf(file).getPath());
-      }
-    }
-    File library = new File(paths.get(0));
-    File group = new File(library.getParent(), "." + library.getName() + ".group");
-    File partial = File.createTempFile("group", ".part", folder);
-    Files.write(partial.toPath(), GroupLibrary.needing(library, paths));
-    Renames.replace(partial.toPath(), group.toPath());
-    return group;
   }
 
   /** Those that the system would not find by itself: NVIDIA's, and the JDK's. */

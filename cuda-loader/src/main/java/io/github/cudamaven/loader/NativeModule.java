@@ -34,6 +34,7 @@ final class NativeModule {
   /** The variants whose manifests could not be read. */
   final Map<Variant, Refusal> damaged = new LinkedHashMap<>();
 
+  private final URL place;
   private final Fields descriptor;
   private final boolean callersOwn;
   private final SortedSet<String> listed = new TreeSet<>();
@@ -43,11 +44,11 @@ final class NativeModule {
     this.resources = resources;
     this.folder = folder;
     this.callersOwn = callersOwn;
-    URL url = resources.first(folder + Layout.DESCRIPTOR);
-    descriptor = Resources.fields(url);
+    place = resources.first(folder + Layout.DESCRIPTOR);
+    descriptor = resources.fields(place);
     builtJars =
-        url.getProtocol().equals("file")
-            ? BuildFolder.list(Resources.file(url), folder + Layout.DESCRIPTOR)
+        place.getProtocol().equals("file")
+            ? BuildFolder.list(Resources.file(place), folder + Layout.DESCRIPTOR)
             : null;
     if (builtJars != null) {
       resources.addBuiltJars(builtJars.toURI().toURL());
@@ -108,6 +109,13 @@ final class NativeModule {
         : new NativeModule(resources, other, true);
   }
 
+  /** Another class loader's jar that shows as replaced may be that of an earlier deployment. */
+  void refuseIfReplaced() throws IOException {
+    if (resources.loader == ClassLoader.getSystemClassLoader()) {
+      ClassPathFiles.refuseIfReplaced(place);
+    }
+  }
+
   /** Whether its classes folder is on the class path, in the project that Maven has built. */
   boolean runsFromItsBuild() {
     return builtJars != null;
@@ -117,7 +125,7 @@ final class NativeModule {
       throws IOException {
     Set<String> folders = new LinkedHashSet<>();
     for (URL url : resources.all(Layout.pointer(kind, name))) {
-      folders.addAll(Resources.fields(url).list(Keys.MODULES));
+      folders.addAll(resources.fields(url).list(Keys.MODULES));
     }
     return folders;
   }
@@ -132,7 +140,7 @@ final class NativeModule {
       return false;
     }
     String file = folder + Layout.DESCRIPTOR;
-    String url = resources.first(file).toString();
+    String url = place.toString();
     URL caller =
         resources.loader.getResource(resources.caller.getName().replace('.', '/') + ".class");
     String jar = url.substring(0, Math.max(0, url.length() - file.length()));
@@ -151,7 +159,7 @@ final class NativeModule {
     }
     List<File> folders = new ArrayList<>();
     for (URL url : lists) {
-      folders.addAll(SystemSearch.folders(Resources.fields(url).find(Keys.FOLDERS)));
+      folders.addAll(SystemSearch.folders(resources.fields(url).find(Keys.FOLDERS)));
     }
     return folders;
   }
@@ -177,7 +185,7 @@ final class NativeModule {
     for (Variant variant : variants(platform, thorough)) {
       for (URL url : resources.all(Layout.variant(folder, variant) + Layout.MANIFEST)) {
         try {
-          manifests.add(new NativesManifest(Fields.read(Resources.open(url))).validated());
+          manifests.add(new NativesManifest(Fields.read(resources.open(url))).validated());
         } catch (IOException | IllegalArgumentException e) {
           damaged.put(
               variant, new Refusal("cannot read " + url + ": " + e.getMessage(), IF_DAMAGED));

@@ -37,7 +37,8 @@ final class OtherWriters {
   }
 
   void refuseUnlessTrusted(boolean anothers, boolean openToAll, int group) throws IOException {
-    if (new Mounts().isContainersOwn(folder)) {
+    // Kubernetes lets the group write to all of a volume, and gives nothing away to others.
+    if (!(ours && (anothers || openToAll)) && new Mounts().isContainersOwn(folder)) {
       return;
     }
     String elsewhere =

@@ -35,6 +35,15 @@ final class ProcessLibraries {
     return System.getProperty(CLAIM + name.toLowerCase(Locale.ROOT)) != null;
   }
 
+  /** Notes that a library of this name has been loaded for Java, and so is no plugin. */
+  static void noteOwn(String name) {
+    claim("own." + name, "");
+  }
+
+  static boolean isOwn(String name) {
+    return isClaimed("own." + name);
+  }
+
   /** Only Linux lists a process's libraries for Java to read. */
   static void noteLoaded(File library) {
     if (File.separatorChar != '/') {

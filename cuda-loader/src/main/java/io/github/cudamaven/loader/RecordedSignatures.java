@@ -63,17 +63,19 @@ final class RecordedSignatures {
       String beside = record.toString().replace(Layout.KERNEL_SIGNATURES, Layout.MANIFEST);
       for (URL url : manifests) {
         // The class path may have another build of this variant too.
-        if (manifests.size() == 1 || (url.toString().equals(beside) && isThe(manifest, url))) {
-          return parse(Streams.text(Resources.open(record)), file);
+        if (manifests.size() == 1
+            || (url.toString().equals(beside) && isThe(manifest, resources, url))) {
+          return parse(Streams.text(resources.open(record)), file);
         }
       }
     }
     return null;
   }
 
-  private static boolean isThe(NativesManifest manifest, URL url) throws IOException {
+  private static boolean isThe(NativesManifest manifest, Resources resources, URL url)
+      throws IOException {
     return Arrays.equals(
-        Resources.fields(url).toBytes(), manifest.toBytes(manifest.sourceDigest()));
+        resources.fields(url).toBytes(), manifest.toBytes(manifest.sourceDigest()));
   }
 
   /** Takes the strings of one list from {"files": {"name": ["line", ...], ...}}. */

@@ -37,20 +37,23 @@ final class RedistJar extends LibraryPlace {
     "11.8-8.6-1.5.8", "12.9-9.10-1.5.12", "13.3-9.25-1.5.14"
   };
 
+  private final Resources resources;
   private final URL folder;
   private final Map<String, JarEntry> entries = new TreeMap<>();
   private @Nullable String label;
 
   /** {@code path} is the folder of the libraries, as the jar's entries have it. */
-  private RedistJar(URL library, String path, List<JarEntry> all) throws IOException {
+  private RedistJar(Resources resources, URL library, String path, List<JarEntry> all)
+      throws IOException {
     super(new File(library.getPath().replaceAll("^\\w+:|!/" + path + ".*", "")));
+    this.resources = resources;
     folder = library;
     for (JarEntry entry : all) {
       String name = entry.getName();
       if (name.startsWith(path) && name.indexOf('/', path.length()) < 0) {
         entries.put(name.substring(path.length()), entry);
       } else if (name.startsWith(LABELS) && name.endsWith("/pom.properties")) {
-        label = Streams.text(Resources.open(new URL(library, "../../../../" + name)));
+        label = Streams.text(resources.open(new URL(library, "../../../../" + name)));
       }
     }
   }
@@ -63,7 +66,7 @@ final class RedistJar extends LibraryPlace {
     for (URL url : resources.all(folder + name)) {
       List<JarEntry> entries = Resources.entries(url, Integer.MAX_VALUE);
       if (entries != null) {
-        places.add(new RedistJar(url, folder, entries));
+        places.add(new RedistJar(resources, url, folder, entries));
       } else if (url.getProtocol().equals("file")) {
         places.add(new LibraryPlace(Resources.file(url).getParentFile()));
       }
@@ -131,7 +134,7 @@ final class RedistJar extends LibraryPlace {
           @Override
           void write(File partial, File extracted) throws IOException {
             try (CheckedInputStream input =
-                    new CheckedInputStream(Resources.open(new URL(folder, name)), new CRC32());
+                    new CheckedInputStream(resources.open(new URL(folder, name)), new CRC32());
                 OutputStream output = new FileOutputStream(partial)) {
               Streams.copy(input, output);
               if (input.getChecksum().getValue() != entry.getCrc()) {

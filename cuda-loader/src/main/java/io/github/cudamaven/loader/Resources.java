@@ -13,8 +13,10 @@ import java.net.URLConnection;
 import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -35,6 +37,8 @@ final class Resources {
   /** All that it has found. */
   final List<URL> seen = new ArrayList<>();
 
+  // The path that the class loader itself would read a URL for.
+  private final Map<String, String> paths = new HashMap<>();
   private final Set<String> builtJars = new LinkedHashSet<>();
 
   Resources(Class<?> caller) {
@@ -53,6 +57,9 @@ final class Resources {
 
   List<URL> all(String path) throws IOException {
     List<URL> found = Collections.list(loader.getResources(path));
+    if (found.size() == 1) {
+      paths.put(found.get(0).toString(), path);
+    }
     // The class path may have the same jars, or those of an earlier build.
     for (String jar : builtJars) {
       try (URLClassLoader built = new URLClassLoader(new URL[] {new URL(jar)}, null)) {
@@ -80,6 +87,7 @@ final class Resources {
       throw new IOException(path + " is not on the class path");
     }
     seen.add(url);
+    paths.put(url.toString(), path);
     return url;
   }
 
@@ -87,8 +95,15 @@ final class Resources {
     return open(first(path));
   }
 
-  static InputStream open(URL url) throws IOException {
-    return connect(url).getInputStream();
+  InputStream open(URL url) throws IOException {
+    String path = isInAWar(url) ? paths.get(url.toString()) : null;
+    InputStream own = path == null ? null : loader.getResourceAsStream(path);
+    return own != null ? own : connect(url).getInputStream();
+  }
+
+  /** Tomcat's URLs go through the cache for the WAR itself, and copy a jar to read it. */
+  private static boolean isInAWar(URL url) {
+    return url.getProtocol().equals("war") || url.getPath().startsWith("war:");
   }
 
   private static URLConnection connect(URL url) throws IOException {
@@ -97,7 +112,7 @@ final class Resources {
     return connection;
   }
 
-  static Fields fields(URL url) throws IOException {
+  Fields fields(URL url) throws IOException {
     try {
       return Fields.read(open(url));
     } catch (IllegalArgumentException e) {
@@ -130,7 +145,7 @@ final class Resources {
   SortedSet<String> list(String folder) throws IOException {
     SortedSet<String> names = new TreeSet<>();
     for (URL url : all(folder)) {
-      List<JarEntry> entries = entries(url, MAX_LISTED);
+      List<JarEntry> entries = isInAWar(url) ? null : entries(url, MAX_LISTED);
       for (JarEntry entry : entries == null ? Collections.<JarEntry>emptyList() : entries) {
         if (entry.getName().startsWith(folder) && !entry.isDirectory()) {
           names.add(entry.getName().substring(folder.length()));

@@ -82,7 +82,7 @@ final class ShippedFile extends CachedFile {
   byte[] read() throws IOException {
     for (URL url : resources.all(file.path())) {
       try {
-        byte[] bytes = Streams.readAll(Resources.open(url));
+        byte[] bytes = Streams.readAll(resources.open(url));
         CRC32 crc = new CRC32();
         crc.update(bytes);
         if (bytes.length == file.size() && crc.getValue() == file.crc32()) {
@@ -106,7 +106,7 @@ final class ShippedFile extends CachedFile {
 
   private boolean copyChecked(URL url, OutputStream output) throws IOException {
     try (DigestInputStream input =
-        new DigestInputStream(Resources.open(url), MessageDigest.getInstance("SHA-256"))) {
+        new DigestInputStream(resources.open(url), MessageDigest.getInstance("SHA-256"))) {
       Streams.copy(input, output);
       return new BigInteger(1, input.getMessageDigest().digest())
           .equals(new BigInteger(file.sha256(), 16));

@@ -34,7 +34,8 @@ import java.util.StringJoiner;
 final class StoredLoad implements Runnable {
   // Each question has one of these files, so there is nothing to prune.
   private static final int FILES = 256;
-  private static final int TICK_MILLIS = 20;
+  // Linux makes this entry when it is first used, which the launcher does. Elsewhere it is zero.
+  static final long JVM_START = new File("/proc/self").lastModified();
   private static final String PARTS = "\0";
   private static final String FIELDS = "\1";
 
@@ -43,8 +44,6 @@ final class StoredLoad implements Runnable {
   private final MethodHandles.Lookup lookup;
   private final String name;
   private final String question;
-  private final long start = System.currentTimeMillis();
-  private volatile @Nullable File build;
 
   private StoredLoad(MethodHandles.Lookup lookup, String name, String question) {
     this.lookup = lookup;
@@ -59,7 +58,7 @@ final class StoredLoad implements Runnable {
     if (lookup.lookupClass().getClassLoader() != ClassLoader.getSystemClassLoader()
         || System.getProperty("java.system.class.loader") != null
         || System.getProperty("jdk.module.path") != null
-        || File.separatorChar != '/') {
+        || JVM_START == 0) {
       return null;
     }
     StringBuilder question = new StringBuilder(lookup.lookupClass().getName() + FIELDS + name);
@@ -92,7 +91,7 @@ final class StoredLoad implements Runnable {
   LoadedLibrary repeat() {
     if (!started) {
       started = true;
-      inBackground();
+      inBackground(this);
     }
     for (String candidate : CacheFolders.candidates()) {
       try {
@@ -115,22 +114,25 @@ final class StoredLoad implements Runnable {
 
   private static boolean holds(String[] stamps) throws IOException {
     for (int i = 0; i + 1 < stamps.length; i += 2) {
-      if (!stamp(new File(stamps[i]), Long.MAX_VALUE).equals(stamps[i + 1])) {
+      if (!stamp(new File(stamps[i])).equals(stamps[i + 1])) {
         return false;
       }
     }
     return true;
   }
 
-  /** It has the change time, which no tool can set back. Throws if that is after a time. */
-  private static String stamp(File file, long latest) throws IOException {
+  /**
+   * It has the change time, which no tool can set back. Throws if the JVM may have seen the file
+   * otherwise.
+   */
+  private static String stamp(File file) throws IOException {
     if (!file.isFile()) {
       return file.exists() ? "folder" : "absent";
     }
     Map<String, Object> attributes = Files.readAttributes(file.toPath(), "unix:size,ino,ctime");
     FileTime changed = (FileTime) requireNonNull(attributes.get("ctime"));
-    if (changed.toMillis() > latest) {
-      throw new IOException(file + " has changed during the load");
+    if (changed.toMillis() >= JVM_START) {
+      throw new IOException(file + " has changed since the JVM started");
     }
     return attributes.get("size") + " " + attributes.get("ino") + " " + changed.toMillis();
   }
@@ -146,9 +148,10 @@ final class StoredLoad implements Runnable {
     if (state.libraries.containsKey(module + name)) {
       return state.libraries.get(module + name);
     }
-    // This keeps it for an hour, so the lock need not be waited for.
-    build = folder.getParentFile();
-    build.setLastModified(start);
+    BuildsInUse use = folder.isDirectory() ? BuildsInUse.of(folder.getParentFile()) : null;
+    if (use != null) {
+      inBackground(use);
+    }
     for (int i = 0; i + 1 < files.length; i += 2) {
       File file = new File(folder, files[i]);
       if (!file.canExecute() || !(file.length() + " " + Streams.crc32(file)).equals(files[i + 1])) {
@@ -165,7 +168,7 @@ final class StoredLoad implements Runnable {
       // Another class loader has this copy, or the system has changed.
       return null;
     }
-    inBackground();
+    ProcessLibraries.noteOwn(library.getName());
     LoadedLibrary loaded = new LoadedLibrary(name, variant, fields[5], library, fields[6]);
     state.names.put(library.getName(), library.getName());
     state.variants.put(module + library.getName(), variant);
@@ -173,21 +176,16 @@ final class StoredLoad implements Runnable {
     return loaded;
   }
 
-  private void inBackground() {
-    Thread thread = new Thread(this, "cuda-loader");
+  private static void inBackground(Runnable work) {
+    Thread thread = new Thread(work, "cuda-loader");
     thread.setDaemon(true);
     thread.start();
   }
 
-  /** Asks for the driver while the files are checked, and later takes the build's lock. */
+  /** Asks for the driver while the files are checked. */
   @Override
   public void run() {
-    File used = build;
-    if (used == null) {
-      machine();
-    } else {
-      BuildsInUse.hold(used);
-    }
+    machine();
   }
 
   /** For the first choice, once it has been loaded with no warning. */
@@ -244,12 +242,12 @@ final class StoredLoad implements Runnable {
   }
 
   /** Throws if the load has read anything that they do not stand for. */
-  private String stamps(Resources resources) throws IOException {
+  private static String stamps(Resources resources) throws IOException {
     Set<File> files = ClassPathFiles.covering(resources.seen);
     files.add(new File(System.getProperty("java.home"), "release"));
     StringJoiner stamps = new StringJoiner(FIELDS);
     for (File file : files) {
-      stamps.add(file.getPath()).add(stamp(file, start - TICK_MILLIS));
+      stamps.add(file.getPath()).add(stamp(file));
     }
     return stamps.toString();
   }

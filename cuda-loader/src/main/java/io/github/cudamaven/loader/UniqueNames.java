@@ -255,6 +255,47 @@ final class UniqueNames {
     }
   }
 
+  boolean editsElf() {
+    return !equals(NONE) && !windows;
+  }
+
+  /**
+   * Refuses where another build's plugin is open under a name that no string of these libraries
+   * could give up. A compiler may put a short string into the code.
+   */
+  void refuseStalePlugins(NativesManifest manifest, File folder) throws IOException {
+    for (NativeFile plugin : manifest.files()) {
+      String name = plugin.fileName();
+      if (opened.containsKey(name)
+          && !aliases.containsKey(name)
+          && !ProcessLibraries.isOwn(name)
+          && !ProcessLibraries.claim(
+              name, Long.toHexString(LibraryLoader.contentOf(manifest.loadOrder(plugin))))
+          && !new File(folder, manifest.folderOf(plugin) + opened.get(name)).exists()
+          && ProcessLibraries.find(name) != null
+          && opensByName(manifest, folder)) {
+        throw new Refusal(
+            "this JVM has opened another plugin named "
+                + name
+                + ", whose code would run in place of this one's",
+            "Restart the JVM, or have the library open its plugins by a path from dladdr.");
+      }
+    }
+  }
+
+  /** One that asks where it is most likely opens them by their paths. */
+  private boolean opensByName(NativesManifest manifest, File folder) throws IOException {
+    Set<String> imports = new HashSet<>();
+    for (NativeFile file : manifest.files()) {
+      if (changes(file)) {
+        try (LibraryFile library = LibraryFile.open(new File(folder, pathOf(manifest, file)))) {
+          imports.addAll(library.imports());
+        }
+      }
+    }
+    return imports.contains("dlopen") && !imports.contains("dladdr");
+  }
+
   /** Lets the system find a library by its alias. */
   private static void link(String alias, File library) throws IOException {
     CacheFolders.create(library.getParentFile());

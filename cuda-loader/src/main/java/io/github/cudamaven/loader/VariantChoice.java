@@ -56,6 +56,7 @@ final class VariantChoice {
   /** For this machine, and the variant that a system property may force. */
   static VariantChoice here(NativeModule module, NativeFile.Kind kind, String name)
       throws IOException {
+    module.refuseIfReplaced();
     String forced = flavor(System.getProperty("cuda.variant", ""));
     DriverSearch machine = forced == null ? CudaLoader.machine() : null;
     return new VariantChoice(
@@ -97,14 +98,15 @@ final class VariantChoice {
       hasCudaVariant |= !manifest.variant().isCpu();
       Refusal problem = problem(manifest);
       if (problem != null) {
-        verdicts.unfit(manifest.variant(), manifest.classifier(), problem);
+        verdicts.unfit(
+            manifest.variant(), manifest.classifier(), problem, request.module.accepts(manifest));
       } else if (!has(manifest.variant())) {
         rank(manifest);
       }
     }
     for (Map.Entry<Variant, Refusal> each : request.module.damaged.entrySet()) {
       hasCudaVariant |= !each.getKey().isCpu();
-      verdicts.unfit(each.getKey(), each.getKey().toString(), each.getValue());
+      verdicts.unfit(each.getKey(), each.getKey().toString(), each.getValue(), false);
     }
     if (ranked.isEmpty()) {
       throw verdicts.noneFits();

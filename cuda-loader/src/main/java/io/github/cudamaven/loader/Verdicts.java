@@ -24,6 +24,8 @@ final class Verdicts {
   // By classifier, the best first.
   private final Map<String, Refusal> failed = new LinkedHashMap<>();
   private final Map<String, Refusal> unfit = new LinkedHashMap<>();
+  private final Set<String> notForced = new HashSet<>();
+  private final Set<String> forAnotherMachine = new HashSet<>();
   private final Set<Variant> present = new HashSet<>();
 
   Verdicts(VariantChoice choice, VariantChoice.Request request) {
@@ -37,7 +39,14 @@ final class Verdicts {
     present.add(manifest.variant());
   }
 
-  void unfit(Variant variant, String classifier, Refusal why) {
+  /** With {@code sound}, nothing is wrong with the jar, and only another variant helps. */
+  void unfit(Variant variant, String classifier, Refusal why, boolean sound) {
+    if (request.forced != null && !variant.flavor().equals(request.forced)) {
+      notForced.add(classifier);
+    }
+    if (sound && !unfit.containsKey(classifier)) {
+      forAnotherMachine.add(classifier);
+    }
     unfit.putIfAbsent(classifier, why);
     present.add(variant);
   }
@@ -87,8 +96,11 @@ final class Verdicts {
         request.driver == null
             ? Collections.<Refusal>emptyList()
             : choice.gpuProblems(request.driver, taken);
-    // Unless they are named, CUDA_VISIBLE_DEVICES may have left just those that fit.
-    return problems.isEmpty() || System.getenv("CUDA_VISIBLE_DEVICES") != null
+    // With fewer indices than GPUs, it is not known which are meant.
+    String visible = System.getenv("CUDA_VISIBLE_DEVICES");
+    return problems.isEmpty()
+            || (visible != null
+                && visible.split(",").length < requireNonNull(request.driver).gpus().size())
         ? null
         : " cannot use every GPU: " + problems.get(0).why + ". " + problems.get(0).fix;
   }
@@ -101,10 +113,17 @@ final class Verdicts {
   /** The best variant's cause and fix. Variants that failed alike have tried the same things. */
   private Refusal best(String before) {
     Map<String, Refusal> all = new LinkedHashMap<>(failed);
-    all.putAll(unfit);
+    for (boolean wanted : new boolean[] {true, false}) {
+      for (Map.Entry<String, Refusal> each : unfit.entrySet()) {
+        if (wanted != notForced.contains(each.getKey())) {
+          all.putIfAbsent(each.getKey(), each.getValue());
+        }
+      }
+    }
     Map.Entry<String, Refusal> first = all.entrySet().iterator().next();
     Refusal own = first.getValue();
-    String other = failed.isEmpty() ? dependency(true) : null;
+    String other =
+        failed.isEmpty() && forAnotherMachine.contains(first.getKey()) ? dependency(true) : null;
     Refusal refusal = new Refusal(own.why, other != null ? other : own.fix).after(own.tried);
     refusal.context = before + first.getKey() + ": ";
     refusal.initCause(own.getCause());

@@ -116,13 +116,16 @@ class ContainerTest {
         .contains("another user can write to " + folder.resolve("volume"));
   }
 
-  @Test
-  void aFolderThatAnotherUserHasPreparedInSharedMemoryIsRefused() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"1777", "777"})
+  void aFolderThatAnotherUserHasPreparedInSharedMemoryIsRefused(String mode) throws IOException {
     app.environment.put(POD, "cluster");
     String own = "volume/cuda-loader-" + USER;
     assertThat(
             asFirstProcess(
-                "mount -t tmpfs -o mode=1777 none volume; mkdir -m 777 "
+                "mount -t tmpfs -o mode="
+                    + mode
+                    + " none volume; mkdir -m 777 "
                     + own
                     + "; chown 1000 "
                     + own,

@@ -149,6 +149,12 @@ class ExtractionTest {
   }
 
   @Test
+  void aHostMayPutItsSystemPropertiesBack() throws IOException {
+    assertThat(app.sideBySide(app.classPath(), "forget", app.classPath()).lines())
+        .containsExactly("cpu 9", "cpu 9");
+  }
+
+  @Test
   void anInterruptedThreadExtractsItAndStaysInterrupted() throws IOException {
     assertThat(app.sideBySide("interrupt", app.classPath(), "interrupted").lines())
         .containsExactly("cpu 9", "true");

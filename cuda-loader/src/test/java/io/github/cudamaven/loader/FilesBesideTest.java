@@ -5,6 +5,7 @@ import static io.github.cudamaven.loader.Application.LIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,6 +84,59 @@ class FilesBesideTest {
       assertThat(one.sideBySide(one.classPath(), two.classPath(), one.classPath()).lines())
           .containsExactly("cpu 101", "cpu 201", "cpu 101");
     }
+  }
+
+  @Test
+  void aPluginWhoseNameIsInNoStringIsRefusedOnceAnotherBuildsIsOpen() throws IOException {
+    String host =
+        """
+        #include <dlfcn.h>
+        #include <stdio.h>
+        static int ask(void) {
+          char name[32];
+          char* volatile plugin = "plugin";
+          sprintf(name, "lib%s.so", plugin);
+          return ((int (*)(void)) dlsym(dlopen(name, RTLD_NOW), "answer"))();
+        }
+        """;
+    List<Application> apps =
+        List.of(new Application(folder.resolve("old")), new Application(folder.resolve("new")));
+    for (Application app : apps) {
+      app.cpuJar()
+          .library(app.compile("libx.so", host + JNI.formatted("ask()")))
+          .library(app.compile("libplugin.so", answering(apps.indexOf(app))))
+          .write();
+    }
+    assertThat(apps.get(0).sideBySide(apps.get(0).classPath(), apps.get(1).classPath()))
+        .containsOnlyOnce("cpu 0")
+        .contains("has opened another plugin named libplugin.so");
+  }
+
+  @Test
+  void aConstructorMayUseASiblingThatItDoesNotName() throws IOException {
+    Application app = new Application(folder.resolve("p"));
+    Path blas = app.compile("libblas.so", "int two(void) { return 2; }");
+    Path science =
+        app.compile(
+            "libscience.so",
+            "int two(void); static int v; __attribute__((constructor)) static void start(void) { v"
+                + " = two(); }"
+                + answering("v"),
+            "-Wl,-z,lazy");
+    app.cpuJar()
+        .library(
+            app.compile(
+                "libx.so",
+                "int answer(void), two(void);" + JNI.formatted("answer() + two()"),
+                science,
+                blas))
+        .bundled(science)
+        .bundled(blas)
+        .write();
+    assertThat(app.runJava(LIB)).isEqualTo("cpu 4");
+    Files.move(app.extracted, folder.resolve("moved"));
+    assertThat(app.runJava("-Dcuda.loader.directory=" + folder.resolve("moved"), LIB))
+        .isEqualTo("cpu 4");
   }
 
   private Application underlinked(int value, String binding) throws IOException {

@@ -38,9 +38,14 @@ class StoredLoadTest {
   /** What a JVM prints that looks into no jar, after one that has. */
   private String stored() throws IOException {
     String first = app.runJava(LIB);
+    // A JVM that starts in the tick in which a jar was written stores nothing.
+    assertThat(app.runJava(LIB)).isEqualTo(first);
     Path log = Files.createTempDirectory(folder, "").resolve("classes.log");
     assertThat(app.runJava("-Xlog:class+load:file=" + log, LIB)).isEqualTo(first);
-    assertThat(log).content().contains("StoredLoad").doesNotContain("NativesManifest");
+    assertThat(Files.readAllLines(log))
+        .filteredOn(line -> line.contains("cudamaven"))
+        .anyMatch(line -> line.contains("StoredLoad"))
+        .noneMatch(line -> line.contains("NativesManifest"));
     return first;
   }
 
@@ -80,6 +85,24 @@ class StoredLoadTest {
     app.onGpu("8.0, 580.95").moreClassPath.add(folder.resolve("start.jar"));
     assertThat(stored()).isEqualTo("cpu 9");
     later.write();
+    assertThat(stored()).isEqualTo("cuda12 12");
+  }
+
+  @Test
+  void aJvmWhoseJarHasBeenReplacedIsRefusedAndTheNextIsNot() throws IOException {
+    Path main = app.root.resolve("main.jar");
+    String replace = Files.copy(main, folder.resolve("later.jar")) + " to " + main;
+    assertThat(app.sideBySide("search", replace, "report"))
+        .contains("not loaded", "main.jar has been replaced", "Restart");
+    assertThat(stored()).isEqualTo("cpu 9");
+  }
+
+  @Test
+  void aJarThatCameTooLateForOneJvmCountsForTheNext() throws IOException {
+    NativesJar late = app.cudaJar("12.9").library(app.compile("12/libx.so", JNI.formatted(12)));
+    late.write();
+    String arrive = Files.move(late.file, folder.resolve("late.jar")) + " to " + late.file;
+    assertThat(app.onGpu("8.0, 580.95").sideBySide("search", arrive, "report")).contains("value=9");
     assertThat(stored()).isEqualTo("cuda12 12");
   }
 

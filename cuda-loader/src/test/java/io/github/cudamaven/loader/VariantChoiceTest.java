@@ -220,6 +220,16 @@ class VariantChoiceTest {
   }
 
   @Test
+  void theCauseAndTheFixAreThoseOfTheVariantThatIsWanted() throws Exception {
+    natives("linux-x86_64-cuda12", "12.9.86", "sm_80", "other");
+    assertThatThrownBy(() -> choose("8.0, 580.1", null, "x"))
+        .hasMessageContaining("main jar.\nUse one version");
+    natives("linux-x86_64-cuda13", "13.0.88", "sm_80", "d");
+    assertThatThrownBy(() -> choose("", "cuda12", "x"))
+        .hasMessageContaining("main jar.\nUse one version");
+  }
+
+  @Test
   void anUnknownNameListsTheKnownOnes() {
     assertThatThrownBy(() -> choose("", null, "y")).hasMessageContaining("Those that exist: x.");
   }

@@ -61,19 +61,22 @@ class RunningIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "natives/{file}"})
+  @ValueSource(strings = {"", "natives/{os}/{arch}/{variant}/{file}", "lib/{file}"})
   void theModulePathNeedsNoFlagAndJlinkMakesAnImageThatRuns(String template) {
     Disk.write(
         maven.folder.resolve("lib/src/main/java/module-info.java"),
         "module small { requires io.github.cudamaven.loader; }");
     maven.succeeds("package", "-pl", "lib", "-Dcuda.pathTemplate=" + template);
-    maven.javaHome = Installed.tool("jdk-25/lib/jvm");
     String path = " -p lib/target/lib.jar:" + NATIVES + ":" + SmallProject.LOADER;
     String options =
         " -Dcuda.loader.directory=\"$PWD/extracted\" --enable-native-access=small -m"
             + " small/small.Lib";
-    assertThat(maven.shell("java" + path + options).strip()).isEqualTo("41");
+    assertThat(maven.shell(Installed.tool("jdk-25/bin/java") + path + options).strip())
+        .isEqualTo("41");
 
+    if (template.startsWith("lib/")) {
+      maven.shell("jar --update --module-version 1 --file " + NATIVES);
+    }
     maven.shell(
         "jlink" + path + " --add-modules small,small.lib.natives.linux.x86_64.cpu --output image");
     assertThat(maven.shell("image/bin/java" + options).strip()).isEqualTo("41");

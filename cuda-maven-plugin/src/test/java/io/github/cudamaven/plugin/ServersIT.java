@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A library loads in real Tomcat, Spark and Spring Boot. */
 @Tag("slow")
 class ServersIT {
-  private static final String JAVA = "java -Dcuda.loader.directory=$PWD/extracted ";
+  private static final String JAVA = "timeout 300 java -Dcuda.loader.directory=$PWD/extracted ";
   private static final String JARS =
       "lib/target/lib.jar lib/target/lib-linux-x86_64-cpu.jar " + SmallProject.LOADER;
 

@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.jar.JarFile;
+import java.util.stream.Stream;
 import javax.lang.model.SourceVersion;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
@@ -77,8 +79,26 @@ public record NativesModule(Project project, Variant variant, List<String> paths
     ModuleVisitor module = writer.visitModule(name, Opcodes.ACC_OPEN, null);
     module.visitRequire("java.base", Opcodes.ACC_MANDATED, null);
     module.visitPackage(folder);
+    paths.stream()
+        .map(path -> path.replaceFirst("/?[^/]*$", ""))
+        .distinct()
+        .filter(this::isOwnPackage)
+        .forEach(module::visitPackage);
     module.visitProvide(SERVICE, folder + PROVIDER);
     return writer.toByteArray();
+  }
+
+  /**
+   * jlink wants every folder listed that has the form of a package. But two modules cannot have one
+   * package, so a folder that another variant may have too is left out.
+   */
+  private boolean isOwnPackage(String folder) {
+    Predicate<String> shows = field -> folder.contains(variant.fill(field));
+    return SourceVersion.isName(folder.replace('/', '.'))
+        && (variant.platform() == null
+            || (Stream.of("{os}", "{jvmOs}").anyMatch(shows)
+                && Stream.of("{arch}", "{jvmArch}").anyMatch(shows)))
+        && shows.test("{variant}");
   }
 
   /** Its one method gives the variant's folder in the jar. */

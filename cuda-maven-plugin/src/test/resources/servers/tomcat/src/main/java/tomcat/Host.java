@@ -19,6 +19,15 @@ public final class Host {
     tomcat.setAddDefaultWebXmlToWebapp(false);
     ((StandardHost) tomcat.getHost()).setUnpackWARs(Boolean.getBoolean("unpack"));
     tomcat.start();
+    try {
+      deployEach(tomcat, base, arguments);
+    } finally {
+      tomcat.stop();
+      tomcat.destroy();
+    }
+  }
+
+  private static void deployEach(Tomcat tomcat, Path base, String[] arguments) throws Exception {
     for (String war : arguments) {
       Path deployed =
           Files.copy(
@@ -29,7 +38,5 @@ public final class Host {
       tomcat.getHost().removeChild(context);
       ExpandWar.delete(base.resolve("webapps/app").toFile());
     }
-    tomcat.stop();
-    tomcat.destroy();
   }
 }
