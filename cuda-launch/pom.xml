@@ -30,12 +30,14 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <executions>
-          <!-- The jar plugin reads this descriptor with Maven's own JDK, which may be older. -->
+          <!-- The jar plugin reads this descriptor with Maven's own JDK, which may be older than 22.
+               Under META-INF/versions, it stays out of the next compile of the classes. -->
           <execution>
             <id>module</id>
             <goals><goal>compile</goal></goals>
             <configuration>
               <release>9</release>
+              <multiReleaseOutput>true</multiReleaseOutput>
               <compileSourceRoots><root>${project.basedir}/src/main/module</root></compileSourceRoots>
             </configuration>
           </execution>

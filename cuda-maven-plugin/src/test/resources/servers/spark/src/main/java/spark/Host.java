@@ -19,14 +19,19 @@ public final class Host {
   }
 
   private static void runOnceCancelled() {
-    STARTED.complete(null);
-    while (!Thread.currentThread().isInterrupted()) {
-      LockSupport.park();
-    }
     try {
+      // Spark's class loader would swallow the interrupt before CudaLoader saw it.
+      ClassLoader loader = Thread.currentThread().getContextClassLoader();
+      loader.loadClass("small.Lib");
+      Class.forName("io.github.cudamaven.loader.CudaLoader", true, loader);
+      STARTED.complete(null);
+      while (!Thread.currentThread().isInterrupted()) {
+        LockSupport.park();
+      }
       runLib();
       STILL_INTERRUPTED.complete(Thread.currentThread().isInterrupted());
     } catch (ReflectiveOperationException e) {
+      STARTED.completeExceptionally(e);
       STILL_INTERRUPTED.completeExceptionally(e);
     }
   }
