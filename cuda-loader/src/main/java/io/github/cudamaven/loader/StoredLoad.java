@@ -35,7 +35,8 @@ final class StoredLoad implements Runnable {
   // Each question has one of these files, so there is nothing to prune.
   private static final int FILES = 256;
   // Linux makes this entry when it is first used, which the launcher does. Elsewhere it is zero.
-  static final long JVM_START = new File("/proc/self").lastModified();
+  static final long JVM_START =
+      File.separatorChar == '/' ? new File("/proc/self").lastModified() : 0;
   private static final String PARTS = "\0";
   private static final String FIELDS = "\1";
 
