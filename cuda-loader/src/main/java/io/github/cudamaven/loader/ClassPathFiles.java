@@ -23,18 +23,23 @@ final class ClassPathFiles {
    * stay empty. Some may not exist. Throws if one of the resources is from elsewhere.
    */
   static Set<File> covering(Collection<URL> resources) throws IOException {
+    Set<File> needed = new HashSet<>();
+    for (URL url : resources) {
+      File jar = jarOf(url);
+      if (jar == null) {
+        throw new IOException(url + " is in no plain jar");
+      }
+      needed.add(jar);
+    }
     Set<File> files = new LinkedHashSet<>();
     for (String entry : System.getProperty("java.class.path", "").split(File.pathSeparator, -1)) {
       add(new File(entry).getAbsoluteFile(), files);
     }
-    Set<File> real = new HashSet<>();
     for (File file : files) {
-      real.add(file.getCanonicalFile());
+      needed.remove(file.getCanonicalFile());
     }
-    for (URL url : resources) {
-      if (!real.contains(jarOf(url))) {
-        throw new IOException(url + " is in no jar of the class path");
-      }
+    if (!needed.isEmpty()) {
+      throw new IOException(needed + " is not in java.class.path");
     }
     return files;
   }

@@ -107,7 +107,9 @@ final class LibraryLoader {
       File folder =
           Extraction.extract(
               manifest.artifactId(), contentOf(manifest.files()), slot + names.suffix(), copies);
-      names.refuseStalePlugins(manifest, folder);
+      if (names.contested) {
+        new Renaming(manifest, names, folder).refuseStalePlugins();
+      }
       Linking linking = new Linking(lookup, manifest, nvidias, folder, names);
       if (LibraryFile.reads(manifest.variant().platform()) && module.mayBeRelocated()) {
         Relocation.check(resources.caller, linking.copyOf(library));

@@ -69,7 +69,7 @@ final class ShippedFile extends CachedFile {
       }
       if (right) {
         if (names.changes(file)) {
-          names.apply(manifest, file, partial, folder);
+          new Renaming(manifest, names, folder).apply(file, partial);
           checksumMarker(partial).createNewFile();
         }
         return;

@@ -6,17 +6,11 @@ import io.github.cudamaven.loader.format.NativeFile;
 import io.github.cudamaven.loader.format.NativesManifest;
 import io.github.cudamaven.loader.format.Platform;
 import io.github.cudamaven.loader.internal.Streams;
-import io.github.cudamaven.loader.library.ElfFile;
 import io.github.cudamaven.loader.library.LibraryFile;
 import io.github.cudamaven.loader.nvidia.CudaLibraries;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.Paths;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,10 +28,17 @@ final class UniqueNames {
   private static final int HASH_LENGTH = 8;
 
   private final boolean windows;
-  private final Map<String, String> aliases = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-  // For dlopen, which takes a library that was ever opened by a name in place of the file beside.
-  private final Map<String, String> opened = new TreeMap<>();
-  private boolean contested;
+
+  /** For the dynamic linker, by the libraries' own names. */
+  final Map<String, String> aliases = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  /**
+   * For dlopen, which takes a library that was ever opened by a name in place of the file beside.
+   */
+  final Map<String, String> opened = new TreeMap<>();
+
+  /** Whether the process has other copies of these libraries. */
+  boolean contested;
 
   private UniqueNames(boolean windows) {
     this.windows = windows;
@@ -182,7 +183,7 @@ final class UniqueNames {
     throw cannotRename(name, "its name is too short for so many copies");
   }
 
-  private static Refusal cannotRename(String name, String because) {
+  static Refusal cannotRename(String name, String because) {
     return new Refusal(
         "this JVM has another library named "
             + name
@@ -217,91 +218,7 @@ final class UniqueNames {
     return file.isShared() && !ShippedFile.isNvidias(file) && (contested || !aliases.isEmpty());
   }
 
-  /** The libraries that it needs must be in the folder already. */
-  void apply(NativesManifest manifest, NativeFile shipped, File copy, File folder)
-      throws IOException {
-    try (LibraryFile file = LibraryFile.openForWriting(copy)) {
-      for (Map.Entry<String, String> alias : aliases.entrySet()) {
-        if (!file.rename(alias.getKey(), alias.getValue())) {
-          throw cannotRename(
-              alias.getKey(), shipped.fileName() + " stores that name as part of another");
-        }
-      }
-      for (NativeFile other :
-          file instanceof ElfFile ? manifest.files() : Collections.<NativeFile>emptyList()) {
-        String name = other.fileName();
-        String alias = opened.get(name);
-        if (alias != null && ((ElfFile) file).renameInConstants(name, alias)) {
-          link(alias, new File(folder, pathOf(manifest, other)));
-        }
-        // A plugin needs what nothing else may have loaded.
-        if (shipped.needs().contains(name) && aliases.containsKey(name)) {
-          link(nameOf(other), new File(folder, pathOf(manifest, other)));
-        }
-      }
-      // Every DLL has its own statics already.
-      if (contested && file instanceof ElfFile) {
-        Set<String> shared = new HashSet<>();
-        for (NativeFile needed : manifest.loadOrder(shipped)) {
-          File beside = new File(folder, pathOf(manifest, needed));
-          if (!needed.equals(shipped) && changes(needed) && beside.exists()) {
-            try (LibraryFile other = LibraryFile.open(beside)) {
-              shared.addAll(other.exports());
-            }
-          }
-        }
-        ((ElfFile) file).separateStatics(shared);
-      }
-    }
-  }
-
   boolean editsElf() {
     return !equals(NONE) && !windows;
-  }
-
-  /**
-   * Refuses where another build's plugin is open under a name that no string of these libraries
-   * could give up. A compiler may put a short string into the code.
-   */
-  void refuseStalePlugins(NativesManifest manifest, File folder) throws IOException {
-    for (NativeFile plugin : manifest.files()) {
-      String name = plugin.fileName();
-      if (opened.containsKey(name)
-          && !aliases.containsKey(name)
-          && !ProcessLibraries.isOwn(name)
-          && !ProcessLibraries.claim(
-              name, Long.toHexString(LibraryLoader.contentOf(manifest.loadOrder(plugin))))
-          && !new File(folder, manifest.folderOf(plugin) + opened.get(name)).exists()
-          && ProcessLibraries.find(name) != null
-          && opensByName(manifest, folder)) {
-        throw new Refusal(
-            "this JVM has opened another plugin named "
-                + name
-                + ", whose code would run in place of this one's",
-            "Restart the JVM, or have the library open its plugins by a path from dladdr.");
-      }
-    }
-  }
-
-  /** One that asks where it is most likely opens them by their paths. */
-  private boolean opensByName(NativesManifest manifest, File folder) throws IOException {
-    Set<String> imports = new HashSet<>();
-    for (NativeFile file : manifest.files()) {
-      if (changes(file)) {
-        try (LibraryFile library = LibraryFile.open(new File(folder, pathOf(manifest, file)))) {
-          imports.addAll(library.imports());
-        }
-      }
-    }
-    return imports.contains("dlopen") && !imports.contains("dladdr");
-  }
-
-  /** Lets the system find a library by its alias. */
-  private static void link(String alias, File library) throws IOException {
-    CacheFolders.create(library.getParentFile());
-    Path link = library.toPath().resolveSibling(alias);
-    if (!Files.isSymbolicLink(link)) {
-      Files.createSymbolicLink(link, Paths.get(library.getName()));
-    }
   }
 }
