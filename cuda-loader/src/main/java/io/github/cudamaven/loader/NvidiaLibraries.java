@@ -303,7 +303,9 @@ final class NvidiaLibraries {
     String fix = "Install that, and point CUDA_PATH or -Dcuda.home at its toolkit or folder";
     Refusal refusal =
         new Refusal(
-            "it needs " + String.join(", ", byPart.values()) + " for CUDA " + linked.cuda,
+            "it needs "
+                + String.join(", ", byPart.values())
+                + (linked.cuda.major() == 0 ? "" : " for CUDA " + linked.cuda),
             dependencies.contains(null)
                 ? fix + "."
                 : fix + "; or add: " + String.join(" ", dependencies));

@@ -42,11 +42,11 @@ final class RecordedSignatures {
     if (!faults.isEmpty()) {
       throw new Refusal(
               String.format(
-                  "%s was generated for other kernels than those of %s.cu in the %s natives",
-                  module.resources.caller.getName(), file, manifest.classifier()),
+                  "%s was generated for other kernels than those of %s.cu in the %s natives: %s",
+                  module.resources.caller.getName(), file, manifest.classifier(), faults.get(0)),
               "Run the build, as mvn compile does not compile kernels: mvn package. If they are a"
                   + " dependency, use one version for its main jar and its natives jar.")
-          .after(faults);
+          .after(faults.subList(1, faults.size()));
     }
   }
 

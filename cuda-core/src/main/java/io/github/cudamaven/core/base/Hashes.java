@@ -2,7 +2,6 @@ package io.github.cudamaven.core.base;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.cudamaven.loader.internal.Nullable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -21,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
 
 /** SHA-256, as hexadecimal text. */
 public final class Hashes {

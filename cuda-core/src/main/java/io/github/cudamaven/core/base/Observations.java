@@ -2,7 +2,6 @@ package io.github.cudamaven.core.base;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.cudamaven.loader.internal.Nullable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that some work has learned from the file system, in its own thread and in those that it

@@ -9,7 +9,6 @@ import io.github.cudamaven.core.base.Observations;
 import io.github.cudamaven.core.base.Observations.Question;
 import io.github.cudamaven.core.base.Stamp;
 import io.github.cudamaven.core.process.Machine;
-import io.github.cudamaven.loader.internal.Nullable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,6 +19,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands in front of work that uses ledgers. It stores the result with all the {@link Observations}

@@ -15,11 +15,11 @@ import io.github.cudamaven.core.process.Machine;
 import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.loader.format.NativesManifest;
-import io.github.cudamaven.loader.internal.Nullable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Builds every variant of a module. It writes only its own folder and its natives jars. */
 public final class BuildGoal {
@@ -58,11 +58,6 @@ public final class BuildGoal {
   private Built buildIfChanged(List<Path> earlier) {
     return new LastBuild(context, project, earlier)
         .orElse((observed, classes) -> build(observed, classes, earlier));
-  }
-
-  /** Checks every input, and brings the jars up to date. */
-  public List<PackedJar> run(List<Path> earlier) {
-    return build(context, context.scanClasses(project), earlier).jars();
   }
 
   /** {@code earlier} are the natives jars of earlier executions, which the descriptor lists too. */

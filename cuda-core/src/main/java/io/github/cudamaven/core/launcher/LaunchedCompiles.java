@@ -21,7 +21,6 @@ import io.github.cudamaven.core.project.Project;
 import io.github.cudamaven.core.project.Target;
 import io.github.cudamaven.core.toolkit.GnuProbe;
 import io.github.cudamaven.core.toolkit.HostCompiler;
-import io.github.cudamaven.loader.internal.Nullable;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,6 +40,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a step of each compile in one run of Ninja or Make, and has the engine do it. */
 public final class LaunchedCompiles {

@@ -196,7 +196,7 @@ class BuildRulesTest {
     space.environment.put("CUDA_PATH", Installed.toolkit("13.2").toString());
     space.build();
     assertThat(space.runJava("-Duser.home=" + folder, "Lib"))
-        .contains("It needs libcurand.so.10, which comes with CUDA 12");
+        .contains("it needs libcurand.so.10", "for CUDA 12");
     space.environment.put("CUDA_HOME", Installed.toolkit("12.9").toString());
     assertThat(space.runJava("Lib")).isEqualTo("cuda12 103");
   }

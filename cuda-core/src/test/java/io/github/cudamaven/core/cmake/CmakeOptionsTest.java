@@ -6,6 +6,7 @@ import io.github.cudamaven.core.Jars;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.jar.NativesModule;
 import io.github.cudamaven.loader.format.NativeFile;
 import java.nio.file.Path;
 import java.util.List;
@@ -205,6 +206,7 @@ class CmakeOptionsTest {
 
   private List<String> shipped() {
     return Jars.entries(space.build()).stream()
+        .filter(name -> !NativesModule.describesTheJar(name))
         .map(name -> name.replaceFirst(".*cuda12/", ""))
         .filter(name -> !name.matches("inputs.json|manifest.*"))
         .toList();

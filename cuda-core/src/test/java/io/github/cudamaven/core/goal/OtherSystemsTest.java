@@ -173,7 +173,7 @@ class OtherSystemsTest {
     assertThat(space.results.get(0).manifest().files().get(0).linkedVersion("nvrtc64_130_0.dll"))
         .hasToString("13.3");
     assertThat(underWine(space, "Lib", "report"))
-        .contains("not loaded", "It needs nvrtc64_130_0.dll");
+        .contains("not loaded", "it needs nvrtc64_130_0.dll");
     assertThat(underWine(space, "-Dcuda.home=Z:" + toolkit, "Lib")).contains("cpu 7");
     space.moreClassPath.add(redist);
     assertThat(underWine(space, "Lib")).contains("cpu 7");

@@ -1,11 +1,14 @@
 package io.github.cudamaven.core.goal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.cudamaven.core.Jars;
 import io.github.cudamaven.core.Workspace;
 import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
+import io.github.cudamaven.core.binary.Archive;
+import io.github.cudamaven.core.jar.NativesModule;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -73,7 +76,15 @@ class PublishedNamesTest {
         .set(Option.LINKS, "vendor/libthird.so.4")
         .set(Option.BUNDLED_LIBRARIES, item)
         .set(Option.PATH_TEMPLATE, "lib/{file}");
-    assertThat(Jars.entries(space.build())).contains(entry, "lib/libx.so").hasSize(4);
+    assertThat(Jars.entries(space.build()))
+        .filteredOn(name -> !NativesModule.describesTheJar(name))
+        .contains(entry, "lib/libx.so")
+        .hasSize(4);
+    try (Archive jar = Archive.open(space.results.get(0).jar())) {
+      String metadata =
+          "META-INF/native-image/g.a.natives.linux.x86_64.cpu/reachability-metadata.json";
+      assertThat(jar.bytes(metadata)).asString(UTF_8).contains(entry, "lib/libx.so");
+    }
     assertThat(space.runJava("Lib")).isEqualTo("cpu 4");
     assertThat(space.inspect(space.results.get(0).jar()).findings()).isEmpty();
   }

@@ -9,7 +9,6 @@ import io.github.cudamaven.core.base.Disk;
 import io.github.cudamaven.core.base.Option;
 import io.github.cudamaven.core.project.Project;
 import java.nio.file.Path;
-import java.util.List;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -91,12 +90,12 @@ class TestGoalTest {
     test("a.cpp", "int main() {}");
     test("b.cpp", "int main() {}");
     Project tests = space.project().in(Project.Scope.TEST);
-    assertThat(new BuildGoal(space.context(), tests).run(List.of())).isEmpty();
+    assertThat(new BuildGoal(space.context(), tests).buildTests().jars()).isEmpty();
     test(
         "jni.cpp",
         "#include <jni.h>\n"
             + "extern \"C\" JNIEXPORT jint JNICALL Java_T_value(JNIEnv*, jclass) { return 1; }");
-    assertThat(new BuildGoal(space.context(), tests).run(List.of())).hasSize(1);
+    assertThat(new BuildGoal(space.context(), tests).buildTests().jars()).hasSize(1);
     run(false);
     assertThat(space.logText()).contains("Tests run: 2, Failures: 0");
   }

@@ -68,7 +68,7 @@ class KernelBuildTest {
       assertThat(Disk.bytes(space.root.resolve("got"))).endsWith(0);
     }
     assertThat(space.runJava("Get", "mul"))
-        .contains("No kernel named mul", "Those that exist: math/add.");
+        .contains("Cannot load mul: no kernel of that name", "Those that exist: math/add.");
   }
 
   @Test

@@ -32,7 +32,10 @@ class StaleKernelsTest {
     assertThat(run.succeeded()).as(run.output()).isFalse();
     assertThat(run.output().lines()).doesNotContain("load");
     assertThat(run.output())
-        .contains("UnsatisfiedLinkError: demo.KKernels was generated for", why, "mvn package");
+        .contains(
+            "UnsatisfiedLinkError: Cannot load k.cu: demo.KKernels was generated for",
+            why,
+            "mvn package");
   }
 
   @ParameterizedTest
