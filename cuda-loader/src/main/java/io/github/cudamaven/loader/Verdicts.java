@@ -172,13 +172,12 @@ final class Verdicts {
     }
     String wanted = request.platform == null ? "its kernels" : request.platform.toString();
     Collection<String> known = module.classifiers().values();
-    return known.isEmpty()
-        ? older + "Add the project's natives jar for " + wanted + ", if it publishes one."
-        : "Build the project for "
-            + wanted
-            + ". This version was built with "
-            + String.join(", ", known)
-            + ".";
+    // Another machine may have built and published one since.
+    return older
+        + "Add the project's natives jar for "
+        + wanted
+        + " if it publishes one, or build it."
+        + (known.isEmpty() ? "" : " The main jar was built with " + String.join(", ", known) + ".");
   }
 
   /**

@@ -47,9 +47,11 @@ class ExamplesIT {
     Path file =
         maven.folder.resolve(
             "target/classes/META-INF/cuda/com.example/vector-add/module.properties");
-    // All but the identities of the natives that were built is the same on every platform.
+    // All but the names and identities of the natives that were built is the same on every
+    // platform.
     Supplier<List<String>> shared =
-        () -> Disk.read(file).lines().filter(line -> !line.startsWith("identity.")).toList();
+        () ->
+            Disk.read(file).lines().filter(line -> !line.matches("(identity\\.|jars=).*")).toList();
     List<String> descriptor = shared.get();
     assertThat(
             maven.succeeds(
