@@ -134,10 +134,13 @@ public final class CudaLibraries {
 
   /** The names of the libraries of other parts that one opens, under a CUDA major. */
   public static List<String> openedElsewhere(String library, int cuda) {
+    // Before CUDA 12, only cuDNN did.
+    if (cuda < 12 && !part(library).equals("cudnn")) {
+      return new ArrayList<>();
+    }
     boolean dll = library.endsWith(".dll");
     List<String> names = new ArrayList<>();
-    // Before CUDA 12, only cuDNN did.
-    for (String base : cuda > 11 || part(library).equals("cudnn") ? opened(library) : names) {
+    for (String base : opened(library)) {
       if (base.equals("cublaslt")) {
         names.add(dll ? "cublasLt64_" + cuda + ".dll" : "libcublasLt.so." + cuda);
       } else if (base.equals("nvjitlink")) {
