@@ -16,10 +16,10 @@ public final class CudaLibraries {
           + " nvvm ";
   private static final String ADD_ONS =
       " cudnn cudnn_adv cudnn_cnn cudnn_ops cudnn_graph cudnn_heuristic cudnn_engines_precompiled"
-          + " cudnn_engines_runtime_compiled nccl cutensor cutensormg mathdx"
+          + " cudnn_engines_runtime_compiled cudnn_engines_tensor_ir nccl cutensor cutensormg"
           + " cutensornet custatevec cusparselt cublasmp cusolvermp cufftmp cudss nvjpeg2k nvtiff"
           + " nvimgcodec nvshmem_host nvinfer nvinfer_plugin nvinfer_vc_plugin nvinfer_lean"
-          + " nvinfer_dispatch nvonnxparser nvparsers nvcomp nvcomp_cpu"
+          + " nvinfer_dispatch nvonnxparser nvparsers mathdx nvcomp nvcomp_cpu"
           + " nvcomp_bitcomp nvcomp_gdeflate nvcomp_gdeflate_cpu ";
   private static final String DRIVER =
       " cuda nvcuda nvidia-ml nvml nvcuvid nvidia-encode nvencodeapi nvencodeapi64 nvoptix ";
